@@ -1,0 +1,106 @@
+// The stateless half of scoring: one frame's scores, before time is taken into account.
+#pragma once
+
+#include <maskgauge/mask.hpp>
+#include <maskgauge/metrics.hpp>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace maskgauge {
+namespace detail {
+class FrameScratch;
+}
+
+struct Options {
+  Spacing spacing{};
+  /// Reference values whose pixels are not scored.
+  std::vector<Label> ignore{};
+  /// An upper bound, or all_threads. Results are the same, bit for bit, at any count.
+  int threads = 1;
+};
+
+/// Which objects a pair of masks holds.
+struct Objects {
+  enum class Mode : std::uint8_t { binary, all, listed };
+
+  /// One object, labelled 1. Each mask holds zero and at most one other value.
+  static Objects binary() { return {Mode::binary, {}}; }
+  /// Every non-zero value of either mask, from its first appearance on.
+  static Objects all() { return {Mode::all, {}}; }
+  /// These values, on every frame; any other is background.
+  static Objects listed(std::vector<Label> values) { return {Mode::listed, std::move(values)}; }
+
+  Mode mode;
+  std::vector<Label> labels;
+  bool operator==(const Objects&) const = default;
+};
+
+struct FrameOptions {
+  /// A binary mask of the pixels to score.
+  std::optional<Mask> valid{};
+  /// The frame's number, by default one past the last. A gap restarts the temporal terms.
+  std::optional<Index> frame{};
+};
+
+/// One frame's scores, a row per object, in the order of Gauge::columns().
+struct Measurement {
+  std::vector<Label> labels;
+  std::vector<std::uint8_t> present; ///< whether the object is in either mask
+  std::vector<double> values;        ///< the rows, one after another
+  std::vector<double> absent;        ///< the row of an object that is in neither mask
+  double diagonal = 0;               ///< in spacing units
+};
+
+/// Scratch memory that grows to fit the frames it is used for. One thread at a time.
+class Workspace {
+public:
+  Workspace();
+  Workspace(Workspace&&) noexcept;
+  Workspace& operator=(Workspace&&) noexcept;
+  ~Workspace();
+  detail::FrameScratch& scratch();
+
+private:
+  std::unique_ptr<detail::FrameScratch> scratch_;
+};
+
+/// Validated settings that measure frames. Immutable, so threads may share one.
+class Gauge {
+public:
+  explicit Gauge(std::vector<Metric> metrics, Options options = {},
+                 Objects objects = Objects::binary());
+
+  [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Objects& objects() const { return objects_; }
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+
+  /// Reuses the memory of `workspace` and of `out`.
+  void measure(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
+               Workspace& workspace, Measurement& out) const;
+  /// Uses scratch memory that the calling thread keeps for small frames.
+  [[nodiscard]] Measurement measure(const Mask& reference, const Mask& prediction,
+                                    const std::optional<Mask>& valid = {}) const;
+  /// A row for each (reference label, prediction label), under the reference's label: the way to
+  /// score proposals that are yet to be matched with objects.
+  [[nodiscard]] Measurement measure_pairs(const Mask& reference, const Mask& prediction,
+                                          std::span<const std::pair<Label, Label>> pairs,
+                                          const std::optional<Mask>& valid = {}) const;
+
+  /// Applies the temporal terms to `row`, given the same object's measured row one frame earlier.
+  void follow(std::span<const double> before, std::span<double> row) const;
+  /// A row as structs. Of a family that was asked for twice, the last.
+  [[nodiscard]] Scores scores(std::span<const double> row) const;
+
+private:
+  std::vector<Metric> metrics_;
+  Options options_;
+  Objects objects_;
+  std::vector<Column> columns_;
+};
+
+} // namespace maskgauge

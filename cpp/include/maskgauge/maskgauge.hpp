@@ -1,0 +1,6 @@
+// The whole public API.
+#pragma once
+
+#include <maskgauge/distance.hpp>
+#include <maskgauge/runtime.hpp>
+#include <maskgauge/scorer.hpp>

@@ -1,0 +1,56 @@
+// The register of score families. A family that is listed here reaches every interface.
+#pragma once
+
+#include <maskgauge/boundary.hpp>
+#include <maskgauge/boundary_iou.hpp>
+#include <maskgauge/laplace.hpp>
+#include <maskgauge/overlap.hpp>
+#include <maskgauge/perceptual.hpp>
+#include <maskgauge/sobolev.hpp>
+#include <maskgauge/surface.hpp>
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+namespace maskgauge {
+
+using Family = std::variant<Overlap, Perceptual, Sobolev, Laplace, Boundary, BoundaryIou, Surface>;
+
+/// A slot for each family, in the order of Family.
+template <template <class> class Slot> struct PerFamily {
+  std::optional<Slot<Overlap>> overlap{};
+  std::optional<Slot<Perceptual>> perceptual{};
+  std::optional<Slot<Sobolev>> sobolev{};
+  std::optional<Slot<Laplace>> laplace{};
+  std::optional<Slot<Boundary>> boundary{};
+  std::optional<Slot<BoundaryIou>> boundary_iou{};
+  std::optional<Slot<Surface>> surface{};
+
+  static auto slots(auto& self) {
+    return std::tie(self.overlap, self.perceptual, self.sobolev, self.laplace, self.boundary,
+                    self.boundary_iou, self.surface);
+  }
+};
+
+template <class F> using ParametersOf = F;
+template <class F> using ScoresOf = typename F::Scores;
+
+/// The families to compute: `{.perceptual = Perceptual{}, .surface = Surface{.pooled = true}}`.
+using Metrics = PerFamily<ParametersOf>;
+/// One object's scores in one frame. A family that was not asked for is empty.
+using Scores = PerFamily<ScoresOf>;
+
+/// A family with a suffix for its scores' names, so that one family can be asked for twice.
+struct Metric {
+  Family family;
+  std::string suffix{};
+  bool operator==(const Metric&) const = default;
+};
+
+/// The families that are set, as a list. With none set, overlap and perceptual.
+std::vector<Metric> listed(const Metrics& metrics);
+
+} // namespace maskgauge

@@ -1,0 +1,63 @@
+// The one distance engine: exact distances from chosen pixels to the nearest of a set of targets.
+#pragma once
+
+#include "bitmap.hpp"
+#include "grid.hpp"
+#include "kernels/nearest.hpp"
+
+#include <span>
+#include <vector>
+
+namespace maskgauge::detail {
+
+/// A float for each pixel of a box. Only the pixels that were written mean anything.
+class DistanceMap {
+public:
+  void allocate(const Box& box);
+  [[nodiscard]] const FloatWindow& window() const { return window_; }
+  [[nodiscard]] float at(Index z, Index y, Index x) const { return *window_.at(z, y, x); }
+
+private:
+  Buffer<float> values_;
+  FloatWindow window_;
+};
+
+/// Distances are in the grid's unit, and infinite if there is no target. Cost follows the tiles of
+/// 8 rows by one vector that hold a query. Results do not depend on the threads.
+class Nearest {
+public:
+  void prepare(const Grid& grid, int threads);
+
+  /// Writes form(distance) at each query pixel, and leaves the others alone. `out` covers them all.
+  void write(const Bitmap& targets, const Bitmap& queries, const FloatWindow& out,
+             const DistanceForm& form = {});
+  /// The same for every pixel of the window.
+  void write_all(const Bitmap& targets, const FloatWindow& out, const DistanceForm& form = {});
+  /// Writes the signed distance of `mask`, times `scale`, at each query pixel.
+  void write_signed(const Bitmap& mask, const Bitmap& queries, const FloatWindow& out,
+                    double scale = 1);
+  /// Writes each query's squared distance, in no stated order. `out` has queries.count() elements.
+  void gather(const Bitmap& targets, const Bitmap& queries, float* out);
+  /// Sums of weight(distance) over the queries, and over those that are not in `except`.
+  DistanceSums sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except,
+                   DistanceWeight weight);
+
+  /// The pixels outside `mask` that can be nearest to one inside it. Valid until the next call.
+  const Bitmap& surroundings(const Bitmap& mask);
+
+private:
+  template <class Task>
+  void for_each_column(const Bitmap& targets, const Bits& queries, Task task);
+
+  Grid grid_;
+  int threads_ = 1;
+  std::array<Buffer<float>, 2> squares_;
+  std::array<Index, 2> squares_reach_{};
+  std::vector<Buffer<std::byte>> scratch_;
+  std::vector<DistanceSums> column_sums_;
+  std::vector<Index> column_starts_;
+  Bitmap surroundings_;
+  Bitmap part_;
+};
+
+} // namespace maskgauge::detail

@@ -1,0 +1,41 @@
+// Reading a caller's mask, once, into a bitmap.
+#pragma once
+
+#include "bitmap.hpp"
+#include "grid.hpp"
+#include "pieces.hpp"
+
+#include <maskgauge/mask.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace maskgauge::detail {
+
+/// Gives bitmaps in the axes of a Grid and in their smallest box, whatever the layout of the input.
+/// `name` is the argument's name, for messages. Views must have passed check_view.
+class Reader {
+public:
+  /// Reads the non-zero pixels, and throws unless they all hold one value. Pixels in `skip` are not
+  /// looked at, and stay unset.
+  void read_binary(const Mask& mask, std::string_view name, const Grid& grid, Bitmap& out,
+                   const Bitmap* skip = nullptr);
+  /// Reads the pixels that hold any of `values`.
+  void read_equal(const Mask& mask, std::span<const Label> values, const Grid& grid, Bitmap& out);
+  /// Reads every value, and throws unless all are whole numbers. Pixels in `skip` are left out.
+  void read_labels(const AnyView& mask, std::string_view name, const Grid& grid, Pieces& out,
+                   const Bitmap* skip = nullptr);
+  /// The pixels of one value.
+  void paint(const Pieces& pieces, Label value, const Grid& grid, Bitmap& out);
+
+private:
+  Bits stored_as(const Bitmap* bitmap, const Grid& grid, const Axes& order);
+  void finish(Bitmap& stored, const Axes& order, const Grid& grid);
+
+  Buffer<std::byte> line_;
+  Buffer<Piece> found_;
+  Bitmap turned_;
+  Bitmap part_;
+};
+
+} // namespace maskgauge::detail

@@ -1,0 +1,133 @@
+"""The compiled core. Every call that reads pixels releases the GIL."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# runtime
+def default_threads() -> int: ...
+def simd_level() -> str: ...
+def simd_levels() -> list[str]: ...
+
+# mask
+def as_array(array: object, name: str) -> NDArray[Any]: ...
+
+class PackedMask:
+    def __init__(self, mask: ArrayLike) -> None: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def values(self) -> tuple[int, ...]: ...
+    def area(self, value: int) -> int: ...
+    def relabeled(self, mapping: Mapping[int, int]) -> PackedMask: ...
+    def unpack(self) -> NDArray[np.int64]: ...
+
+class Reference:
+    def __init__(self, mask: ArrayLike | PackedMask) -> None: ...
+    @property
+    def mask(self) -> PackedMask: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+_Mask: TypeAlias = ArrayLike | PackedMask | Reference
+_Spacing: TypeAlias = float | Iterable[float] | None
+
+# distance
+def edt(
+    mask: ArrayLike,
+    spacing: _Spacing,
+    squared: bool,
+    out: NDArray[np.float32] | None,
+    threads: int | None,
+) -> NDArray[np.float32]: ...
+def signed_distance(
+    mask: ArrayLike, spacing: _Spacing, threads: int | None
+) -> NDArray[np.float32]: ...
+
+# gauge
+def family_names() -> list[str]: ...
+
+class Column:
+    name: str
+    higher_is_better: bool
+    unit: Literal["none", "pixels", "length", "squared_length"]
+
+class Measurement:
+    @property
+    def labels(self) -> list[int]: ...
+    @property
+    def values(self) -> NDArray[np.float64]: ...
+    def select(self, rows: Sequence[int]) -> Measurement: ...
+
+class Gauge:
+    def __init__(
+        self,
+        metrics: Iterable[str | dict[str, Any]] | None = None,
+        labels: Literal["all"] | Iterable[int] | None = None,
+        ignore: int | Iterable[int] = (),
+        spacing: _Spacing = None,
+        threads: int | None = None,
+    ) -> None: ...
+    @property
+    def metrics(self) -> tuple[dict[str, Any], ...]: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def columns(self) -> list[Column]: ...
+    def measure(
+        self, reference: _Mask, prediction: _Mask, valid: _Mask | None = None
+    ) -> Measurement: ...
+    def measure_pairs(
+        self,
+        reference: _Mask,
+        prediction: _Mask,
+        pairs: Sequence[tuple[int, int]],
+        valid: _Mask | None = None,
+    ) -> Measurement: ...
+    def score(
+        self, reference: _Mask, prediction: _Mask, valid: _Mask | None, out: dict[str, float]
+    ) -> None: ...
+
+# scorer
+class Summary:
+    means: list[float]
+    infinite: list[int]
+    objects: int
+    frames: int
+
+class Table:
+    def columns(self, gauge: Gauge) -> dict[str, NDArray[Any]]: ...
+    @property
+    def counted(self) -> NDArray[np.bool_]: ...
+    @property
+    def diagonal(self) -> NDArray[np.float64]: ...
+
+class Scorer:
+    """`record` and `push` keep their rows until `take_rows`; `update` keeps none."""
+
+    def __init__(self, gauge: Gauge, count_empty: bool = False) -> None: ...
+    def record(self, measurement: Measurement, frame: int | None = None) -> None: ...
+    def push(
+        self,
+        reference: _Mask,
+        prediction: _Mask,
+        valid: _Mask | None = None,
+        frame: int | None = None,
+    ) -> None: ...
+    def push_all(self, frames: Sequence[tuple[_Mask, _Mask, _Mask | None]]) -> None: ...
+    def take_rows(self) -> Table: ...
+    def update(
+        self,
+        reference: _Mask,
+        prediction: _Mask,
+        valid: _Mask | None,
+        frame: int | None,
+        out: dict[str, float],
+    ) -> None: ...
+    def end_sequence(self) -> None: ...
+    def reset(self) -> None: ...
+    def merge(self, other: Scorer) -> None: ...
+    def summary(self) -> Summary: ...
+    def object_summaries(self) -> list[tuple[int, Summary]]: ...

@@ -1,0 +1,88 @@
+"""What scoring returns: one object's scores, a table of them, and a summary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from maskgauge import _core
+from maskgauge.display import Printable, Tabular
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Settings: TypeAlias = Sequence[Mapping[str, Any]]
+
+
+def normalization_note(metrics: Settings) -> str:
+    """Names the perceptual normalizations in use, for a table's caption."""
+    return "; ".join(
+        f"normalization{metric['suffix']}: {metric['normalization']}"
+        for metric in metrics
+        if "normalization" in metric
+    )
+
+
+class Scores(Printable, dict[str, float]):
+    """One object's scores by name. `metrics` holds the families and parameters that gave them."""
+
+    metrics: Settings
+
+    def tabular(self) -> Tabular:
+        return Tabular({"score": list(self), "value": list(self.values())}, self._caption())
+
+    def _caption(self) -> str:
+        return normalization_note(self.metrics)
+
+
+class Summary(Scores):
+    """Means over frames, then over objects.
+
+    No distance counts for more than the frame's diagonal. `infinite` says, for each score that had
+    any, how many infinite values were counted as that.
+    """
+
+    def __init__(self, summary: _core.Summary, gauge: _core.Gauge) -> None:
+        super().__init__(zip(gauge.names, summary.means, strict=True))
+        self.metrics = gauge.metrics
+        self.infinite = {
+            name: count for name, count in zip(self, summary.infinite, strict=True) if count
+        }
+        self.objects = summary.objects
+        self.frames = summary.frames
+
+    def _caption(self) -> str:
+        notes = [f"frames: {self.frames}", f"objects: {self.objects}", super()._caption()]
+        notes += [f"{name}: {count} infinite" for name, count in self.infinite.items()]
+        return "; ".join(filter(None, notes))
+
+
+class Table(Printable, Mapping[str, "NDArray[Any]"]):
+    """Columns by name, with a row per frame and object. `pandas.DataFrame(dict(table))` works.
+
+    `counted` says which rows count toward their object's mean, and `diagonal` is the most that a
+    distance counts for in each.
+    """
+
+    def __init__(self, rows: _core.Table, summary: Summary, gauge: _core.Gauge) -> None:
+        self._columns = rows.columns(gauge)
+        self._summary = summary
+        self.metrics = summary.metrics
+        self.counted = rows.counted
+        self.diagonal = rows.diagonal
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def summary(self) -> Summary:
+        """The means over this table's frames, then over its objects."""
+        return self._summary
+
+    def tabular(self) -> Tabular:
+        return Tabular(self._columns, normalization_note(self.metrics))
