@@ -1,0 +1,1 @@
+"""From contrast to expected error, and the shape filter that adapts to it."""

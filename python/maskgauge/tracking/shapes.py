@@ -1,0 +1,68 @@
+"""Built-in shapes and sequences, for users who have no ground truth at hand."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+FRAME = (240, 320)
+_ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
+
+
+def builtin_shapes(count: int = 24, *, seed: int = 0) -> list[NDArray[np.bool_]]:
+    """Masks of 240x320, from round to many-limbed and from about 1% to 20% of the frame."""
+    random = np.random.default_rng(seed)
+    masks = []
+    for index, radius in enumerate(np.geomspace(18, 68, count)):
+        outline = radius * _outline(random, index) * np.exp(2j * np.pi * random.random())
+        masks.append(_draw(outline + complex(*random.uniform(-15, 15, 2))))
+    return masks
+
+
+def builtin_sequences(
+    count: int = 6, frames: int = 40, *, bend: float = 1.0, seed: int = 0
+) -> list[list[NDArray[np.bool_]]]:
+    """Sequences of 240x320 masks, in which a shape travels 1 to 3 pixels a frame and flexes.
+
+    `bend` scales the flexing: at 0 the shapes are rigid.
+    """
+    random = np.random.default_rng(seed)
+    sequences = []
+    for index, radius in enumerate(np.geomspace(30, 55, count)):
+        outline = _outline(random, index)
+        turn = np.exp(2j * np.pi * random.random())
+        phase, flex_phase = random.uniform(0, 2 * np.pi, 2)
+        pace, flex_pace = random.uniform(0.03, 0.05), random.uniform(0.12, 0.2)
+        masks = []
+        for frame in range(frames):
+            flex = 0.3 * bend * np.sin(flex_phase + flex_pace * frame)
+            bent = outline + 1j * flex * (outline.real**2 - 0.3)
+            along = phase + pace * frame
+            masks.append(_draw(radius * turn * bent + 60 * np.cos(along) + 25j * np.sin(along)))
+        sequences.append(masks)
+    return sequences
+
+
+def _outline(random: np.random.Generator, index: int) -> NDArray[np.complex128]:
+    """A closed curve about 1 in radius, as x + iy. `index` picks how many limbs it has."""
+    limbs = (0, 3, 2, 5, 0, 4)[index % 6]
+    radius = 1 + (0.3 if limbs else 0) * np.cos(limbs * _ANGLES)
+    for wave in range(2, 8):
+        radius += random.uniform(0, 0.2 / wave) * np.cos(wave * _ANGLES + random.uniform(0, 7))
+    stretch = random.uniform(1, 1.25)
+    return np.asarray(radius * (stretch * np.cos(_ANGLES) + 1j * np.sin(_ANGLES) / stretch))
+
+
+def _draw(outline: NDArray[np.complex128]) -> NDArray[np.bool_]:
+    """Fills a curve whose origin is the frame's centre."""
+    from PIL import Image, ImageDraw
+
+    height, width = FRAME
+    image = Image.new("L", (width, height))
+    points = np.round(outline + complex(width, height) / 2)
+    ImageDraw.Draw(image).polygon(points.view(np.float64).tolist(), fill=1)
+    return np.array(image, dtype=bool)
