@@ -1,0 +1,53 @@
+"""The command line. Exit status: 0 done, 1 a gate failed, 2 bad input, 130 interrupted."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from maskgauge.display import printable
+from maskgauge.extras import MissingExtraError
+
+# Each command is the function of its name in the module of its name, imported only when it is used.
+COMMANDS = [
+    "score",
+]
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has left.
+        except (ValueError, OSError, MissingExtraError) as error:
+            raise BadInput("\n".join(map(printable, str(error).split("\n")))) from error
+        except MemoryError as error:
+            raise BadInput("out of memory; try fewer --threads or smaller masks") from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.stdout.flush()
+            os._exit(130)  # A normal exit would wait for threads that are deep in a large frame.
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="maskgauge")
+def main() -> None:
+    """How good a segmentation is, as a viewer would judge it."""

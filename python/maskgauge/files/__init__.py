@@ -1,0 +1,1 @@
+"""Reading masks as people store them, and writing results safely."""

@@ -1,0 +1,73 @@
+"""The project's own stored files: strict JSON with a format number and a kind."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from maskgauge.files.output import StrPath, atomic_write
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+def _plain(value: Any) -> Any:
+    """What strict JSON can hold."""
+    if hasattr(value, "tolist"):
+        kind = value.dtype.kind
+        if kind in "biu" or (kind == "f" and (abs(value) < math.inf).all()):
+            return value.tolist()
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_plain(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    return value
+
+
+def write_document(path: StrPath, kind: str, body: Mapping[str, Any]) -> None:
+    """Writes `body`, which may hold NumPy arrays, atomically.
+
+    Numbers that JSON lacks become the strings "Infinity", "-Infinity" and "NaN", which `float` and
+    `numpy.array(..., dtype=float)` read back.
+    """
+    with atomic_write(path) as file:
+        file.write(f'{{"format": {FORMAT}, "kind": {json.dumps(kind)}')
+        for key, value in body.items():
+            file.write(f",\n{json.dumps(key)}: {json.dumps(_plain(value), allow_nan=False)}")
+        file.write("}\n")
+
+
+def load_json(path: StrPath) -> Any:
+    """Any JSON file. Errors name it."""
+    with open(path, "rb") as file:
+        try:
+            return json.load(file)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{path} is not valid JSON: {error}") from error
+
+
+def read_document(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]) -> T:
+    """Checks the format and kind, and returns `build(document)`.
+
+    What `build` raises over a missing or ill-typed entry becomes a ValueError that names the file.
+    """
+    document = load_json(path)
+    found = document.get("kind") if isinstance(document, dict) else None
+    if found != kind:
+        other = f" but a {found}" if isinstance(found, str) else ""
+        raise ValueError(f"{path} is not a maskgauge {kind}{other}")
+    if document.get("format") != FORMAT:
+        raise ValueError(
+            f"{path} has format {document.get('format')!r}, and this release reads format "
+            f"{FORMAT}; upgrade maskgauge"
+        )
+    try:
+        return build(document)
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"{path} is a damaged {kind}: {cause}") from error
