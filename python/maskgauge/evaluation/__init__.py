@@ -1,0 +1,1 @@
+"""Scoring whole data sets from their files."""

@@ -1,0 +1,164 @@
+"""The result of an evaluation: its rows, its summaries, and how they were made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from maskgauge.display import Printable, Tabular
+from maskgauge.files.output import StrPath, write_csv
+from maskgauge.scoring.results import Scores, normalization_note
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from maskgauge.evaluation.reload import FrameMasks, Reloader
+
+Columns: TypeAlias = "dict[str, NDArray[Any]]"
+
+
+class ScoreKind(NamedTuple):
+    higher_is_better: bool
+    unit: str  # "none", "pixels", "length" or "squared_length"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Report(Printable, Mapping[str, "NDArray[Any]"]):
+    """Columns by name, with a row per frame and object. `pandas.DataFrame(dict(report))` works."""
+
+    reference: str
+    """The absolute path, as is `prediction`."""
+    prediction: str
+    settings: dict[str, Any]
+    """The keywords of `evaluate` as plain data. Reports compare only if theirs are equal."""
+    kinds: dict[str, ScoreKind]
+    """Each score's direction and unit."""
+    frames: Columns
+    """`sequence`, `frame`, `label` and the scores. An object's rows are in order of time."""
+    counted: NDArray[np.bool_]
+    """Whether each row counts toward its object's mean."""
+    diagonal: NDArray[np.float64]
+    """The most that a distance counts for in each row."""
+    sequences: Columns
+    """A row per object: `sequence`, `label`, `frames` (those counted) and its summary.
+    A still or a volume is a sequence of its own."""
+    overall: dict[str, float]
+    infinite: dict[str, int] = field(default_factory=dict)
+    """For each score that had any, how many infinite values were counted as the diagonal."""
+    notes: list[str] = field(default_factory=list)
+    """What was read, and what was left out."""
+    readings: dict[str, Any] = field(default_factory=dict)
+    """For each folder, the label that each stored value of either side was taken for."""
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.frames[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.frames)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Report):
+            return NotImplemented
+        return all(_same(getattr(self, x), getattr(other, x)) for x in self.__dataclass_fields__)
+
+    def summary(self) -> Scores:
+        """The means over frames, then over objects, and the protocol's own figures."""
+        scores = Scores(self.overall)
+        scores.metrics = self.settings["metrics"]
+        return scores
+
+    def tabular(self) -> Tabular:
+        """The protocol's table: a row per object, and one for the whole run."""
+        from maskgauge.evaluation.protocols import PROTOCOLS
+
+        notes = [*self.notes, normalization_note(self.settings["metrics"])]
+        notes += [f"{name}: {count} infinite" for name, count in self.infinite.items()]
+        table = PROTOCOLS[self.settings["protocol"]].table(self.sequences, self.overall)
+        return Tabular(table, "; ".join(filter(None, notes)))
+
+    def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
+        """Reads one row's two masks again, as they were scored."""
+        return self._reloader.masks(str(sequence), str(frame), int(label))
+
+    @cached_property
+    def _reloader(self) -> Reloader:
+        from maskgauge.evaluation.reload import Reloader
+
+        return Reloader(self.reference, self.prediction, self.settings, self.readings)
+
+    def to_csv(self, path: StrPath) -> None:
+        """Writes a row per frame and object."""
+        write_csv(path, self.frames)
+
+    def save(self, path: StrPath) -> None:
+        """Writes the whole report as strict JSON."""
+        from maskgauge.files.documents import write_document
+
+        objects = zip(*(column.tolist() for column in self.sequences.values()), strict=True)
+        body = {
+            "reference": self.reference,
+            "prediction": self.prediction,
+            "settings": self.settings,
+            "notes": self.notes,
+            "summary": self.overall,
+            "infinite": self.infinite,
+            "kinds": {name: kind._asdict() for name, kind in self.kinds.items()},
+            "sequences": [dict(zip(self.sequences, row, strict=True)) for row in objects],
+            "frames": self.frames,
+            "counted": self.counted,
+            "diagonal": self.diagonal,
+            "readings": self.readings,
+        }
+        write_document(path, "report", body)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Report:
+        """Restores what `save` or `maskgauge score --json` wrote."""
+        from maskgauge.files.documents import read_document
+
+        return read_document(path, "report", cls._from_document)
+
+    @classmethod
+    def _from_document(cls, document: dict[str, Any]) -> Report:
+        kinds = {name: ScoreKind(**kind) for name, kind in document["kinds"].items()}
+        whole = {name for name, kind in kinds.items() if kind.unit == "pixels"}
+        objects = document["sequences"]
+        report = cls(
+            reference=document["reference"],
+            prediction=document["prediction"],
+            settings=document["settings"],
+            kinds=kinds,
+            frames={name: _column(name, x, whole) for name, x in document["frames"].items()},
+            counted=np.array(document["counted"], dtype=bool),
+            diagonal=np.array(document["diagonal"], dtype=float),
+            sequences={name: _column(name, [x[name] for x in objects]) for name in objects[0]},
+            overall={name: float(value) for name, value in document["summary"].items()},
+            infinite=document["infinite"],
+            notes=document["notes"],
+            readings=document["readings"],
+        )
+        if len({x.shape for x in (*report.frames.values(), report.counted, report.diagonal)}) > 1:
+            raise ValueError("its columns differ in length")
+        return report
+
+
+def _column(name: str, values: list[Any], whole: Any = ()) -> NDArray[Any]:
+    if name in ("sequence", "frame", "category"):
+        return np.array(values, dtype=object)
+    return np.array(values, dtype=np.int64 if name in ("label", "frames", *whole) else float)
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Equality that looks into arrays, and takes NaN for equal to itself."""
+    if isinstance(first, dict):
+        return first.keys() == second.keys() and all(_same(first[x], second[x]) for x in first)
+    if isinstance(first, (np.ndarray, float)):
+        return np.array_equal(first, second, equal_nan=np.asarray(first).dtype.kind == "f")
+    return bool(first == second)
