@@ -23,6 +23,10 @@ function(maskgauge_compile_options target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
       -fno-math-errno $<$<BOOL:${MASKGAUGE_WERROR}>:-Werror>)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # False alarms in its own std::string and AVX-512 headers (GCC bugs 105329 and 105593).
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
 endfunction()
 
 function(maskgauge_core_options target)

@@ -33,6 +33,7 @@ struct Grid {
   [[nodiscard]] std::size_t first_axis() const { return 3 - rank; }
   /// In units of the smallest spacing.
   [[nodiscard]] double diagonal() const;
+  [[nodiscard]] double diagonal_in_pixels() const;
   bool operator==(const Grid&) const = default;
 
   std::size_t rank = 0;
@@ -47,7 +48,6 @@ std::string text(const Dims& shape);
 std::string text(double number);
 
 /// Each throws std::invalid_argument with a message that starts with `name`.
-void check_shape(const Dims& shape, std::string_view name);
 void check_view(const AnyView& view, std::string_view name);
 void check_same_shape(const Dims& shape, std::string_view name, const Dims& expected,
                       std::string_view expected_name);

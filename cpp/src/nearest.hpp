@@ -22,6 +22,11 @@ private:
   FloatWindow window_;
 };
 
+/// A signed distance outside a mask, times `scale`. Inside, the scale is negated.
+inline DistanceForm outside_form(double scale) {
+  return {.scale = static_cast<float>(scale), .offset = static_cast<float>(-scale / 2)};
+}
+
 /// Distances are in the grid's unit, and infinite if there is no target. Cost follows the tiles of
 /// 8 rows by one vector that hold a query. Results do not depend on the threads.
 class Nearest {
@@ -30,9 +35,13 @@ public:
 
   /// Writes form(distance) at each query pixel, and leaves the others alone. `out` covers them all.
   void write(const Bitmap& targets, const Bitmap& queries, const FloatWindow& out,
-             const DistanceForm& form = {});
+             const DistanceForm& form = {}) {
+    write_where(targets, queries.bits(), out, form);
+  }
   /// The same for every pixel of the window.
-  void write_all(const Bitmap& targets, const FloatWindow& out, const DistanceForm& form = {});
+  void write_all(const Bitmap& targets, const FloatWindow& out, const DistanceForm& form = {}) {
+    write_where(targets, {nullptr, out.box}, out, form);
+  }
   /// Writes the signed distance of `mask`, times `scale`, at each query pixel.
   void write_signed(const Bitmap& mask, const Bitmap& queries, const FloatWindow& out,
                     double scale = 1);
@@ -46,8 +55,10 @@ public:
   const Bitmap& surroundings(const Bitmap& mask);
 
 private:
-  template <class Task>
-  void for_each_column(const Bitmap& targets, const Bits& queries, Task task);
+  const float* squares(std::size_t axis);
+  void write_where(const Bitmap& targets, const Bits& queries, const FloatWindow& out,
+                   const DistanceForm& form);
+  template <class Task> void for_each_column(const Bitmap& targets, const Bits& queries, Task task);
 
   Grid grid_;
   int threads_ = 1;

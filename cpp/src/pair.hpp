@@ -5,6 +5,8 @@
 #include "grid.hpp"
 #include "nearest.hpp"
 
+#include <maskgauge/perceptual.hpp>
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -57,6 +59,9 @@ public:
   /// either is empty or full.
   [[nodiscard]] std::optional<double> trivial_distance() const;
 
+  /// Unsets the ignored pixels.
+  void keep_scored(Bitmap& pixels) const { pixels.apply(BitOp::subtract, *ignored_); }
+
   Nearest& nearest() { return nearest_; }
   /// A family's own scratch memory: made at first use, and kept from frame to frame.
   template <class T> T& scratch() {
@@ -68,10 +73,13 @@ public:
   }
 
 private:
+  Point void_reach();
+
   Grid grid_;
   int threads_ = 1;
   const Bitmap* ignored_ = nullptr;
   Index scored_pixels_ = 0;
+  std::optional<Point> void_reach_;
   Side* reference_ = nullptr;
   Side* prediction_ = nullptr;
   Counts counts_;
@@ -83,5 +91,13 @@ private:
 /// scores of a frame that has no predecessor.
 template <class F> void check(const F& family);
 template <class F> typename F::Scores measure(const F& family, Pair& pair);
+
+/// The temporal terms of a family that has some.
+void follow(const Perceptual& family, const PerceptualScores& before, PerceptualScores& now);
+
+/// A share, where 0/0 is `if_none`.
+inline double share(Index part, Index whole, double if_none) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : if_none;
+}
 
 } // namespace maskgauge::detail

@@ -25,11 +25,18 @@ public:
   /// Reads every value, and throws unless all are whole numbers. Pixels in `skip` are left out.
   void read_labels(const AnyView& mask, std::string_view name, const Grid& grid, Pieces& out,
                    const Bitmap* skip = nullptr);
-  /// The pixels of one value.
+  /// The pixels of one non-zero value.
   void paint(const Pieces& pieces, Label value, const Grid& grid, Bitmap& out);
+  /// The pixels of any of `values`, among which zero may be.
+  void paint_equal(const Pieces& pieces, std::span<const Label> values, const Grid& grid,
+                   Bitmap& out);
 
 private:
+  void read_binary_view(const AnyView& view, std::string_view name, const Grid& grid, Bitmap& out,
+                        const Bitmap* skip);
+  /// `bitmap` in the axes of a source that is stored in `order`.
   Bits stored_as(const Bitmap* bitmap, const Grid& grid, const Axes& order);
+  /// Brings a bitmap from those axes to the grid's, and to its smallest box.
   void finish(Bitmap& stored, const Axes& order, const Grid& grid);
 
   Buffer<std::byte> line_;

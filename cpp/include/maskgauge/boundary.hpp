@@ -20,9 +20,7 @@ struct Boundary {
 
   double tolerance = 0.008; ///< the matching radius as a share of the diagonal, rounded up
 
-  static void parameters(auto& self, auto&& visit) {
-    visit("tolerance", self.tolerance);
-  }
+  static void parameters(auto& self, auto&& visit) { visit("tolerance", self.tolerance); }
   bool operator==(const Boundary&) const = default;
 };
 

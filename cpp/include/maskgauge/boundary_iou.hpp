@@ -1,5 +1,5 @@
-// Boundary IoU (Cheng et al., CVPR 2021): the IoU of the two masks' rims. 2D, in pixels whatever the
-// spacing. The frame's edge counts as outside.
+// Boundary IoU (Cheng et al., CVPR 2021): the IoU of the two masks' rims. 2D, in pixels whatever
+// the spacing. The frame's edge counts as outside.
 #pragma once
 
 #include <maskgauge/column.hpp>
@@ -20,9 +20,7 @@ struct BoundaryIou {
 
   double width = 0.02; ///< the rim's chessboard width as a share of the diagonal; at least a pixel
 
-  static void parameters(auto& self, auto&& visit) {
-    visit("width", self.width);
-  }
+  static void parameters(auto& self, auto&& visit) { visit("width", self.width); }
   bool operator==(const BoundaryIou&) const = default;
 };
 

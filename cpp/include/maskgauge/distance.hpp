@@ -1,8 +1,8 @@
 // Exact Euclidean distance transforms of binary masks in 1D, 2D and 3D.
 //
 // Results are within 1e-6 of the true distance, relatively, at any size, and the same at any thread
-// count. The frame's edge is not a contour. Time is O(N log side) at worst. `out` has the mask's
-// shape, and is written fastest when one of its axes is contiguous.
+// count. The frame's edge is not a contour. Time is close to linear in the pixels. `out` has the
+// mask's shape, and is written fastest when one of its axes is contiguous.
 #pragma once
 
 #include <maskgauge/view.hpp>

@@ -97,6 +97,8 @@ public:
   [[nodiscard]] Scores scores(std::span<const double> row) const;
 
 private:
+  void check_row(std::span<const double> row) const;
+
   std::vector<Metric> metrics_;
   Options options_;
   Objects objects_;

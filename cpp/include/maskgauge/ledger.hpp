@@ -23,6 +23,7 @@ struct Table {
     const std::size_t width = values.size() / size();
     return std::span(values).subspan(index * width, width);
   }
+  void append(const Table& other);
   void clear();
 };
 
@@ -42,6 +43,9 @@ public:
   explicit Ledger(Gauge gauge, bool count_empty = false);
 
   [[nodiscard]] const Gauge& gauge() const { return gauge_; }
+  [[nodiscard]] bool counts_empty() const { return count_empty_; }
+  /// The number that the next frame gets, unless it is given one.
+  [[nodiscard]] Index next_frame() const { return last_frame_.value_or(-1) + 1; }
 
   /// Appends the frame's rows to `out`. The measurement may come from another Gauge with the same
   /// metrics: this one's Objects decide which rows there are.
@@ -66,6 +70,8 @@ private:
     std::vector<double> values;
     std::vector<Index> infinite;
     Index count = 0;
+
+    void add(const Sums& other, double divisor);
   };
   struct Track {
     Sums sums;

@@ -1,5 +1,5 @@
-// Scoring a stream of frames. Bad input throws std::invalid_argument and leaves the scorer as it was.
-// Distinct scorers are safe on distinct threads.
+// Scoring a stream of frames. Bad input throws std::invalid_argument and leaves the scorer as it
+// was. Distinct scorers are safe on distinct threads.
 #pragma once
 
 #include <maskgauge/gauge.hpp>

@@ -1,5 +1,6 @@
 // Distances between the surface pixels of two masks, in 2D and 3D. A surface is the mask less its
-// face-neighbour erosion, and the frame's edge counts. With one mask empty the distances are infinite.
+// face-neighbour erosion, and the frame's edge counts. With one mask empty the distances are
+// infinite.
 #pragma once
 
 #include <maskgauge/column.hpp>

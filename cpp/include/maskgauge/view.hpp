@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace maskgauge {
@@ -51,6 +52,9 @@ using Spacing = PerAxis<double>;
 
 /// The strides, in elements, of a row-major array without padding.
 Dims dense_strides(const Dims& shape);
+
+/// Throws, naming `name`, unless the library takes images of this shape.
+void check_shape(const Dims& shape, std::string_view name);
 
 /// A typed view. Strides count elements, and may be negative or zero.
 template <class T> class View {

@@ -14,3 +14,16 @@
     static constexpr Table table{__VA_ARGS__};                                                     \
     return table;                                                                                  \
   }
+
+namespace maskgauge::detail {
+
+/// A hint only: the address may lie outside any object.
+static inline void prefetch([[maybe_unused]] const void* base,
+                            [[maybe_unused]] std::int64_t bytes) {
+#ifdef __GNUC__
+  const auto address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(bytes);
+  __builtin_prefetch(reinterpret_cast<const void*>(address)); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+} // namespace maskgauge::detail

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from maskgauge import _core
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +97,7 @@ class Surface(Metric):
     pooled: bool = False
 
 
+Mask: TypeAlias = "ArrayLike | _core.PackedMask | _core.Reference | Mapping[str, Any]"
 MetricLike: TypeAlias = str | Metric | dict[str, Any]
 Metrics: TypeAlias = MetricLike | Iterable[MetricLike] | None
 Spacing: TypeAlias = float | Iterable[float] | None
@@ -110,6 +115,17 @@ def make_gauge(
     """Validated settings. With `labels=None` the masks are binary."""
     if isinstance(metrics, (str, Metric, dict)):
         metrics = [metrics]
-    if isinstance(metrics, Iterable):
-        metrics = [each.settings() if isinstance(each, Metric) else each for each in metrics]
+    if isinstance(metrics, (list, Iterable)):
+        metrics = tuple([each.settings() if isinstance(each, Metric) else each for each in metrics])
+    if labels is None and spacing is None and isinstance(ignore, tuple) and not ignore:
+        try:
+            return _gauge_by_names(metrics, threads)
+        except TypeError:
+            pass  # Families with parameters are no key.
     return _core.Gauge(metrics, labels, ignore, spacing, threads)
+
+
+@functools.lru_cache(maxsize=32, typed=True)
+def _gauge_by_names(names: tuple[str, ...] | None, threads: int | None) -> _core.Gauge:
+    """Remembered, since making a gauge takes longer than scoring a small image."""
+    return _core.Gauge(names, threads=threads)

@@ -64,10 +64,11 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     distance counts for in each.
     """
 
-    def __init__(self, rows: _core.Table, summary: Summary, gauge: _core.Gauge) -> None:
+    def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
+        rows = scorer.take_rows()
         self._columns = rows.columns(gauge)
-        self._summary = summary
-        self.metrics = summary.metrics
+        self._summary = Summary(scorer.summary(), gauge)
+        self.metrics = gauge.metrics
         self.counted = rows.counted
         self.diagonal = rows.diagonal
 
@@ -81,7 +82,7 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
         return len(self._columns)
 
     def summary(self) -> Summary:
-        """The means over this table's frames, then over its objects."""
+        """The means over frames, then over objects, up to this table's last frame."""
         return self._summary
 
     def tabular(self) -> Tabular:

@@ -1,0 +1,60 @@
+#include <maskgauge/boundary.hpp>
+
+#include "morphology.hpp"
+#include "pair.hpp"
+
+#include <cmath>
+
+namespace maskgauge::detail {
+namespace {
+
+struct BoundaryScratch {
+  Bitmap reference;
+  Bitmap prediction;
+  Bitmap reach;
+  Bitmap spare;
+};
+
+/// The pixels that differ from their east, south or south-east neighbour.
+void find_boundary(const Bitmap& mask, const Box& frame, Bitmap& out, Bitmap& spare) {
+  out.clear(mask.box().grown(1) & frame);
+  for (const Point& neighbour : {Point{0, 0, 1}, Point{0, 1, 0}, Point{0, 1, 1}}) {
+    add_differences(mask, neighbour, frame, out, spare);
+  }
+}
+
+/// The share of `boundary`'s scored pixels that lie within `radius` of `other`.
+double matched_share(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
+  auto& scratch = pair.scratch<BoundaryScratch>();
+  scratch.reach.allocate(other.box().grown(radius) & boundary.box().grown({0, 0, radius}));
+  dilate_by_disc(other, radius, scratch.reach, scratch.spare);
+  pair.keep_scored(scratch.reach);
+  return share(boundary.count_common(scratch.reach),
+               boundary.count() - boundary.count_common(pair.ignored()), 1);
+}
+
+} // namespace
+
+template <> void check(const Boundary& family) {
+  check_between(family.tolerance, 0, 1, "tolerance (a share of the diagonal)");
+}
+
+template <> BoundaryScores measure(const Boundary& family, Pair& pair) {
+  const Grid& grid = pair.grid();
+  check_not_volume(grid, Boundary::name);
+  const auto [tp, fp, fn, tn] = pair.counts();
+  const bool reference_has_one = tp + fn > 0 && fp + tn > 0;
+  const bool prediction_has_one = tp + fp > 0 && fn + tn > 0;
+  if (!reference_has_one || !prediction_has_one) {
+    return {reference_has_one == prediction_has_one ? 1.0 : 0.0};
+  }
+  auto& scratch = pair.scratch<BoundaryScratch>();
+  find_boundary(pair.filled(pair.reference()), grid.frame(), scratch.reference, scratch.spare);
+  find_boundary(pair.filled(pair.prediction()), grid.frame(), scratch.prediction, scratch.spare);
+  const auto radius = static_cast<Index>(std::ceil(family.tolerance * grid.diagonal_in_pixels()));
+  const double precision = matched_share(scratch.prediction, scratch.reference, radius, pair);
+  const double recall = matched_share(scratch.reference, scratch.prediction, radius, pair);
+  return {precision + recall > 0 ? 2 * precision * recall / (precision + recall) : 0};
+}
+
+} // namespace maskgauge::detail

@@ -1,0 +1,141 @@
+#include "kernels/bitmap.hpp"
+
+#include "kernels/simd.hpp"
+
+#include <bit>
+
+namespace maskgauge::detail {
+namespace {
+
+template <class Visit> void for_each_line(const Box& box, Visit visit) {
+  for (Index column = box.first_column(); column < box.end_column(); ++column) {
+    for (Index z = box.begin[0]; z < box.end[0]; ++z) {
+      visit(z, column);
+    }
+  }
+}
+
+/// Sets each target word to combine(target word, source word at the offset).
+template <class Combine>
+void combine_lines(const BitsOf<Word>& target, const Bits& source, const Point& offset,
+                   bool zero_clears, Combine combine) {
+  const Box box = target.box;
+  const Index rows = box.length(1);
+  const Index first = std::clamp<Index>(source.box.begin[1] - offset[1] - box.begin[1], 0, rows);
+  const Index last = std::clamp<Index>(source.box.end[1] - offset[1] - box.begin[1], first, rows);
+  const Index y = box.begin[1] + first + offset[1];
+  const int shift = static_cast<int>(offset[2] & 63);
+
+  for_each_line(box, [&](Index z, Index column) {
+    Word* line = target.at(z, box.begin[1], column);
+    const Index source_z = z + offset[0];
+    const Index low_column = column + (offset[2] >> 6);
+    const bool has_low = first < last && source.has_line(source_z, low_column);
+    const bool has_high = first < last && shift != 0 && source.has_line(source_z, low_column + 1);
+    if (zero_clears && (first > 0 || last < rows || !(has_low || has_high))) {
+      std::fill(line, line + (has_low || has_high ? first : last), Word{0});
+      std::fill(line + last, line + rows, Word{0});
+    }
+    if (!has_low && !has_high) {
+      return;
+    }
+    // A missing neighbour is stood in for by the other one, and masked away.
+    const Word* __restrict low = source.at(source_z, y, low_column + (has_low ? 0 : 1));
+    const Word* __restrict high = source.at(source_z, y, low_column + (has_high ? 1 : 0));
+    const Word low_bits = has_low ? box.column_bits(column) : 0;
+    const Word high_bits = has_high ? box.column_bits(column) : 0;
+    const int back = (64 - shift) & 63;
+    Word* __restrict out = line + first;
+    const Index count = last - first;
+    for (Index row = 0; row < count; ++row) {
+      out[row] =
+          combine(out[row], ((low[row] >> shift) & low_bits) | ((high[row] << back) & high_bits));
+    }
+  });
+}
+
+void copy(const BitsOf<Word>& target, const Bits& source) {
+  combine_lines(target, source, {}, true, [](Word /*old*/, Word other) { return other; });
+}
+
+void apply(BitOp op, const BitsOf<Word>& target, const Bits& source, const Point& offset) {
+  switch (op) {
+  case BitOp::unite:
+    combine_lines(target, source, offset, false, [](Word own, Word other) { return own | other; });
+    break;
+  case BitOp::intersect:
+    combine_lines(target, source, offset, true, [](Word own, Word other) { return own & other; });
+    break;
+  case BitOp::subtract:
+    combine_lines(target, source, offset, false, [](Word own, Word other) { return own & ~other; });
+    break;
+  case BitOp::toggle:
+    combine_lines(target, source, offset, false, [](Word own, Word other) { return own ^ other; });
+    break;
+  }
+}
+
+Index count_common(const Bits& first, const Bits& second) {
+  const Box box = first.box & second.box;
+  Index count = 0;
+  for_each_line(box, [&](Index z, Index column) {
+    const Word* one = first.at(z, box.begin[1], column);
+    const Word* other = second.at(z, box.begin[1], column);
+    for (Index row = 0; row < box.length(1); ++row) {
+      count += std::popcount(one[row] & other[row]);
+    }
+  });
+  return count;
+}
+
+Box bounds(const Bits& bits) {
+  const Index top = bits.box.begin[1];
+  const Index rows = bits.box.length(1);
+  Box tight;
+  for_each_line(bits.box, [&](Index z, Index column) {
+    const Word* line = bits.at(z, top, column);
+    Word any = 0;
+    for (Index row = 0; row < rows; ++row) {
+      any |= line[row];
+    }
+    if (any == 0) {
+      return;
+    }
+    // Only rows beyond those found so far can widen the box.
+    const Index known_first = tight.empty() ? rows : tight.begin[1] - top;
+    const Index known_last = tight.empty() ? 0 : tight.end[1] - top;
+    Index first = 0;
+    Index last = rows;
+    while (first < known_first && line[first] == 0) {
+      ++first;
+    }
+    while (last > known_last && line[last - 1] == 0) {
+      --last;
+    }
+    const Index x = column * word_bits;
+    tight = tight | Box{{z, top + first, x + std::countr_zero(any)},
+                        {z + 1, top + last, x + word_bits - std::countl_zero(any)}};
+  });
+  return tight;
+}
+
+/// Swaps the off-diagonal quarters of every square of side 2 * half.
+template <int half> void swap_quarters(Word* block) {
+  constexpr Word low_halves = all_bits / ((Word{1} << half) + 1);
+  for (int start = 0; start < word_bits; start += 2 * half) {
+    for (int row = start; row < start + half; ++row) {
+      const Word moved = ((block[row] >> half) ^ block[row + half]) & low_halves;
+      block[row] ^= moved << half;
+      block[row + half] ^= moved;
+    }
+  }
+  if constexpr (half > 1) {
+    swap_quarters<half / 2>(block);
+  }
+}
+
+} // namespace
+
+MASKGAUGE_EXPORT_KERNELS(BitmapKernels, copy, apply, count_common, bounds, swap_quarters<32>)
+
+} // namespace maskgauge::detail

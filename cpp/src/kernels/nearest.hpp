@@ -1,0 +1,59 @@
+#pragma once
+
+#include "box.hpp"
+
+namespace maskgauge::detail {
+
+/// Strided floats over a box, addressed in frame coordinates.
+struct FloatWindow {
+  float* first = nullptr; ///< the pixel at box.begin
+  Box box;
+  Point stride{};
+
+  [[nodiscard]] float* at(Index z, Index y, Index x) const {
+    return first + (z - box.begin[0]) * stride[0] + (y - box.begin[1]) * stride[1] +
+           (x - box.begin[2]) * stride[2];
+  }
+};
+
+/// What is written for a distance d: d * scale + offset, or d * d * scale * scale.
+struct DistanceForm {
+  float scale = 1;
+  float offset = 0;
+  bool squared = false;
+};
+
+enum class DistanceWeight : std::uint8_t { linear, log_of_one_more };
+
+struct DistanceSums {
+  double all = 0;
+  double excepting = 0;
+};
+
+/// How far past a frame's length the tables of squares must reach.
+inline constexpr Index squares_margin = 32;
+
+struct Search {
+  Bits targets;
+  /// Without words: every pixel of the box.
+  Bits queries;
+  bool volume;
+  float step_x;
+  /// (k * step)^2 at index k, negative too.
+  const float* squares_z;
+  const float* squares_y;
+};
+
+/// Each works on one column of the queries. A thread calls `begin` on its scratch memory once, and
+/// then takes its columns in ascending order.
+struct NearestKernels {
+  Index (*scratch_bytes)(const Search& search);
+  void (*begin)(const Search& search, std::byte* scratch);
+  void (*write)(const Search& search, std::byte* scratch, Index column, const FloatWindow& out,
+                const DistanceForm& form);
+  void (*gather)(const Search& search, std::byte* scratch, Index column, float* out);
+  DistanceSums (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& except,
+                      DistanceWeight weight);
+};
+
+} // namespace maskgauge::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernels/nearest.hpp"
+
+namespace maskgauge::detail {
+
+/// The maps must reach this far along x past the columns of `candidates`.
+inline constexpr Index sobolev_margin = 16;
+
+struct SobolevBand {
+  /// Signed distances in windows of one layout, known at the candidates and their neighbours.
+  FloatWindow reference;
+  FloatWindow prediction;
+  /// A candidate counts if it is in `beside`, or if either distance is within `width`.
+  Bits candidates;
+  Bits beside;
+  float width;
+  Point size;
+  std::array<float, 3> step;
+};
+
+struct SobolevSums {
+  double values = 0;
+  double gradients = 0;
+  Index pixels = 0;
+};
+
+struct SobolevKernels {
+  /// Sums of the squared difference of the maps, and of its squared gradient.
+  SobolevSums (*sum)(const SobolevBand& band);
+};
+
+} // namespace maskgauge::detail

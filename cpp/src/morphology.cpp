@@ -1,0 +1,55 @@
+#include "morphology.hpp"
+
+namespace maskgauge::detail {
+namespace {
+
+void combine_both_ways(Bitmap& bitmap, BitOp op, std::size_t axis, Index step, Bitmap& spare) {
+  spare.assign(bitmap);
+  bitmap.apply(op, spare, along(axis, step));
+  bitmap.apply(op, spare, along(axis, -step));
+}
+
+} // namespace
+
+void spread(Bitmap& bitmap, BitOp op, const Point& radius, Bitmap& spare) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const Index reach = std::min(radius[axis], bitmap.box().length(axis));
+    for (Index covered = 0; covered < reach;) {
+      // A longer step could jump over the box's edge, and miss pixels just inside it.
+      const Index step = std::min(covered + 1, reach - covered);
+      combine_both_ways(bitmap, op, axis, step, spare);
+      covered += step;
+    }
+  }
+}
+
+void dilate_by_disc(const Bitmap& source, Index radius, Bitmap& out, Bitmap& spare) {
+  // The disc's widest rows go in first, and so take part in the most widenings.
+  out.assign(source, out.box());
+  const Index most_rows = std::min(radius, (out.box() | source.box()).length(1));
+  Index width = radius;
+  for (Index dy = 1; dy <= most_rows; ++dy) {
+    const Index wider = width;
+    while (width * width + dy * dy > radius * radius) {
+      --width;
+    }
+    spread(out, BitOp::unite, along(2, wider - width), spare);
+    out.apply(BitOp::unite, source, along(1, dy));
+    out.apply(BitOp::unite, source, along(1, -dy));
+  }
+  spread(out, BitOp::unite, along(2, width), spare);
+}
+
+void add_differences(const Bitmap& mask, const Point& offset, const Box& frame, Bitmap& out,
+                     Bitmap& spare) {
+  Box paired = frame;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    paired.begin[axis] -= offset[axis];
+    paired.end[axis] -= offset[axis];
+  }
+  spare.assign(mask, mask.box().grown(1) & frame & paired);
+  spare.apply(BitOp::toggle, mask, offset);
+  out.apply(BitOp::unite, spare);
+}
+
+} // namespace maskgauge::detail

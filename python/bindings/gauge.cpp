@@ -1,0 +1,155 @@
+#include "gauge.hpp"
+
+#include "metrics.hpp"
+
+namespace maskgauge::python {
+
+BoundGauge::BoundGauge(Gauge core)
+    : gauge(std::move(core)), names(gauge.columns().size()), metrics(gauge.metrics().size()) {
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    PyObject* name = py::str(gauge.columns()[index].name).release().ptr();
+    PyUnicode_InternInPlace(&name);
+    names[index] = py::reinterpret_steal<py::str>(name);
+  }
+  for (std::size_t index = 0; index < metrics.size(); ++index) {
+    metrics[index] = to_settings(gauge.metrics()[index]);
+  }
+}
+
+void BoundGauge::write(std::span<const double> row, const py::dict& out) const {
+  if (row.size() != names.size()) {
+    throw py::value_error("one row of scores was asked for, but the masks are not binary");
+  }
+  std::size_t index = 0;
+  for (const py::handle name : names) {
+    const py::object value = gauge.columns()[index].unit == Unit::pixels
+                                 ? py::object(py::int_(static_cast<Index>(row[index])))
+                                 : py::object(py::float_(row[index]));
+    if (PyDict_SetItem(out.ptr(), name.ptr(), value.ptr()) != 0) {
+      throw py::error_already_set();
+    }
+    ++index;
+  }
+}
+
+namespace {
+
+Objects to_objects(py::handle labels) {
+  if (labels.is_none()) {
+    return Objects::binary();
+  }
+  if (!py::isinstance<py::str>(labels)) {
+    return Objects::listed(to_labels(labels, "labels"));
+  }
+  if (!labels.equal(py::str("all"))) {
+    throw py::value_error("labels is " + py::repr(labels).cast<std::string>() +
+                          "; give 'all' or a list of values");
+  }
+  return Objects::all();
+}
+
+BoundGauge make_gauge(py::handle metrics, py::handle labels, py::handle ignore, py::handle spacing,
+                      py::handle threads) {
+  Options options{to_spacing(spacing), {}, to_threads(threads)};
+  if (!ignore.is_none()) {
+    options.ignore = to_labels(ignore, "ignore");
+  }
+  return BoundGauge(Gauge(to_metrics(metrics), std::move(options), to_objects(labels)));
+}
+
+/// The arguments that make the same gauge again.
+py::tuple arguments_of(const BoundGauge& self) {
+  const auto& [spacing, ignore, threads] = self.gauge.options();
+  const auto& [mode, labels] = self.gauge.objects();
+  const auto unless = [](bool none, const auto& value) {
+    return none ? py::none() : py::cast(value);
+  };
+  return py::make_tuple(
+      self.metrics,
+      mode == Objects::Mode::all ? py::str("all") : unless(mode == Objects::Mode::binary, labels),
+      ignore, unless(spacing.size() == 0, std::vector(spacing.begin(), spacing.end())),
+      unless(threads == 0, threads));
+}
+
+Measurement measure(const BoundGauge& self, py::handle reference, py::handle prediction,
+                    py::handle valid) {
+  const HeldFrame held(reference, prediction, valid);
+  const py::gil_scoped_release unlocked;
+  return self.gauge.measure(held.reference, held.prediction, held.valid.if_given());
+}
+
+Measurement select_rows(const Measurement& self, const std::vector<std::size_t>& rows) {
+  Measurement chosen{{}, {}, {}, self.absent, self.diagonal};
+  for (const std::size_t row : rows) {
+    chosen.labels.push_back(self.labels.at(row));
+    chosen.present.push_back(self.present.at(row));
+    for (std::size_t column = 0; column < self.absent.size(); ++column) {
+      chosen.values.push_back(self.values.at(row * self.absent.size() + column));
+    }
+  }
+  return chosen;
+}
+
+void bind_measurement(py::module_& module) {
+  using State = std::tuple<std::vector<Label>, std::vector<std::uint8_t>, std::vector<double>,
+                           std::vector<double>, double>;
+  py::class_<Measurement>(module, "Measurement")
+      .def_readonly("labels", &Measurement::labels)
+      .def_property_readonly("values",
+                             [](const Measurement& self) {
+                               return py::array_t<double>({self.labels.size(), self.absent.size()},
+                                                          self.values.data());
+                             })
+      .def("select", select_rows)
+      .def(py::pickle(
+          [](const Measurement& self) {
+            return State(self.labels, self.present, self.values, self.absent, self.diagonal);
+          },
+          [](const State& state) {
+            return std::apply([](const auto&... parts) { return Measurement{parts...}; }, state);
+          }));
+}
+
+const Topic topic([](py::module_& module) {
+  module.def("family_names", family_names);
+  bind_measurement(module);
+
+  py::class_<Column>(module, "Column")
+      .def_readonly("name", &Column::name)
+      .def_property_readonly("higher_is_better",
+                             [](const Column& self) { return self.better == Better::higher; })
+      .def_property_readonly("unit", [](const Column& self) {
+        constexpr std::array names{"none", "pixels", "length", "squared_length"};
+        return names.at(static_cast<std::size_t>(self.unit));
+      });
+
+  const auto none = [](const char* name) { return py::arg(name) = py::none(); };
+  py::class_<BoundGauge>(module, "Gauge")
+      .def(py::init(&make_gauge), none("metrics"), none("labels"), none("ignore"), none("spacing"),
+           none("threads"))
+      .def_readonly("names", &BoundGauge::names)
+      .def_readonly("metrics", &BoundGauge::metrics)
+      .def_property_readonly("columns", [](const BoundGauge& self) { return self.gauge.columns(); })
+      .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"))
+      .def(
+          "measure_pairs",
+          [](const BoundGauge& self, py::handle reference, py::handle prediction,
+             const std::vector<std::pair<Label, Label>>& pairs, py::handle valid) {
+            const HeldFrame held(reference, prediction, valid);
+            const py::gil_scoped_release unlocked;
+            return self.gauge.measure_pairs(held.reference, held.prediction, pairs,
+                                            held.valid.if_given());
+          },
+          py::arg("reference"), py::arg("prediction"), py::arg("pairs"), none("valid"))
+      .def("score",
+           [](const BoundGauge& self, py::handle reference, py::handle prediction, py::handle valid,
+              const py::dict& out) {
+             self.write(measure(self, reference, prediction, valid).values, out);
+           })
+      .def(py::pickle(&arguments_of, [](const py::tuple& state) {
+        return make_gauge(state[0], state[1], state[2], state[3], state[4]);
+      }));
+});
+
+} // namespace
+} // namespace maskgauge::python

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "convert.hpp"
+
+#include <maskgauge/gauge.hpp>
+
+namespace maskgauge::python {
+
+/// A Gauge with the Python objects that every result needs, made once.
+struct BoundGauge {
+  explicit BoundGauge(Gauge core);
+  /// Sets each score of a row in `out`, counts as integers.
+  void write(std::span<const double> row, const py::dict& out) const;
+
+  Gauge gauge;
+  py::tuple names;
+  py::tuple metrics;
+};
+
+/// The three mask arguments of a frame.
+struct HeldFrame {
+  HeldFrame(py::handle reference_mask, py::handle prediction_mask, py::handle valid_mask)
+      : reference(reference_mask, "reference"), prediction(prediction_mask, "prediction"),
+        valid(HeldMask::optional(valid_mask, "valid")) {}
+
+  HeldMask reference;
+  HeldMask prediction;
+  HeldMask valid;
+};
+
+} // namespace maskgauge::python

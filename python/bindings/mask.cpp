@@ -1,0 +1,59 @@
+#include "convert.hpp"
+
+#include <map>
+
+namespace maskgauge::python {
+namespace {
+
+PackedMask pack(py::handle mask) {
+  const HeldMask held(mask, "mask");
+  const Mask& source = held;
+  const py::gil_scoped_release unlocked;
+  return source.view() != nullptr ? PackedMask(*source.view()) : source.packed();
+}
+
+py::array unpack(const PackedMask& mask) {
+  py::array dense = py::array_t<Label>(std::vector(mask.shape().begin(), mask.shape().end()));
+  const View<Label> out = writable_view<Label>(dense);
+  {
+    const py::gil_scoped_release unlocked;
+    mask.unpack(out);
+  }
+  return dense;
+}
+
+const Topic topic([](py::module_& module) {
+  module.def("as_array", [](py::handle array, const std::string& name) {
+    return as_array(array, name.c_str());
+  });
+
+  py::class_<PackedMask>(module, "PackedMask")
+      .def(py::init(&pack), py::arg("mask"))
+      .def_property_readonly("shape", [](const PackedMask& self) { return to_tuple(self.shape()); })
+      .def_property_readonly("values",
+                             [](const PackedMask& self) {
+                               const auto values = self.values();
+                               return py::tuple(
+                                   py::cast(std::vector(values.begin(), values.end())));
+                             })
+      .def("area", &PackedMask::area)
+      .def("relabeled",
+           [](const PackedMask& self, const std::map<Label, Label>& mapping) {
+             return self.relabeled(
+                 std::vector<std::pair<Label, Label>>(mapping.begin(), mapping.end()));
+           })
+      .def("unpack", unpack);
+
+  py::class_<Reference>(module, "Reference",
+                        "A reference mask that is read once, and keeps its share of each score's "
+                        "work between calls. Pass it wherever a reference array goes.")
+      .def(py::init([](py::handle mask) { return Reference(pack(mask)); }), py::arg("mask"))
+      .def_property_readonly("mask", &Reference::mask)
+      .def_property_readonly("shape",
+                             [](const Reference& self) { return to_tuple(self.mask().shape()); })
+      .def(py::pickle([](const Reference& self) { return py::make_tuple(unpack(self.mask())); },
+                      [](const py::tuple& state) { return Reference(pack(state[0])); }));
+});
+
+} // namespace
+} // namespace maskgauge::python

@@ -1,0 +1,119 @@
+#include "metrics.hpp"
+
+namespace maskgauge::python {
+namespace {
+
+template <class... F> std::vector<Family> defaults_of(const std::variant<F...>& /*family*/) {
+  return {F{}...};
+}
+
+const char* name_of(const Family& family) {
+  return std::visit([]<class F>(const F& /*family*/) { return F::name; }, family);
+}
+
+std::string repr_of(py::handle object) { return py::repr(object).cast<std::string>(); }
+
+Family family_named(py::handle name) {
+  std::string known;
+  for (const Family& family : defaults_of(Family{})) {
+    if (name.equal(py::str(name_of(family)))) {
+      return family;
+    }
+    known += (known.empty() ? "" : ", ") + std::string(name_of(family));
+  }
+  throw py::value_error("metrics names the unknown family " + repr_of(name) + "; choose from " +
+                        known);
+}
+
+void parse(py::handle value, const char* name, double& out) { out = to_number(value, name); }
+
+void parse(py::handle value, const char* name, std::optional<double>& out) {
+  out = value.is_none() ? std::nullopt : std::optional(to_number(value, name));
+}
+
+void parse(py::handle value, const char* name, bool& out) {
+  out = value.equal(py::bool_(true));
+  if (!out && !value.equal(py::bool_(false))) {
+    wrong_type(name, "True or False", value);
+  }
+}
+
+py::object plain(Normalization normalization) {
+  return py::str(normalization == Normalization::object ? "object" : "paper");
+}
+py::object plain(const auto& value) { return py::cast(value); }
+
+void parse(py::handle value, const char* name, Normalization& out) {
+  out = value.equal(plain(Normalization::paper)) ? Normalization::paper : Normalization::object;
+  if (!value.equal(plain(out))) {
+    throw py::value_error(std::string(name) + " is " + repr_of(value) +
+                          "; choose 'object' or 'paper'");
+  }
+}
+
+template <class M, class Visit> void for_each_parameter(M& metric, Visit visit) {
+  std::visit([&](auto& family) { family.parameters(family, visit); }, metric.family);
+}
+
+Metric to_metric(py::handle entry) {
+  if (py::isinstance<py::str>(entry)) {
+    return {family_named(entry)};
+  }
+  if (!py::isinstance<py::dict>(entry)) {
+    wrong_type("each of metrics", "a family's name, or an object such as Perceptual()", entry);
+  }
+  const py::dict given = entry.attr("copy")();
+  const py::object pop = given.attr("pop");
+  Metric metric{family_named(pop("family", py::none()))};
+  const py::object suffix = pop("suffix", "");
+  if (!py::isinstance<py::str>(suffix)) {
+    wrong_type("suffix", "a string", suffix);
+  }
+  metric.suffix = suffix.cast<std::string>();
+  for_each_parameter(metric, [&](const char* name, auto& parameter) {
+    if (given.contains(name)) {
+      parse(pop(name), name, parameter);
+    }
+  });
+  if (!given.empty()) {
+    throw py::value_error(std::string(name_of(metric.family)) + " has no parameter " +
+                          repr_of(given.begin()->first) + "; its settings are " +
+                          repr_of(to_settings(metric)));
+  }
+  return metric;
+}
+
+} // namespace
+
+std::vector<std::string> family_names() {
+  std::vector<std::string> names;
+  for (const Family& family : defaults_of(Family{})) {
+    names.emplace_back(name_of(family));
+  }
+  return names;
+}
+
+std::vector<Metric> to_metrics(py::handle metrics) {
+  if (metrics.is_none()) {
+    return listed({});
+  }
+  if (!py::isinstance<py::iterable>(metrics)) {
+    wrong_type("metrics", "a list of families, such as ['overlap', Perceptual()]", metrics);
+  }
+  std::vector<Metric> list;
+  for (const py::handle entry : metrics) {
+    list.push_back(to_metric(entry));
+  }
+  return list;
+}
+
+py::dict to_settings(const Metric& metric) {
+  py::dict settings;
+  settings["family"] = name_of(metric.family);
+  settings["suffix"] = metric.suffix;
+  for_each_parameter(metric,
+                     [&](const char* name, const auto& value) { settings[name] = plain(value); });
+  return settings;
+}
+
+} // namespace maskgauge::python

@@ -1,0 +1,45 @@
+"""How good a segmentation is, as a viewer would judge it, at the speed of reading the masks."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from maskgauge._core import Reference as Reference
+from maskgauge._core import simd_level as simd_level
+from maskgauge._core import simd_levels as simd_levels
+from maskgauge.distance import edt as edt
+from maskgauge.distance import signed_distance as signed_distance
+from maskgauge.scoring.metrics import Boundary as Boundary
+from maskgauge.scoring.metrics import BoundaryIoU as BoundaryIoU
+from maskgauge.scoring.metrics import Laplace as Laplace
+from maskgauge.scoring.metrics import Overlap as Overlap
+from maskgauge.scoring.metrics import Perceptual as Perceptual
+from maskgauge.scoring.metrics import Sobolev as Sobolev
+from maskgauge.scoring.metrics import Surface as Surface
+from maskgauge.scoring.results import Scores as Scores
+from maskgauge.scoring.results import Summary as Summary
+from maskgauge.scoring.results import Table as Table
+from maskgauge.scoring.score import score as score
+from maskgauge.scoring.score import score_labels as score_labels
+from maskgauge.scoring.score import score_sequence as score_sequence
+from maskgauge.scoring.scorer import LabelScorer as LabelScorer
+from maskgauge.scoring.scorer import Scorer as Scorer
+
+if TYPE_CHECKING:
+    pass
+
+__version__ = "0.1.0"
+
+# Imported at first use, so that `import maskgauge` costs little more than `import numpy`.
+_LAZY: dict[str, str] = {}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'maskgauge' has no attribute {name!r}")
+    module = importlib.import_module(f"maskgauge.{_LAZY[name]}")
+    globals()[name] = value = module if _LAZY[name] == name == "plot" else getattr(module, name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

@@ -1,0 +1,1 @@
+"""Slow, obvious twins of the core, in NumPy and SciPy."""
