@@ -1,0 +1,1 @@
+"""One module per topic, with the peers that users have for it."""

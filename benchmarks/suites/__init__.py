@@ -1,0 +1,1 @@
+"""The asv suites: time and peak memory, without peers."""
