@@ -1,0 +1,203 @@
+#include "contrast/colour.hpp"
+
+#include "kernels/dispatch.hpp"
+
+#include <cmath>
+
+namespace maskgauge::detail {
+namespace {
+
+constexpr int most_fits = 8;
+// A side is fitted again without its outliers if they hold this much of one direction's variance.
+constexpr double most_outlier_share = 0.5;
+constexpr double least_pixels_per_cell = 200;
+constexpr double most_cuts = 8;
+
+using Vector = std::array<double, most_channels>;
+using Matrix = std::array<Vector, most_channels>;
+
+/// Matrices are symmetric, and only their lower triangles are kept.
+struct Cloud {
+  double count = 0;
+  Vector mean{};
+  Matrix covariance{};
+};
+
+Cloud cloud_of(std::span<const Moments> parts, const Whitening& about) {
+  Cloud cloud;
+  for (const Moments& part : parts) {
+    cloud.count += part.count;
+  }
+  const double weight = 1 / std::max(cloud.count, 1.0);
+  const auto mean_of = [&](auto field) {
+    double sum = 0;
+    for (const Moments& part : parts) {
+      sum += field(part);
+    }
+    return sum * weight;
+  };
+  Vector shift{};
+  for (std::size_t row = 0; row < most_channels; ++row) {
+    shift[row] = mean_of([&](const Moments& part) { return part.sums[row]; });
+    cloud.mean[row] = about.mean[row] + shift[row];
+    for (std::size_t column = 0; column <= row; ++column) {
+      cloud.covariance[row][column] =
+          mean_of([&](const Moments& part) { return part.products[row][column]; }) -
+          shift[row] * shift[column];
+    }
+    // What rounding may have taken from the variance, so that the matrix stays positive.
+    cloud.covariance[row][row] +=
+        1e-12 * shift[row] * shift[row] + 1e-28 * cloud.mean[row] * cloud.mean[row];
+  }
+  return cloud;
+}
+
+Cloud even_mixture(const Cloud& first, const Cloud& second) {
+  Cloud both;
+  for (std::size_t row = 0; row < most_channels; ++row) {
+    both.mean[row] = (first.mean[row] + second.mean[row]) / 2;
+    for (std::size_t column = 0; column <= row; ++column) {
+      both.covariance[row][column] =
+          (first.covariance[row][column] + second.covariance[row][column]) / 2 +
+          (first.mean[row] - second.mean[row]) * (first.mean[column] - second.mean[column]) / 4;
+    }
+  }
+  return both;
+}
+
+/// The inverse of the Cholesky factor. A little of the mixture's variance is added, for the sake of
+/// flat clouds: grey stored as RGB, a constant alpha, a single colour.
+Whitening whiten(const Cloud& cloud, const Cloud& both) {
+  Whitening out{};
+  Matrix factor{};
+  for (std::size_t row = 0; row < most_channels; ++row) {
+    out.mean[row] = cloud.mean[row];
+    const double spread = both.covariance[row][row];
+    const double ridge = spread > 1e-300 ? 1e-5 * spread : 1;
+    for (std::size_t column = 0; column <= row; ++column) {
+      double rest = cloud.covariance[row][column];
+      for (std::size_t inner = 0; inner < column; ++inner) {
+        rest -= factor[row][inner] * factor[column][inner];
+      }
+      factor[row][column] =
+          column < row ? rest / factor[column][column] : std::sqrt(std::max(rest, 0.0) + ridge);
+    }
+    out.log_volume += 2 * std::log(factor[row][row]);
+    for (std::size_t column = 0; column <= row; ++column) {
+      double rest = column == row ? 1 : 0;
+      for (std::size_t inner = column; inner < row; ++inner) {
+        rest -= factor[row][inner] * out.rows[inner][column];
+      }
+      out.rows[row][column] = rest / factor[row][row];
+    }
+  }
+  return out;
+}
+
+/// The mean squared whitened length of the cloud's own colours: its number of dimensions.
+double mean_square(const Cloud& cloud, const Whitening& whitening) {
+  double sum = 0;
+  for (std::size_t row = 0; row < most_channels; ++row) {
+    for (std::size_t first = 0; first <= row; ++first) {
+      for (std::size_t second = 0; second <= first; ++second) {
+        sum += (first == second ? 1 : 2) * whitening.rows[row][first] *
+               whitening.rows[row][second] * cloud.covariance[first][second];
+      }
+    }
+  }
+  return sum;
+}
+
+/// Coarse bins raise the estimate, and sparse ones lower it. These balance the two for Gaussians.
+void choose_resolution(double size, ColourBins& bins) {
+  bins.slices = size < 70 ? 4 : size < least_pixels_per_cell ? 6 : 8;
+  bins.slice_width = size < 70 ? 2.25 : size < least_pixels_per_cell ? 2 : 1.5;
+  bins.cuts = static_cast<int>(std::clamp(std::cbrt(size / least_pixels_per_cell), 1.0, most_cuts));
+}
+
+/// Whether the colours lie so far from the origin of their sums that rounding hid their spread.
+bool spread_is_lost(const Cloud& both) {
+  for (std::size_t row = 0; row < most_channels; ++row) {
+    if (both.covariance[row][row] < 1e-9 * both.mean[row] * both.mean[row]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallies,
+                   Histograms& out) {
+  const ContrastKernels& kernel = kernels<ContrastKernels>();
+  const int channels = std::max(sides.channels(), 3);
+  const bool as_bytes = sides.type() == ElementType::of<std::uint8_t>() &&
+                        sides.channels() == channels && !options.range;
+  const auto for_each = [&](bool check, auto visit) {
+    std::array<double, 2> extent{};
+    if (as_bytes) {
+      sides.for_each([&](const Batch& batch) {
+        const auto* bytes = reinterpret_cast<const std::uint8_t*>(batch.pixels);
+        visit(batch, Colours{bytes, nullptr, 0, channels, batch.count});
+      });
+      return;
+    }
+    sides.for_each_widened(
+        [&](const Batch& batch) {
+          if (sides.channels() < channels) {
+            std::fill_n(batch.planes + 2 * Batch::most_pixels, batch.count, 0.0);
+          }
+          visit(batch, Colours{nullptr, batch.planes, Batch::most_pixels, channels, batch.count});
+        },
+        check && sides.type().kind == NumberKind::floating ? &extent : nullptr);
+  };
+
+  // Sums are kept by band and added in order, so that threads cannot change their rounding.
+  const std::size_t bands = sides.bands();
+  ColourBins bins{};
+  Index cells = 0;
+  for (int fit = 0; fit < most_fits; ++fit) {
+    std::vector<Moments> moments(2 * bands);
+    for_each(fit == 0, [&](const Batch& batch, const Colours& colours) {
+      kernel.add_moments(colours, bins.sides[batch.side], fit > 0,
+                         moments[batch.side * bands + batch.band]);
+    });
+    const std::array clouds{cloud_of(std::span(moments).first(bands), bins.sides[0]),
+                            cloud_of(std::span(moments).last(bands), bins.sides[1])};
+    const Cloud both = even_mixture(clouds[0], clouds[1]);
+    bins.sides[0] = whiten(clouds[0], both);
+    bins.sides[1] = whiten(clouds[1], both);
+    bins.both = whiten(both, both);
+    if (fit == 0) {
+      choose_resolution(effective_size(clouds[0].count, clouds[1].count), bins);
+      cells = Index{bins.slices} * bins.cuts * bins.cuts * bins.cuts;
+      if (!as_bytes && spread_is_lost(both)) {
+        continue;
+      }
+    }
+
+    tallies.clear(sides.workers(), cells);
+    std::vector<std::array<double, 2>> inliers(2 * bands);
+    for_each(false, [&](const Batch& batch, const Colours& colours) {
+      kernel.count_colours(colours, bins, static_cast<int>(batch.side), tallies.of(batch),
+                           inliers[batch.side * bands + batch.band].data());
+    });
+    const auto is_swayed = [&](std::size_t side) {
+      double count = 0;
+      double squares = 0;
+      for (const auto& part : std::span(inliers).subspan(side * bands, bands)) {
+        count += part[0];
+        squares += part[1];
+      }
+      return squares < count * (mean_square(clouds[side], bins.sides[side]) - most_outlier_share);
+    };
+    if (!is_swayed(0) && !is_swayed(1)) {
+      break;
+    }
+  }
+  tallies.write(cells, out);
+  out.shape.assign(1, cells);
+  out.edges.clear();
+}
+
+} // namespace maskgauge::detail

@@ -1,0 +1,214 @@
+#include "contrast/sides.hpp"
+
+#include "kernels/dispatch.hpp"
+#include "parallel.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace maskgauge::detail {
+namespace {
+
+constexpr Index band_pixels = Index{1} << 17;
+// A thread takes about as long to start, and to have its tables added up, as this many to count.
+constexpr Index thread_pixels = Index{1} << 19;
+// Shifting bitmaps costs in proportion to the margin. Beyond this, distances are quicker.
+constexpr double most_shifted_margin = 200;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Moves the pixels that have every channel in range to the front, and counts them.
+Index keep_within(const std::array<double, 2>& range, const Batch& batch, int channels) {
+  Index kept = 0;
+  for (Index index = 0; index < batch.count; ++index) {
+    bool within = true;
+    for (int channel = 0; channel < channels; ++channel) {
+      double* plane = batch.planes + channel * Batch::most_pixels;
+      within &= plane[index] >= range[0] && plane[index] <= range[1];
+      plane[kept] = plane[index];
+    }
+    kept += within ? 1 : 0;
+  }
+  return kept;
+}
+
+} // namespace
+
+void Sides::split(const AnyView& image, const Grid& grid, const Bitmap& inside,
+                  const ContrastOptions& options) {
+  const bool has_channels = image.shape.size() > grid.rank;
+  type_ = image.type;
+  range_ = options.range;
+  strides_ = arranged(Dims(std::span(image.byte_strides.begin(), grid.rank)), Index{0}, grid.axes);
+  row_ = {.first = image.data,
+          .stride = strides_[2],
+          .channel_stride = has_channels ? image.byte_strides[grid.rank] : 0,
+          .channels = has_channels ? static_cast<int>(image.shape[grid.rank]) : 1,
+          .element_bytes = type_.bytes};
+
+  inside_ = &inside;
+  const auto across = static_cast<double>(grid.size[0] + grid.size[1] + grid.size[2]);
+  counts_[0] = inside.count();
+  if (options.margin && (*options.margin < across || counts_[0] == 0)) {
+    surround(grid, *options.margin, options.threads);
+  } else {
+    outside_.assign_complement(inside, grid.frame());
+  }
+  counts_[1] = outside_.count();
+  box_ = inside.box() | outside_.box();
+
+  const Index pixels = counts_[0] + counts_[1];
+  const Index rows = box_.empty() ? 0 : box_.length(0) * box_.length(1);
+  bands_ = std::min(rows, 1 + pixels / band_pixels);
+  // Each worker has its own tables, which must not outweigh its pixels.
+  const double cells = std::pow(static_cast<double>(options.bins.value_or(1)), channels());
+  const Index grain = std::max(thread_pixels, 4 * static_cast<Index>(cells));
+  spaces_in_use_ = static_cast<std::size_t>(workers_for(options.threads, pixels, grain));
+  spaces_.resize(std::max(spaces_.size(), spaces_in_use_));
+}
+
+void Sides::surround(const Grid& grid, double margin, int threads) {
+  const Bitmap& inside = *inside_;
+  if (inside.box().empty()) {
+    outside_.clear();
+    return;
+  }
+  const auto reach = static_cast<Index>(std::min(margin, static_cast<double>(max_side)));
+  const Box box = inside.box().grown(reach) & grid.frame();
+  outside_.clear(box);
+  if (box.length(0) > 1 || margin > most_shifted_margin) {
+    Grid in_pixels = grid;
+    in_pixels.step = {1, 1, 1};
+    nearest_.prepare(in_pixels, threads);
+    distances_.allocate(box);
+    widened_.assign_complement(inside, box);
+    nearest_.write(inside, widened_, distances_.window());
+    widened_.for_each_run([&](Index z, Index y, Index begin, Index end) {
+      for (Index x = begin; x < end; ++x) {
+        if (distances_.at(z, y, x) <= static_cast<float>(margin)) {
+          outside_.set(z, y, x);
+        }
+      }
+    });
+    return;
+  }
+  // A disc is a stack of rows that widen toward its middle.
+  widened_.assign(inside, inside.box().grown({0, 0, reach}) & grid.frame());
+  Index width = 0;
+  for (Index rise = reach; rise >= 0; --rise) {
+    while (std::sqrt(static_cast<double>((width + 1) * (width + 1) + rise * rise)) <= margin) {
+      ++width;
+      widened_.apply(BitOp::unite, inside, {0, 0, width});
+      widened_.apply(BitOp::unite, inside, {0, 0, -width});
+    }
+    outside_.apply(BitOp::unite, widened_, {0, rise, 0});
+    outside_.apply(BitOp::unite, widened_, {0, -rise, 0});
+  }
+  outside_.apply(BitOp::subtract, inside);
+}
+
+void Sides::gather_band(std::size_t worker, Index band, const Visit& visit) {
+  constexpr Index most_words = Batch::most_pixels / word_bits / 4;
+  const auto gather = kernels<PixelKernels>().gather;
+  const Index pixel_bytes = Index{row_.channels} * row_.element_bytes;
+  const Index full = (Batch::most_pixels - most_words * word_bits) * pixel_bytes;
+  const std::array<Bits, 2> bits{inside_->bits(), outside_.bits()};
+  std::array<std::byte*, 2> begins{};
+  for (std::size_t side = 0; side < 2; ++side) {
+    begins[side] = spaces_[worker].pixels[side].reserve(Batch::most_pixels * pixel_bytes);
+  }
+  std::array<std::byte*, 2> ends = begins;
+  const auto flush = [&](std::size_t side) {
+    if (const Index count = (ends[side] - begins[side]) / pixel_bytes; count > 0) {
+      visit({worker, static_cast<std::size_t>(band), side, count, begins[side], nullptr});
+    }
+    ends[side] = begins[side];
+  };
+
+  const Index rows = box_.length(0) * box_.length(1);
+  const Index first = rows * band / bands_;
+  Index z = box_.begin[0] + first / box_.length(1);
+  Index y = box_.begin[1] + first % box_.length(1);
+  PixelRow row = row_;
+  for (Index left = rows * (band + 1) / bands_ - first; left > 0; --left) {
+    row.first = row_.first + z * strides_[0] + y * strides_[1];
+    for (std::size_t side = 0; side < 2; ++side) {
+      const Box& box = bits[side].box;
+      if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) {
+        continue;
+      }
+      for (Index column = box.first_column(); column < box.end_column(); column += most_words) {
+        const WordRow words{bits[side].at(z, y, column), box.length(0) * box.length(1), column,
+                            std::min(most_words, box.end_column() - column)};
+        ends[side] = gather(row, words, ends[side]);
+        if (ends[side] - begins[side] > full) {
+          flush(side);
+        }
+      }
+    }
+    if (++y == box_.end[1]) {
+      y = box_.begin[1];
+      ++z;
+    }
+  }
+  flush(0);
+  flush(1);
+}
+
+void Sides::for_each(const Visit& visit) {
+  parallel_for(bands_, static_cast<int>(workers()), [&](int worker, Index band) {
+    gather_band(static_cast<std::size_t>(worker), band, visit);
+  });
+}
+
+void Sides::for_each_widened(const Visit& visit, std::array<double, 2>* extent) {
+  const PixelKernels& kernel = kernels<PixelKernels>();
+  for (Space& space : spaces_) {
+    space.extent = {infinity, -infinity};
+  }
+  for_each([&](Batch batch) {
+    Space& space = spaces_[batch.worker];
+    batch.planes = space.planes.reserve(most_channels * Batch::most_pixels);
+    for (Index channel = 0; channel < channels(); ++channel) {
+      double* plane = batch.planes + channel * Batch::most_pixels;
+      kernel.widen(type_, batch.pixels + channel * type_.bytes, Index{channels()} * type_.bytes,
+                   batch.count, plane);
+      if (extent != nullptr && !kernel.extend(plane, batch.count, space.extent.data())) {
+        throw std::invalid_argument(
+            "image holds NaN or infinity; replace them first, for instance with numpy.nan_to_num");
+      }
+    }
+    if (range_) {
+      batch.count = keep_within(*range_, batch, channels());
+    }
+    visit(batch);
+  });
+  if (extent != nullptr) {
+    *extent = {infinity, -infinity};
+    for (const Space& space : spaces_) {
+      *extent = {std::min((*extent)[0], space.extent[0]), std::max((*extent)[1], space.extent[1])};
+    }
+  }
+}
+
+void Tallies::clear(std::size_t workers, Index length) {
+  length_ = static_cast<std::size_t>(length);
+  counts_.assign(2 * workers * length_, 0);
+}
+
+void Tallies::collect() {
+  const std::size_t both = 2 * length_;
+  for (std::size_t begin = both; begin < counts_.size(); begin += both) {
+    for (std::size_t index = 0; index < both; ++index) {
+      counts_[index] += std::exchange(counts_[begin + index], 0);
+    }
+  }
+}
+
+void Tallies::write(Index bins, Histograms& out) {
+  collect();
+  out.inside.assign(of(0, 0), of(0, 0) + bins);
+  out.outside.assign(of(0, 1), of(0, 1) + bins);
+}
+
+} // namespace maskgauge::detail

@@ -1,0 +1,162 @@
+#include "kernels/pixels.hpp"
+
+#include "kernels/simd.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace maskgauge::detail {
+namespace {
+
+// A word with more edges than this is quicker to copy pixel by pixel than run by run.
+constexpr int most_edges = 4;
+
+/// For pixels whose channels are adjacent. `size` is their size in bytes.
+template <std::size_t size>
+std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* out) {
+  const std::byte* first = row.first;
+  const Index stride = row.stride;
+  const bool dense = stride == Index{size};
+  for (Index index = 0; index < chosen.count; ++index) {
+    Word word = chosen.first[index * chosen.step];
+    if (word == 0) {
+      continue;
+    }
+    const std::byte* pixels = first + (chosen.column + index) * word_bits * stride;
+    if (dense && word == all_bits) {
+      std::memcpy(out, pixels, size * word_bits);
+      out += size * word_bits;
+    } else if (dense && std::popcount(word ^ (word << 1)) <= most_edges) {
+      while (word != 0) {
+        const int begin = std::countr_zero(word);
+        const std::size_t bytes = size * static_cast<std::size_t>(std::countr_one(word >> begin));
+        std::memcpy(out, pixels + begin * stride, bytes);
+        out += bytes;
+        word &= word + (Word{1} << begin);
+      }
+    } else {
+      for (; word != 0; word &= word - 1) {
+        std::memcpy(out, pixels + std::countr_zero(word) * stride, size);
+        out += size;
+      }
+    }
+  }
+  return out;
+}
+
+/// For channels in any layout. `size` is that of one element.
+template <std::size_t size>
+std::byte* gather_channels(const PixelRow& row, const WordRow& chosen, std::byte* out) {
+  const PixelRow from = row; // A copy, which writing bytes cannot alias.
+  for (Index index = 0; index < chosen.count; ++index) {
+    const Index x = (chosen.column + index) * word_bits;
+    for (Word word = chosen.first[index * chosen.step]; word != 0; word &= word - 1) {
+      const std::byte* pixel = from.first + (x + std::countr_zero(word)) * from.stride;
+      for (int channel = 0; channel < from.channels; ++channel) {
+        std::memcpy(out, pixel + channel * from.channel_stride, size);
+        out += size;
+      }
+    }
+  }
+  return out;
+}
+
+template <std::size_t size>
+std::byte* gather_sized(const PixelRow& row, const WordRow& chosen, std::byte* out) {
+  if (row.channels == 1) {
+    return gather_whole<size>(row, chosen, out);
+  }
+  if (row.channels == 2 || row.channel_stride != Index{size}) {
+    return gather_channels<size>(row, chosen, out);
+  }
+  return row.channels == 3 ? gather_whole<3 * size>(row, chosen, out)
+                           : gather_whole<4 * size>(row, chosen, out);
+}
+
+std::byte* gather(const PixelRow& row, const WordRow& chosen, std::byte* out) {
+  switch (row.element_bytes) {
+  case 1:
+    return gather_sized<1>(row, chosen, out);
+  case 2:
+    return gather_sized<2>(row, chosen, out);
+  case 4:
+    return gather_sized<4>(row, chosen, out);
+  default:
+    return gather_sized<8>(row, chosen, out);
+  }
+}
+
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const std::uint32_t magnitude = (bits & 0x7fffU) << 13U;
+    const float value = magnitude >= 0x0f800000U ? std::bit_cast<float>(magnitude | 0x7f800000U)
+                                                 : std::bit_cast<float>(magnitude) * 0x1p112F;
+    return (bits & 0x8000U) != 0 ? -value : value;
+  }
+};
+
+template <class T>
+void widen_as(const std::byte* first, Index stride, Index count, double* __restrict out) {
+  const auto convert = [&](auto step) {
+    for (Index index = 0; index < count; ++index) {
+      T value;
+      std::memcpy(&value, first + index * step, sizeof value);
+      out[index] = static_cast<double>(value);
+    }
+  };
+  // Strides that are known when compiling turn into vector code.
+  if (stride == sizeof(T)) {
+    convert(std::integral_constant<Index, sizeof(T)>{});
+  } else if (stride == 3 * sizeof(T)) {
+    convert(std::integral_constant<Index, 3 * sizeof(T)>{});
+  } else {
+    convert(stride);
+  }
+}
+
+void widen(ElementType type, const std::byte* first, Index stride, Index count, double* out) {
+  const bool real = type.kind == NumberKind::floating;
+  const bool sign = type.kind == NumberKind::signed_integer;
+  const auto convert = type.bytes == 1 ? (sign ? widen_as<std::int8_t> : widen_as<std::uint8_t>)
+                       : type.bytes == 2 ? (real   ? widen_as<Half>
+                                            : sign ? widen_as<std::int16_t>
+                                                   : widen_as<std::uint16_t>)
+                       : type.bytes == 4 ? (real   ? widen_as<float>
+                                            : sign ? widen_as<std::int32_t>
+                                                   : widen_as<std::uint32_t>)
+                       : real            ? widen_as<double>
+                       : sign            ? widen_as<std::int64_t>
+                                         : widen_as<std::uint64_t>;
+  convert(first, stride, count, out);
+}
+
+bool extend(const double* values, Index count, double* extent) {
+  using Doubles = xsimd::batch<double>;
+  constexpr auto lanes = static_cast<Index>(Doubles::size);
+  Doubles lows(extent[0]);
+  Doubles highs(extent[1]);
+  Doubles poison(0.0); // Stays zero unless a value is not finite.
+  const auto take = [&](const Doubles& low, const Doubles& high) {
+    lows = xsimd::min(lows, xsimd::min(low, high));
+    highs = xsimd::max(highs, xsimd::max(low, high));
+    poison = poison | (low - low) | (high - high);
+  };
+  Index index = 0;
+  for (; index + 2 * lanes <= count; index += 2 * lanes) {
+    take(Doubles::load_unaligned(values + index), Doubles::load_unaligned(values + index + lanes));
+  }
+  for (; index < count; ++index) {
+    take(Doubles(values[index]), Doubles(values[index]));
+  }
+  extent[0] = xsimd::reduce_min(lows);
+  extent[1] = xsimd::reduce_max(highs);
+  return xsimd::all(poison == Doubles(0.0));
+}
+
+} // namespace
+
+MASKGAUGE_EXPORT_KERNELS(PixelKernels, gather, widen, extend)
+
+} // namespace maskgauge::detail

@@ -1,0 +1,34 @@
+// Picking an image's pixels out by a bitmap, and turning them into numbers.
+#pragma once
+
+#include "box.hpp"
+
+namespace maskgauge::detail {
+
+/// A row of an image. Strides count bytes.
+struct PixelRow {
+  const std::byte* first = nullptr;
+  Index stride = 0;
+  Index channel_stride = 0;
+  int channels = 1;
+  int element_bytes = 1;
+};
+
+/// A row of a bitmap: `count` words, `step` apart, that stand for the pixels from 64 * `column` on.
+struct WordRow {
+  const Word* first = nullptr;
+  Index step = 0;
+  Index column = 0;
+  Index count = 0;
+};
+
+struct PixelKernels {
+  /// Copies the pixels whose bits are set, channels side by side, and returns the end of the copy.
+  std::byte* (*gather)(const PixelRow& row, const WordRow& chosen, std::byte* out);
+  /// Converts `count` elements that lie `stride` bytes apart.
+  void (*widen)(ElementType type, const std::byte* first, Index stride, Index count, double* out);
+  /// Widens [extent[0], extent[1]] to hold the values. False if one is NaN or infinite.
+  bool (*extend)(const double* values, Index count, double* extent);
+};
+
+} // namespace maskgauge::detail
