@@ -131,3 +131,36 @@ class Scorer:
     def merge(self, other: Scorer) -> None: ...
     def summary(self) -> Summary: ...
     def object_summaries(self) -> list[tuple[int, Summary]]: ...
+
+# contrast
+_Pair: TypeAlias = tuple[float, float]
+
+def bhattacharyya(
+    image: ArrayLike,
+    mask: _Mask,
+    margin: float | None,
+    bins: int | None,
+    range: _Pair | None,
+    threads: int | None,
+) -> float: ...
+def contrast_histograms(
+    image: ArrayLike,
+    mask: _Mask,
+    margin: float | None,
+    bins: int | None,
+    range: _Pair | None,
+    threads: int | None,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64] | None]: ...
+def contrast_options(
+    margin: float | None, bins: int | None, range: _Pair | None
+) -> tuple[float | None, int | None, _Pair | None]: ...
+def scene(inside: _Pair, outside: _Pair) -> tuple[_Pair, _Pair]: ...
+def simulate(
+    mask: _Mask, inside: _Pair, outside: _Pair, noise: float, seed: int
+) -> NDArray[np.float32]: ...
+def bayesian_mask(
+    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float
+) -> NDArray[np.bool_]: ...
+def bayesian_posterior(
+    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float
+) -> NDArray[np.float32]: ...

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import numpy as np
 
 from maskgauge import _core
+from maskgauge.extras import import_extra
 from maskgauge.tracking.simulation import INSIDE, OUTSIDE, Gaussian
 
 if TYPE_CHECKING:
@@ -56,17 +57,13 @@ class ChanVeseSegmenter:
     thread_safe: ClassVar[bool] = True
 
     def __call__(self, image: ArrayLike) -> NDArray[np.bool_]:
-        try:
-            from skimage.segmentation import chan_vese
-        except ImportError as error:
-            raise ImportError(
-                'Chan-Vese needs scikit-image: in the clone, run pip install ".[chan-vese]"'
-            ) from error
-        grey = np.asarray(image, dtype=np.float32)
-        # From the usual checkerboard, noisy images take thousands of iterations to settle.
+        import_extra("skimage", "chan-vese", "the Chan-Vese segmenter")
         from scipy.ndimage import gaussian_filter
         from skimage.filters import threshold_otsu
+        from skimage.segmentation import chan_vese
 
+        grey = np.asarray(image, dtype=np.float32)
+        # From the usual checkerboard, a noisy image is slow to settle.
         smooth = gaussian_filter(grey, 3)
         start = np.where(smooth > threshold_otsu(smooth), 1.0, -1.0)
         phase = chan_vese(grey, mu=self.mu, max_num_iter=self.iterations, init_level_set=start)

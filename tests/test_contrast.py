@@ -1,0 +1,316 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from reference import contrast as reference
+
+import maskgauge as mg
+
+TYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]
+
+
+def disc(shape, radius):
+    y, x = np.indices(shape)
+    return np.hypot(y - shape[0] / 2, x - shape[1] / 2) < radius
+
+
+def scene(shape=(65, 163), channels=(), radius=20, gap=15, seed=0):
+    mask = disc(shape, radius)
+    image = np.random.default_rng(seed).normal(60, 10, shape + channels)
+    image[mask] += gap
+    return image.round().clip(0, 127), mask
+
+
+@given(
+    seed=st.integers(0, 999),
+    shape=st.tuples(st.integers(1, 40), st.integers(2, 200)),
+    channels=st.sampled_from([(), (), (1,), (2,), (3,), (4,)]),
+    dtype=st.sampled_from(TYPES),
+    density=st.sampled_from([0.002, 0.03, 0.5, 0.99]),
+    margin=st.sampled_from([None, None, 1, 1.5, 5, 70]),
+    bins=st.sampled_from([1, 2, 7, 10]),
+    span=st.sampled_from([None, (20, 90)]),
+    order=st.sampled_from("CF"),
+)
+def test_equal_bins_match_the_plain_formula(
+    seed, shape, channels, dtype, density, margin, bins, span, order
+):
+    random = np.random.default_rng(seed)
+    low = 0 if dtype[0] == "u" else -100
+    image = random.integers(low, 128, shape + channels).astype(dtype, order=order)
+    mask = random.random(shape) < density
+    mask[0, :2] = True, False
+    options = {"margin": margin, "bins": bins, "range": span}
+    inside, outside = reference.equal_bin_histograms(image, mask, bins, span, margin)
+    found = mg.contrast_histograms(image, mask, **options)
+    np.testing.assert_allclose(found.inside, inside)
+    np.testing.assert_allclose(found.outside, outside)
+    assert len(found.edges) == bins + 1
+    beta = mg.bhattacharyya(image, mask, **options)
+    assert beta == pytest.approx(np.sqrt(inside * outside).sum(), nan_ok=True)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4"])
+def test_large_frames_are_counted_exactly_on_any_threads(dtype):
+    image, mask = scene((701, 2099), radius=340)
+    image = image.astype(dtype)
+    expected = reference.equal_bin_histograms(image, mask, 128, (0, 128))
+    for threads in (1, 2, 1):
+        found = mg.contrast_histograms(image, mask, bins=128, range=(0, 128), threads=threads)
+        np.testing.assert_allclose(found[:2], expected)
+    assert mg.bhattacharyya(image, mask, threads=1) == mg.bhattacharyya(image, mask, threads=3)
+
+
+def test_colour_is_the_same_on_any_threads():
+    image = np.random.default_rng(0).random((700, 1600, 3), "f4")
+    mask = disc(image.shape[:2], 200)
+    image[mask] += 0.2
+    assert mg.bhattacharyya(image, mask, threads=1) == mg.bhattacharyya(image, mask, threads=3)
+
+
+@pytest.mark.parametrize(
+    ("shape", "margin"), [((9, 20, 70), 3), ((9, 20, 70), 2**0.5), ((300, 400), 205), ((500,), 7)]
+)
+def test_margins_in_volumes_and_wide_ones(shape, margin):
+    image = np.random.default_rng(0).integers(0, 256, shape, "u1")
+    mask = np.zeros(shape, bool)
+    mask[(slice(2, 5),) * len(shape)] = True
+    found = mg.contrast_histograms(image, mask, bins=256, margin=margin)
+    np.testing.assert_allclose(
+        found[:2], reference.equal_bin_histograms(image, mask, 256, margin=margin)
+    )
+
+
+def mean_over_seeds(pixels, others, gap, inside, outside, channels, dtype):
+    random = np.random.default_rng(1)
+    mask = (np.arange(pixels + others) < pixels)[None]
+    on = mask.reshape(mask.shape + (1,) * len(channels))
+    betas = []
+    for _ in range(max(3, 8000 // pixels)):
+        draws = random.standard_normal(mask.shape + channels)
+        image = np.where(on, 100 + gap + inside * draws, 100 + outside * draws)
+        betas.append(mg.bhattacharyya(image.round().clip(0, 255).astype(dtype), mask))
+    return np.mean(betas)
+
+
+SIZES = [(100, 400), (100, 4000), (400, 4000), (1800, 20000), (10000, 40000)]
+
+
+@pytest.mark.parametrize(("pixels", "others"), SIZES)
+@pytest.mark.parametrize(
+    ("gap", "inside", "outside"),
+    [*((gap, 10, 10) for gap in (0, 10, 20, 30, 40, 60)), (0, 5, 20), (20, 20, 5), (40, 3, 20)],
+)
+def test_grey_default_meets_the_closed_form(pixels, others, gap, inside, outside):
+    expected = reference.two_gaussians(gap, inside, outside)
+    found = mean_over_seeds(pixels, others, gap, inside, outside, (), "u1")
+    assert found == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize(("pixels", "others"), SIZES)
+@pytest.mark.parametrize(
+    ("gap", "inside", "outside"),
+    [*((gap, 10, 10) for gap in (0, 6, 12, 18, 24, 35)), (0, 10, 20), (0, 20, 5), (10, 10, 20)],
+)
+def test_colour_default_meets_the_closed_form(pixels, others, gap, inside, outside):
+    expected = reference.two_gaussians(gap, inside, outside) ** 3
+    found = mean_over_seeds(pixels, others, gap, inside, outside, (3,), "u1")
+    assert found == pytest.approx(expected, abs=0.04)
+
+
+def test_equal_bins_flatter_a_small_invisible_object():
+    image = np.random.default_rng(0).normal(128, 30, (200, 200)).clip(0, 255).astype("u1")
+    mask = disc(image.shape, 5.7)
+    assert mg.bhattacharyya(image, mask, bins=256) < 0.8 < 0.96 < mg.bhattacharyya(image, mask)
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize(
+    ("dtype", "scale", "offset"),
+    [
+        *((dtype, 1, 0) for dtype in TYPES),
+        ("u2", 1, 3000),
+        ("u2", 257, 0),
+        ("i2", 16, -1000),
+        ("f4", 1 / 255, 0),
+        ("f8", 1e-3, 1e9),
+        ("f8", 1e-40, 0),
+        ("f8", 1e100, 0),
+    ],
+)
+def test_default_ignores_type_scale_and_offset(channels, dtype, scale, offset):
+    image, mask = scene(channels=channels)
+    expected = mg.bhattacharyya(image.astype("u1"), mask)
+    found = mg.bhattacharyya((image * scale + offset).astype(dtype), mask)
+    assert found == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("radius", [6, 25])
+@pytest.mark.parametrize(
+    ("dtype", "hot"), [("u1", 255), ("u2", 65535), ("f4", 3e38), ("f8", -1e308), ("i4", 2**31 - 1)]
+)
+def test_hot_pixels_do_not_sway_the_default(channels, radius, dtype, hot):
+    image, mask = scene(channels=channels, radius=radius, gap=12)
+    image = (image / 3).round().astype(dtype)
+    expected = mg.bhattacharyya(image, mask)
+    image[32, 81] = hot
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.03)
+    image[0, :20] = hot
+    image[1, 0] = hot // 1000
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.03)
+
+
+def test_values_over_many_orders_of_magnitude():
+    image, mask = scene()
+    expected = mg.bhattacharyya(image, mask)
+    assert mg.bhattacharyya(np.exp(image), mask) == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+def test_constant_and_separable_images(channels, dtype):
+    mask = disc((30, 70), 8)
+    for level in (0, 7.3, 255):
+        image = np.full(mask.shape + channels, level).astype(dtype)
+        assert mg.bhattacharyya(image, mask) == mg.bhattacharyya(image, mask, bins=8) == 1
+    image[mask] = 254
+    assert mg.bhattacharyya(image, mask) == 0
+
+
+def test_an_object_between_two_backgrounds_is_separable():
+    mask = disc((40, 100), 6)
+    levels = np.where(mask, 128, np.where(np.arange(100) < 31, 50, 200))
+    assert mg.bhattacharyya(np.random.default_rng(0).normal(levels, 3), mask) == 0
+
+
+@pytest.mark.parametrize(
+    ("inside", "outside"),
+    [
+        ([(1, 0, 0), (0, 1, 0)], [(1, 1, 0), (0, 0, 0)]),
+        # These agree in mean and covariance too.
+        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)], [(0, 1, 1), (1, 0, 1), (1, 1, 0), (0, 0, 0)]),
+    ],
+)
+def test_colours_that_differ_only_jointly(inside, outside):
+    random = np.random.default_rng(0)
+    mask = disc((100, 100), 35)
+    palettes = [random.choice(each, mask.shape) for each in (inside, outside)]
+    image = random.normal(50 + 150 * np.where(mask[..., None], *palettes), 5).astype("u1")
+    assert mg.bhattacharyya(image[..., 0], mask) > 0.98
+    assert mg.bhattacharyya(image, mask) < 0.02
+
+
+def test_alpha_and_repeated_channels_add_nothing():
+    image, mask = scene(channels=(3,))
+    image = image.astype("u1")
+    opaque = np.full(mask.shape, 255, "u1")
+    colour = mg.bhattacharyya(image, mask)
+    assert mg.bhattacharyya(np.dstack([image, opaque]), mask) == pytest.approx(colour, abs=1e-3)
+    grey = image[..., 0]
+    for stack in ([grey] * 3, [grey, opaque]):
+        found = mg.bhattacharyya(np.dstack(stack), mask)
+        assert found == pytest.approx(mg.bhattacharyya(grey, mask), abs=0.03)
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@pytest.mark.parametrize("margin", [None, 4])
+def test_layouts_and_symmetries(channels, dtype, margin):
+    image, mask = scene(channels=channels)
+    image = image.astype(dtype)
+    image.flags.writeable = False
+    expected = mg.bhattacharyya(image, mask, margin=margin)
+    for other, shape in [
+        (np.asfortranarray(image), mask),
+        (image, np.asfortranarray(mask) * np.uint8(255)),
+        (image.swapaxes(0, 1), mask.T),
+        (image[::-1, ::-1], mask[::-1, ::-1]),
+        (image.repeat(2, axis=1)[:, ::2], mask),
+        (image.astype(image.dtype.newbyteorder()), mask),
+        (image, mg.Reference(mask)),
+    ]:
+        assert mg.bhattacharyya(other, shape, margin=margin) == pytest.approx(expected, abs=1e-12)
+    wide = np.broadcast_to(image[32], image.shape)
+    assert mg.bhattacharyya(wide, mask) == pytest.approx(mg.bhattacharyya(wide.copy(), mask))
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@pytest.mark.parametrize("options", [{}, {"bins": 4}, {"margin": 2}, {"margin": 1e300}])
+def test_a_side_without_pixels_is_nan(channels, dtype, options):
+    for shape in [(0, 5), (1, 1), (11, 10)]:
+        image = np.ones(shape + channels, dtype)
+        assert math.isnan(mg.bhattacharyya(image, np.zeros(shape), **options))
+        assert math.isnan(mg.bhattacharyya(image, np.ones(shape), **options))
+    beyond = {**options, "range": (5, 6)}
+    assert math.isnan(mg.bhattacharyya(image, disc(shape, 3), **beyond))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+def test_the_top_edge_is_in_the_last_bin(dtype):
+    image = np.array([[10, 9, 11, 0]], dtype)
+    found = mg.contrast_histograms(image, [[1, 0, 0, 0]], bins=5, range=(0, 10))
+    assert found.inside.tolist() == [0, 0, 0, 0, 1]
+    assert found.outside.tolist() == [0.5, 0, 0, 0, 0.5]
+    assert found.edges.tolist() == [0, 2, 4, 6, 8, 10]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f8"])
+def test_default_histograms_are_those_of_their_edges(dtype):
+    image, mask = scene()
+    image = image.astype(dtype)
+    found = mg.contrast_histograms(image, mask)
+    np.testing.assert_allclose(found.inside, np.histogram(image[mask], found.edges)[0] / mask.sum())
+    assert np.sqrt(found.inside * found.outside).sum() == pytest.approx(
+        mg.bhattacharyya(image, mask)
+    )
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("options", [{}, {"bins": 4}, {"bins": 4, "range": (0, 99)}])
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_only_counted_pixels_must_be_finite(channels, options, bad):
+    image, mask = scene(channels=channels)
+    expected = mg.bhattacharyya(image, mask, margin=3, **options)
+    image[0, 0] = bad
+    with pytest.raises(ValueError, match="NaN or infinity"):
+        mg.bhattacharyya(image, mask, **options)
+    assert mg.bhattacharyya(image, mask, margin=3, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"image": np.zeros((5, 4))}, r"\(5, 4\).*\(4, 5\)"),
+        ({"image": np.zeros((3, 4, 5))}, "channels last"),
+        ({"image": np.zeros((4, 5, 5))}, "up to 4 channels"),
+        ({"image": np.zeros((4, 5, 3)), "bins": 257}, "give fewer"),
+        ({"image": "photo.png"}, "image"),
+        ({"mask": np.arange(20).reshape(4, 5)}, "mask"),
+        ({"margin": 0}, "margin"),
+        ({"margin": np.nan}, "margin"),
+        ({"bins": 0}, "bins"),
+        ({"bins": 2.5}, "bins"),
+        ({"range": (3, 3)}, "range"),
+        ({"range": 3}, "range"),
+        ({"threads": 0}, "threads"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        mg.bhattacharyya(**{"image": np.zeros((4, 5)), "mask": np.eye(4, 5), **change})
+
+
+@pytest.mark.parametrize("sequence", ["blackswan", "libby"])
+def test_real_frames(data, sequence):
+    root = data / "davis2016/DAVIS"
+    photo = Image.open(root / f"JPEGImages/480p/{sequence}/00010.jpg")
+    mask = np.array(Image.open(root / f"Annotations/480p/{sequence}/00010.png").convert("L")) > 0
+    for image, bins in [(np.array(photo.convert("L")), 256), (np.array(photo), 16)]:
+        plain = np.sqrt(np.multiply(*reference.equal_bin_histograms(image, mask, bins))).sum()
+        assert mg.bhattacharyya(image, mask, bins=bins) == pytest.approx(plain)
+        assert mg.bhattacharyya(image, mask) == pytest.approx(plain, abs=0.08)
