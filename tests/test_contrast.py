@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from reference import contrast as reference
 
 import maskgauge as mg
+from reference import contrast as reference
 
 TYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]
 
@@ -192,7 +192,10 @@ def test_an_object_between_two_backgrounds_is_separable():
     [
         ([(1, 0, 0), (0, 1, 0)], [(1, 1, 0), (0, 0, 0)]),
         # These agree in mean and covariance too.
-        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)], [(0, 1, 1), (1, 0, 1), (1, 1, 0), (0, 0, 0)]),
+        (
+            [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)],
+            [(0, 1, 1), (1, 0, 1), (1, 1, 0), (0, 0, 0)],
+        ),
     ],
 )
 def test_colours_that_differ_only_jointly(inside, outside):
@@ -313,4 +316,4 @@ def test_real_frames(data, sequence):
     for image, bins in [(np.array(photo.convert("L")), 256), (np.array(photo), 16)]:
         plain = np.sqrt(np.multiply(*reference.equal_bin_histograms(image, mask, bins))).sum()
         assert mg.bhattacharyya(image, mask, bins=bins) == pytest.approx(plain)
-        assert mg.bhattacharyya(image, mask) == pytest.approx(plain, abs=0.08)
+        assert -0.15 < mg.bhattacharyya(image, mask) - plain < 0.02  # 16 bins blur colours

@@ -162,7 +162,9 @@ def test_a_bad_triple_is_named():
 
 
 def test_it_survives_saving_and_pickling(tmp_path):
-    model = mg.characterize(SHAPES[:1], noise=[9, 20], margin=None, bins=np.int64(8), range=[0, 255])
+    model = mg.characterize(
+        SHAPES[:1], noise=[9, 20], margin=None, bins=np.int64(8), range=[0, 255]
+    )
     model.save(tmp_path / "m.json")
     for copy in (mg.NoiseModel.load(tmp_path / "m.json"), pickle.loads(pickle.dumps(model))):
         assert_same(model, copy)
@@ -201,4 +203,6 @@ def test_the_plot_shows_the_samples_and_the_curve(model):
 
     samples, curve = model.plot("sobolev", ax=Figure().subplots()).lines
     np.testing.assert_array_equal(samples.get_ydata(), model.samples["sobolev"])
-    np.testing.assert_allclose(curve.get_ydata(), model.expected_error(curve.get_xdata(), "sobolev"))
+    np.testing.assert_allclose(
+        curve.get_ydata(), model.expected_error(curve.get_xdata(), "sobolev")
+    )

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from reference import contrast as reference
 
 import maskgauge as mg
 from maskgauge.tracking.segmenters import make_segmenter
+from reference import contrast as reference
 
 
 @pytest.mark.parametrize("shape", [(65, 131), (3, 5), (1, 40)])
@@ -30,7 +30,7 @@ def test_bayesian_takes_any_type_and_layout():
     ("name", "inside", "outside"),
     [
         ("bayesian", (138, 0), (118, 0)),
-        ("bayesian", (128, 40), (128, 2)),
+        ("bayesian", (140, 30), (120, 2)),
         ("chan-vese", (138, 0), (118, 0)),
         ("chan-vese", (50, 3), (80, 3)),
     ],

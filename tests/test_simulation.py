@@ -51,7 +51,9 @@ def test_bad_input_is_named(change, message):
 
 
 def test_default_levels_follow_the_scene():
-    np.testing.assert_allclose(noise_levels(None, (0.6, 0), (0.4, 0)), np.divide(noise_levels(None), 100))
+    np.testing.assert_allclose(
+        noise_levels(None, (0.6, 0), (0.4, 0)), np.divide(noise_levels(None), 100)
+    )
 
 
 def test_builtin_masks_are_single_objects_clear_of_the_edge():
@@ -65,5 +67,8 @@ def test_builtin_sequences_move_and_bend(bend, least, most):
     (run,) = mg.builtin_sequences(1, bend=bend)
     centres = np.array([ndimage.center_of_mass(mask) for mask in run])
     assert 0.5 < np.linalg.norm(np.diff(centres, axis=0), axis=1).mean() < 3.5
-    back = [np.roll(m, np.rint(centres[0] - c).astype(int), (0, 1)) for m, c in zip(run, centres, strict=True)]
+    back = [
+        np.roll(m, np.rint(centres[0] - c).astype(int), (0, 1))
+        for m, c in zip(run, centres, strict=True)
+    ]
     assert least < min(mg.score(run[0], mask)["iou"] for mask in back) < most

@@ -1,7 +1,7 @@
+#include "kernels/segmenters.hpp"
 #include "grid.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/pixels.hpp"
-#include "kernels/segmenters.hpp"
 
 #include <maskgauge/segmenters.hpp>
 

@@ -52,8 +52,10 @@ public:
         const std::uint64_t stratum = bits % strata;
         out[part] = middles_[stratum];
         if (stratum - 1 >= strata - 2) [[unlikely]] {
-          const double within = static_cast<double>((random_bits(~seed, part) >> 11U) + 1) * 0x1p-53;
-          out[part] = std::copysign(static_cast<float>(upper_quantile(within / strata, 4)), out[part]);
+          const double within =
+              static_cast<double>((random_bits(~seed, part) >> 11U) + 1) * 0x1p-53;
+          out[part] =
+              std::copysign(static_cast<float>(upper_quantile(within / strata, 4)), out[part]);
         }
       }
     }

@@ -25,12 +25,36 @@ from maskgauge.scoring.scorer import LabelScorer as LabelScorer
 from maskgauge.scoring.scorer import Scorer as Scorer
 
 if TYPE_CHECKING:
-    pass
+    from maskgauge.tracking.characterization import characterize as characterize
+    from maskgauge.tracking.contrast import Contrast as Contrast
+    from maskgauge.tracking.contrast import Histograms as Histograms
+    from maskgauge.tracking.contrast import bhattacharyya as bhattacharyya
+    from maskgauge.tracking.contrast import contrast_histograms as contrast_histograms
+    from maskgauge.tracking.noise_model import NoiseModel as NoiseModel
+    from maskgauge.tracking.noise_model import OutOfRangeWarning as OutOfRangeWarning
+    from maskgauge.tracking.segmenters import BayesianSegmenter as BayesianSegmenter
+    from maskgauge.tracking.segmenters import ChanVeseSegmenter as ChanVeseSegmenter
+    from maskgauge.tracking.shapes import builtin_sequences as builtin_sequences
+    from maskgauge.tracking.shapes import builtin_shapes as builtin_shapes
+    from maskgauge.tracking.simulation import noisy_image as noisy_image
 
 __version__ = "0.1.0"
 
 # Imported at first use, so that `import maskgauge` costs little more than `import numpy`.
-_LAZY: dict[str, str] = {}
+_LAZY: dict[str, str] = {
+    "characterize": "tracking.characterization",
+    "Contrast": "tracking.contrast",
+    "Histograms": "tracking.contrast",
+    "bhattacharyya": "tracking.contrast",
+    "contrast_histograms": "tracking.contrast",
+    "NoiseModel": "tracking.noise_model",
+    "OutOfRangeWarning": "tracking.noise_model",
+    "BayesianSegmenter": "tracking.segmenters",
+    "ChanVeseSegmenter": "tracking.segmenters",
+    "builtin_sequences": "tracking.shapes",
+    "builtin_shapes": "tracking.shapes",
+    "noisy_image": "tracking.simulation",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,9 @@
 // The whole public API.
 #pragma once
 
+#include <maskgauge/contrast.hpp>
 #include <maskgauge/distance.hpp>
 #include <maskgauge/runtime.hpp>
 #include <maskgauge/scorer.hpp>
+#include <maskgauge/segmenters.hpp>
+#include <maskgauge/simulation.hpp>

@@ -187,7 +187,8 @@ void GreyLevels::count_slivers(Sides& sides, double low, double high, int& passe
   std::vector<std::vector<std::array<double, 2>>> extents; // by worker and sliver
   const auto extent_of = [&](std::size_t sliver) {
     if (extents.empty()) {
-      extents.assign(sides.workers(), std::vector(slivers.inside.size() + 1, std::array{high, low}));
+      extents.assign(sides.workers(),
+                     std::vector(slivers.inside.size() + 1, std::array{high, low}));
       sides.for_each_widened([&](const Batch& batch) {
         std::array<std::int32_t, Batch::most_pixels> codes;
         encode(batch, 1, bins, count, codes.data());

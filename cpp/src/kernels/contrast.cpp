@@ -149,7 +149,8 @@ template <class Real, int channels> struct Block {
   }
   /// The lanes from `index` on that are not padding.
   [[nodiscard]] auto real(Index index) const {
-    alignas(64) static constexpr Real ramp[16]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    alignas(64) static constexpr Real ramp[16]{0, 1, 2,  3,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 14, 15};
     return Reals::load_aligned(ramp) < Reals(static_cast<Real>(count - index));
   }
 
@@ -265,8 +266,8 @@ template <class Real, int channels> struct ColourKernels {
           const Reals to_outside = outside.squared_length(colour);
           Reals place = floor_within((to_outside - to_inside) * slope + offset, Reals(slices - 1));
           for (int row = 0; row < 3; ++row) {
-            place = place * cuts +
-                    floor_within(both.whitened(colour, row) + cuts / 2, Reals(cuts - 1));
+            place =
+                place * cuts + floor_within(both.whitened(colour, row) + cuts / 2, Reals(cuts - 1));
           }
           place.store_aligned(places + index);
           const Reals own = side == 0 ? to_inside : to_outside;

@@ -51,8 +51,8 @@ struct ColourBins {
   double slice_width;
 };
 
-/// Colours as the kernels take them: interleaved unsigned bytes, or else a plane of doubles for each
-/// of at least three channels.
+/// Colours as the kernels take them: interleaved unsigned bytes, or else a plane of doubles for
+/// each of at least three channels.
 struct Colours {
   const std::uint8_t* bytes;
   const double* planes;

@@ -119,7 +119,7 @@ void widen_as(const std::byte* first, Index stride, Index count, double* __restr
 void widen(ElementType type, const std::byte* first, Index stride, Index count, double* out) {
   const bool real = type.kind == NumberKind::floating;
   const bool sign = type.kind == NumberKind::signed_integer;
-  const auto convert = type.bytes == 1 ? (sign ? widen_as<std::int8_t> : widen_as<std::uint8_t>)
+  const auto convert = type.bytes == 1   ? (sign ? widen_as<std::int8_t> : widen_as<std::uint8_t>)
                        : type.bytes == 2 ? (real   ? widen_as<Half>
                                             : sign ? widen_as<std::int16_t>
                                                    : widen_as<std::uint16_t>)

@@ -5,7 +5,8 @@
 
 namespace maskgauge::detail {
 
-/// With d = (value - centre) * scale, the log-odds of the object are (square * d + slope) * d + offset.
+/// With d = (value - centre) * scale, the log-odds of the object are (square * d + slope) * d +
+/// offset.
 struct LogOdds {
   double centre;
   double scale;

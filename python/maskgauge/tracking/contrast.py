@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from maskgauge._core import _Mask
 
-# Models and schedules look this far around the object: a segmenter errs where contrast is low locally.
+# Models and schedules look this far around the object, since it is there that a segmenter errs.
 LOCAL_MARGIN = 10.0
 
 

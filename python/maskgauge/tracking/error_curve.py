@@ -58,7 +58,9 @@ class ErrorCurve:
             reach = spread = 0.0
             if size > 1:
                 spread = errors.std(ddof=1)
-                reach = stdtrit(size - 1, (1 + LEVEL) / 2) * logs.std(ddof=1) * (1 + 1 / size) ** 0.5
+                reach = (
+                    stdtrit(size - 1, (1 + LEVEL) / 2) * logs.std(ddof=1) * (1 + 1 / size) ** 0.5
+                )
             bounds = logs.mean() - reach, logs.mean() + reach
             rows.append((beta[group].mean(), size, errors.mean(), spread, *bounds))
         knots, sizes, means, spreads, lows, highs = np.array(rows).T

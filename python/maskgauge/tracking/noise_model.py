@@ -14,7 +14,7 @@ from maskgauge import _core
 from maskgauge.display import Printable, Tabular
 from maskgauge.extras import import_extra
 from maskgauge.files.documents import read_document, write_document
-from maskgauge.scoring.metrics import make_gauge
+from maskgauge.scoring.score import score as score_pair
 from maskgauge.tracking.contrast import LOCAL_MARGIN, Contrast
 from maskgauge.tracking.error_curve import LEAST_GROUP, ErrorCurve
 from maskgauge.tracking.segmenters import hard_mask
@@ -41,8 +41,7 @@ def measure_sample(
     image: ArrayLike, prediction: _Mask, reference: _Mask, contrast: Contrast
 ) -> dict[str, float]:
     """One row of a model's samples. As in a summary, no error counts for more than the diagonal."""
-    scores: dict[str, float] = {}
-    make_gauge(["sobolev", "laplace"], threads=1).score(reference, prediction, None, scores)
+    scores = score_pair(reference, prediction, ["sobolev", "laplace"], threads=1)
     diagonal = math.hypot(*np.shape(image)[:2])
     return {
         "beta": contrast(image, reference, threads=1),
@@ -116,7 +115,9 @@ class NoiseModel(Printable):
                 masks = map(_core.PackedMask, (hard_mask(prediction, "prediction"), reference))
                 return index, _core.as_array(image, "image").copy("K"), next(masks), next(masks)
             except ValueError as error:
-                raise ValueError(f"triple {index} (image, prediction, reference): {error}") from None
+                raise ValueError(
+                    f"triple {index} (image, prediction, reference): {error}"
+                ) from None
 
         def measure(triple: tuple[int, ArrayLike, _Mask, _Mask]) -> dict[str, float]:
             try:

@@ -14,10 +14,10 @@ _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 
 
 def builtin_shapes(count: int = 24, *, seed: int = 0) -> list[NDArray[np.bool_]]:
-    """Masks of 240x320, from round to many-limbed and from about 1% to 20% of the frame."""
+    """Masks of 240x320, from round to many-limbed and from about 1% to 17% of the frame."""
     random = np.random.default_rng(seed)
     masks = []
-    for index, radius in enumerate(np.geomspace(18, 68, count)):
+    for index, radius in enumerate(np.geomspace(18, 62, count)):
         outline = radius * _outline(random, index) * np.exp(2j * np.pi * random.random())
         masks.append(_draw(outline + complex(*random.uniform(-15, 15, 2))))
     return masks

@@ -53,6 +53,8 @@ def noise_levels(
         step = max(abs(inside_mean - outside_mean), abs(inside_sigma - outside_sigma))
         return [round(step * each, 12) for each in _RELATIVE_NOISE]
     levels = list(noise) if isinstance(noise, Iterable) else [noise]
-    if not levels or not all(isinstance(each, Real) and 0 <= float(each) < np.inf for each in levels):
+    if not levels or not all(
+        isinstance(each, Real) and 0 <= float(each) < np.inf for each in levels
+    ):
         raise ValueError(f"noise must be a list of deviations from 0 up, got {noise!r}")
     return [float(each) for each in levels]
