@@ -1,13 +1,165 @@
+// The Laplace family: sums the lengths over the faces of both contours. The solve is in laplace/.
+#include "laplace/lengths.hpp"
+#include "laplace/unmatched.hpp"
+#include "pair.hpp"
+#include "parallel.hpp"
+
 #include <maskgauge/laplace.hpp>
 
-#include "pair.hpp"
-
 namespace maskgauge::detail {
+namespace {
+
+using namespace laplace;
+
+// Small regions are solved together, in batches that stay in the cache.
+constexpr Index batch_pixels = 2048;
+// About a millisecond of work.
+constexpr Index pixels_per_worker = 8192;
+
+struct Tally {
+  double sum = 0;
+  double max = 0;
+
+  void add(double length, double faces = 1) {
+    sum += length * faces;
+    max = std::max(max, length * std::min(faces, 1.0));
+  }
+};
+
+struct Batch {
+  std::span<const Region> regions;
+  Tally tally;
+};
+
+struct Worker {
+  Network network;
+  Solver solver;
+  Potential potential;
+  Lengths lengths;
+};
+
+struct LaplaceScratch {
+  Regions regions;
+  Unmatched unmatched;
+  std::vector<Batch> batches;
+  std::vector<Worker> workers;
+  Bitmap faces;
+  Bitmap ignored_faces;
+};
+
+bool is_scored(const Bitmap& ignored, const Place& first, const Place& second) {
+  return !ignored.test(0, first.y, first.x) || !ignored.test(0, second.y, second.x);
+}
+
+/// The faces of a mask's contour that have a scored pixel on either side.
+Index count_faces(Pair& pair, Side& side, LaplaceScratch& scratch) {
+  const Bitmap& mask = pair.filled(side);
+  Index count = 0;
+  for (const Point& next : {Point{0, 0, 1}, Point{0, 1, 0}}) {
+    const Box with_next{{}, {1, pair.grid().size[1] - next[1], pair.grid().size[2] - next[2]}};
+    scratch.faces.assign(mask, mask.box().grown(next) & with_next);
+    scratch.faces.apply(BitOp::toggle, mask, next);
+    scratch.ignored_faces.assign(pair.ignored(), pair.ignored().box() & scratch.faces.box());
+    scratch.ignored_faces.apply(BitOp::intersect, pair.ignored(), next);
+    count += scratch.faces.count() - scratch.faces.count_common(scratch.ignored_faces);
+  }
+  return count;
+}
+
+Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
+  const bool any_ignored = !ignored.box().empty();
+  Tally to_inner;
+  Tally to_outer;
+  for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
+    int inner_faces = 0;
+    int outer_faces = 0;
+    for (std::size_t face = 0; face < face_count; ++face) {
+      const Id side = network.links[pixel][face];
+      const Place& place = network.places[pixel];
+      if (!any_ignored || (side < wall && is_scored(ignored, place, place.beyond(face)))) {
+        inner_faces += side == inner ? 1 : 0;
+        outer_faces += side == outer ? 1 : 0;
+      }
+    }
+    to_inner.add(lengths.ending_on(inner, pixel), inner_faces);
+    to_outer.add(lengths.ending_on(outer, pixel), outer_faces);
+  }
+  return {to_inner.sum + to_outer.sum, std::max(to_inner.max, to_outer.max)};
+}
+
+/// Gives the number of matched pixels. Batches do not depend on the threads, so nor do the sums.
+Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches) {
+  batches.clear();
+  Index total = 0;
+  Index pixels = 0;
+  std::size_t begin = 0;
+  for (std::size_t end = 1; end <= regions.size(); ++end) {
+    pixels += regions[end - 1].matched() ? regions[end - 1].pixels : 0;
+    if (pixels >= batch_pixels || (pixels > 0 && end == regions.size())) {
+      batches.push_back({regions.subspan(begin, end - begin), {}});
+      total += pixels;
+      pixels = 0;
+      begin = end;
+    }
+  }
+  return total;
+}
+
+Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
+  const Index pixels = form_batches(scratch.regions.all(), scratch.batches);
+  const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
+  scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
+  parallel_for(std::ssize(scratch.batches), workers, [&](int worker, Index index) {
+    auto& [network, solver, potential, lengths] = scratch.workers[static_cast<std::size_t>(worker)];
+    Batch& batch = scratch.batches[static_cast<std::size_t>(index)];
+    scratch.regions.connect(batch.regions, network);
+    potential.solve(network, solver);
+    lengths.measure(network, potential);
+    batch.tally = tally_faces(network, lengths, pair.ignored());
+  });
+  Tally all;
+  for (const Batch& batch : scratch.batches) {
+    all = {all.sum + batch.tally.sum, std::max(all.max, batch.tally.max)};
+  }
+  return all;
+}
+
+/// Keeps 36 bits and drops the solve's rounding noise, so that a whole length comes out whole.
+double without_noise(double length) {
+  const double stretched = length * (0x1p17 + 1);
+  return stretched - (stretched - length);
+}
+
+} // namespace
 
 template <> void check(const Laplace& /*family*/) {}
 
-template <> LaplaceScores measure(const Laplace& /*family*/, Pair& /*pair*/) {
-  throw std::logic_error("the laplace family is not available in this build");
+template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
+  check_not_volume(pair.grid(), Laplace::name);
+  if (const std::optional<double> trivial = pair.trivial_distance()) {
+    return {*trivial, *trivial, pair.counts().fp + pair.counts().fn};
+  }
+  auto& scratch = pair.scratch<LaplaceScratch>();
+  scratch.regions.find(pair);
+  Tally tally = tally_matched(pair, scratch);
+
+  Index unmatched = 0;
+  if (!std::ranges::all_of(scratch.regions.all(), &Region::matched)) {
+    const Bitmap& pixels = scratch.unmatched.pixels(scratch.regions);
+    unmatched = pixels.count() - pixels.count_common(pair.ignored());
+    scratch.unmatched.for_each_face(scratch.regions, pair,
+                                    [&](const Place& first, const Place& second, double length) {
+                                      if (is_scored(pair.ignored(), first, second)) {
+                                        tally.add(length);
+                                      }
+                                    });
+  }
+
+  const Index faces =
+      count_faces(pair, pair.reference(), scratch) + count_faces(pair, pair.prediction(), scratch);
+  const double mean = faces == 0 ? 0 : tally.sum / static_cast<double>(faces);
+  return {without_noise(mean) * pair.grid().unit, without_noise(tally.max) * pair.grid().unit,
+          unmatched};
 }
 
 } // namespace maskgauge::detail

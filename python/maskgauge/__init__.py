@@ -8,6 +8,8 @@ from maskgauge._core import simd_level as simd_level
 from maskgauge._core import simd_levels as simd_levels
 from maskgauge.distance import edt as edt
 from maskgauge.distance import signed_distance as signed_distance
+from maskgauge.laplace import LaplaceField as LaplaceField
+from maskgauge.laplace import laplace_field as laplace_field
 from maskgauge.scoring.metrics import Boundary as Boundary
 from maskgauge.scoring.metrics import BoundaryIoU as BoundaryIoU
 from maskgauge.scoring.metrics import Laplace as Laplace

@@ -1,0 +1,157 @@
+// Gaussian elimination on a network, as in Grassmann, Taksar and Heyman (1985): a node's diagonal
+// is the sum of its conductances, so nothing is subtracted and the smallest results keep their
+// digits.
+#include "kernels/laplace.hpp"
+#include "kernels/simd.hpp"
+
+#include <utility>
+
+namespace maskgauge::detail {
+namespace {
+
+using Batch = xsimd::batch<double>;
+constexpr Index lanes = Batch::size;
+constexpr Index row_block = Conductances::row_block;
+constexpr Index column_block = Conductances::column_block;
+// The pivots that are applied in one sweep, and the rows of them that stay in the cache meanwhile.
+constexpr Index panel = 64;
+constexpr Index band = 512;
+
+constexpr Index smaller(Index first, Index second) { return first < second ? first : second; }
+
+/// The sum of the rows after `pivot`, taken in row_block lanes whatever the width of a vector.
+double total_below(const double* column, Index pivot, Index stride) {
+  alignas(64) static constexpr double offsets[row_block]{0, 1, 2, 3, 4, 5, 6, 7};
+  alignas(64) double sums[row_block];
+  const Index first = pivot & -row_block;
+  const Batch diagonal(static_cast<double>(pivot - first));
+  for (Index lane = 0; lane < row_block; lane += lanes) {
+    Batch sum = xsimd::select(Batch::load_aligned(offsets + lane) > diagonal,
+                              Batch::load_aligned(column + first + lane), Batch(0.0));
+    for (Index row = first + row_block + lane; row < stride; row += row_block) {
+      sum += Batch::load_aligned(column + row);
+    }
+    sum.store_aligned(sums + lane);
+  }
+  return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+}
+
+/// Adds to `height` vectors of a block of columns what `count` pivots pass on to them.
+template <Index height>
+void update(double* target, const double* source, Index stride, const double* factors,
+            Index count) {
+  // Unrolled by a fold: with nested loops, GCC keeps the sums in memory.
+  constexpr Index parts = column_block * height;
+  const auto offset = [&](Index part) { return part / height * stride + part % height * lanes; };
+  [&]<Index... part>(std::integer_sequence<Index, part...>) {
+    Batch sums[parts]{Batch::load_aligned(target + offset(part))...};
+    for (Index pivot = 0; pivot < count; ++pivot, source += stride, factors += column_block) {
+      ((sums[part] +=
+        Batch::load_aligned(source + part % height * lanes) * Batch(factors[part / height])),
+       ...);
+    }
+    (sums[part].store_aligned(target + offset(part)), ...);
+  }(std::make_integer_sequence<Index, parts>());
+}
+
+void update_block(const Conductances& matrix, Index block, Index first_pivot, Index count,
+                  const double* inverses, Index begin, Index end) {
+  const Index stride = matrix.stride();
+  const double* source = matrix.column(first_pivot);
+  double factors[panel * column_block];
+  for (Index pivot = 0; pivot < count; ++pivot) {
+    for (Index column = 0; column < column_block; ++column) {
+      factors[pivot * column_block + column] =
+          source[pivot * stride + block + column] * inverses[pivot];
+    }
+  }
+  double* target = matrix.column(block);
+  Index row = begin > block ? begin : block & -lanes;
+  if constexpr (lanes == 8) { // Only AVX-512 has the registers.
+    for (; row + 4 * lanes <= end; row += 4 * lanes) {
+      update<4>(target + row, source + row, stride, factors, count);
+    }
+  }
+  for (; row + 2 * lanes <= end; row += 2 * lanes) {
+    update<2>(target + row, source + row, stride, factors, count);
+  }
+  if (row < end) {
+    update<1>(target + row, source + row, stride, factors, count);
+  }
+}
+
+/// Applies a pivot to the rest of its own block of columns, and gives the inverse of its diagonal.
+double apply_pivot(const Conductances& matrix, Index pivot) {
+  const Index stride = matrix.stride();
+  const double* source = matrix.column(pivot);
+  const double inverse = 1 / total_below(source, pivot, stride);
+  const Index end = smaller((pivot | (column_block - 1)) + 1, matrix.nodes);
+  for (Index column = pivot + 1; column < end; ++column) {
+    const Batch factor(source[column] * inverse);
+    double* target = matrix.column(column);
+    for (Index row = pivot & -lanes; row < stride; row += lanes) {
+      (Batch::load_aligned(target + row) + Batch::load_aligned(source + row) * factor)
+          .store_aligned(target + row);
+    }
+  }
+  return inverse;
+}
+
+void eliminate(const Conductances& given, Index pivots, double* weights) {
+  const Conductances matrix = given; // A copy, which the stores cannot alias.
+  double inverses[panel];
+  for (Index first = 0; first < pivots; first += panel) {
+    const Index end = smaller(first + panel, pivots);
+    Index block = first;
+    for (; block < end; block += column_block) {
+      if (block > first) {
+        update_block(matrix, block, first, block - first, inverses, 0, matrix.stride());
+      }
+      for (Index pivot = block; pivot < smaller(block + column_block, end); ++pivot) {
+        inverses[pivot - first] = apply_pivot(matrix, pivot);
+      }
+    }
+    for (Index top = block & -row_block; top < matrix.stride(); top += band) {
+      const Index bottom = smaller(top + band, matrix.stride());
+      for (Index later = block; later < smaller(bottom, matrix.nodes); later += column_block) {
+        update_block(matrix, later, first, end - first, inverses, top, bottom);
+      }
+    }
+    for (Index pivot = first; pivot < end; ++pivot) {
+      const double* below = matrix.column(pivot) + pivot + 1;
+      const Index count = matrix.rows() - pivot - 1;
+      const Batch inverse(inverses[pivot - first]);
+      for (Index row = 0; row < count; row += lanes) {
+        (Batch::load_unaligned(below + row) * inverse).store_unaligned(weights + row);
+      }
+      weights += count;
+    }
+  }
+}
+
+void blend(const double* rows, Index count, Index width, const double* pairs, double* out) {
+  constexpr Index parts = 4;
+  for (Index at = 0; at < width; at += parts * lanes) {
+    Batch sums[2][parts];
+    for (Index part = 0; part < parts; ++part) {
+      sums[0][part] = sums[1][part] = Batch(0.0);
+    }
+    for (Index row = 0; row < count; ++row) {
+      for (Index part = 0; part < parts; ++part) {
+        const Batch weight = Batch::load_unaligned(rows + row * width + at + part * lanes);
+        sums[0][part] += weight * Batch(pairs[2 * row]);
+        sums[1][part] += weight * Batch(pairs[2 * row + 1]);
+      }
+    }
+    for (Index part = 0; part < parts; ++part) {
+      sums[0][part].store_unaligned(out + at + part * lanes);
+      sums[1][part].store_unaligned(out + width + at + part * lanes);
+    }
+  }
+}
+
+} // namespace
+
+MASKGAUGE_EXPORT_KERNELS(LaplaceKernels, eliminate, blend)
+
+} // namespace maskgauge::detail
