@@ -42,13 +42,12 @@ def write_document(path: StrPath, kind: str, body: Mapping[str, Any]) -> None:
         file.write("}\n")
 
 
-def load_json(path: StrPath) -> Any:
-    """Any JSON file. Errors name it."""
-    with open(path, "rb") as file:
-        try:
-            return json.load(file)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"{path} is not valid JSON: {error}") from error
+def parse_json(text: bytes, where: StrPath) -> Any:
+    """Any JSON file's contents. Errors name the file."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{where} is not valid JSON: {error}") from error
 
 
 def read_document(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]) -> T:
@@ -56,7 +55,8 @@ def read_document(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]
 
     What `build` raises over a missing or ill-typed entry becomes a ValueError that names the file.
     """
-    document = load_json(path)
+    with open(path, "rb") as file:
+        document = parse_json(file.read(), path)
     found = document.get("kind") if isinstance(document, dict) else None
     if found != kind:
         other = f" but a {found}" if isinstance(found, str) else ""

@@ -1,0 +1,100 @@
+"""Folders of images and of masks as arrays, and arrays as mask files."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from maskgauge.files.colours import values_of
+from maskgauge.files.listing import list_clips
+from maskgauge.files.matching import match_clips, match_frames
+from maskgauge.files.output import StrPath, atomic_write
+from maskgauge.files.pairing import some
+from maskgauge.files.relabel import relabeled, renaming_of
+from maskgauge.files.soft import hardened
+from maskgauge.files.sources import ARRAYS, Clip, Files, named
+from maskgauge.files.stored import Stored
+from maskgauge.files.values import Rules, final_readings
+
+
+def _stored(clip: Clip, item: Any, rules: Rules) -> Stored:
+    read = clip.source.read(item)
+    try:
+        return hardened(read, rules, is_reference=False)
+    except ValueError as error:
+        raise named(error, clip.source.describe(item)) from error
+
+
+def read_masks(
+    clip: Clip, *, threshold: float | None = None, binary: bool = False
+) -> Iterator[NDArray[np.bool_]]:
+    """Each frame of a clip from `list_clips` as a binary mask.
+
+    Soft values need `threshold`, and several labels `binary`. What the values mean is decided for
+    the whole clip, so the files are read twice.
+    """
+    rules = Rules(binary=binary, threshold=threshold)
+    contents = {_stored(clip, item, rules).contents for item in clip.items}
+    values = {value for each in contents for value in values_of(each)}
+    meaning = final_readings({clip.name: ((), values)}, rules)[clip.name].prediction
+    if len(labels := set(meaning.values()) - {0}) > 1:
+        raise ValueError(
+            f"{clip.name} has the values {some(sorted(labels))}, but one object is needed; use "
+            "--binary to merge them, or --threshold 0.5 if they are soft"
+        )
+    for item in clip.items:
+        mask, contents_now, _ = _stored(clip, item, rules)
+        yield relabeled(mask, renaming_of(contents_now, meaning)).unpack() != 0
+
+
+def read_image(clip: Clip, item: Any) -> NDArray[Any]:
+    """One of `clip.items` as a picture: (H, W) if grey, else (H, W, 3). 16 bits are kept."""
+    from maskgauge.files.images import open_image
+
+    try:
+        if not isinstance(clip.source, Files):
+            raise ValueError("it is not an image file")
+        if item.lower().endswith(ARRAYS):
+            return clip.source.array_of(item)
+        with open_image(io.BytesIO(clip.source.bytes_of(item))) as image:
+            if image.mode in ("1", "LA"):
+                return np.asarray(image.convert("L"))
+            if len(image.getbands()) == 1 and image.mode != "P":
+                return np.asarray(image)
+            colour = np.asarray(image.convert("RGB"))
+    except Exception as error:
+        raise named(error, clip.source.describe(item)) from error
+    grey = image.mode == "P" and (colour == colour[..., :1]).all()
+    return colour[..., 0] if grey else colour
+
+
+def with_images(masks: StrPath, images: StrPath) -> list[tuple[Clip, Clip]]:
+    """Each clip of masks, with a clip that has the image of each of its frames, in the same order.
+
+    Raises ValueError, listing them all, if images are missing.
+    """
+    wanted, offered = list_clips(masks), list_clips(images, masks=False)
+    pairs, problems = [], []
+    for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):
+        direct = wanted.form == offered.form == "file"
+        items = match_frames(clip, found, direct) if found else [None] * len(clip.frames)
+        if missing := [x for x, item in zip(clip.frames, items, strict=True) if item is None]:
+            problems.append(f"  {clip.name}: {some(missing)}")
+        elif found:
+            pairs.append((clip, found._replace(frames=clip.frames, items=items)))
+    if problems:
+        raise ValueError("\n".join([f"{images} has no image for:", *problems]))
+    return pairs
+
+
+def write_mask(path: StrPath, mask: ArrayLike) -> None:
+    """Writes a binary mask as a grey PNG of 0 and 255, atomically."""
+    from PIL import Image
+
+    image = Image.fromarray(np.asarray(mask, dtype=bool)).convert("L")
+    with atomic_write(path, binary=True) as file:
+        image.save(file, "PNG")

@@ -1,0 +1,223 @@
+"""What a path holds: its sequences and their frames, in order."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from maskgauge.files.output import StrPath
+from maskgauge.files.pairing import composed, in_order, natural_key, some
+from maskgauge.files.sources import (
+    ARRAYS,
+    PICTURES,
+    VOLUMES,
+    Archive,
+    Clip,
+    Files,
+    Members,
+    named,
+    stem_of,
+)
+from maskgauge.files.stored import Stack
+
+_READABLE = PICTURES + ARRAYS + VOLUMES
+_LITTER = (".", "__MACOSX", "@eaDir")
+
+
+class Listing(NamedTuple):
+    path: str
+    clips: list[Clip]
+    # "file": one mask. "folder": one sequence, whose name is a matter of chance. "tree": named ones.
+    form: str
+
+
+class _Folder(NamedTuple):
+    parts: tuple[str, ...]  # below the listed path
+    files: Files
+    names: list[str]
+
+
+class _Layout(NamedTuple):
+    inner: tuple[str, ...]  # CDnet has <video>/groundtruth beside <video>/input.
+    outer: tuple[str, ...]  # DAVIS has Annotations/480p/<video> beside JPEGImages/480p/<video>.
+
+
+_MASK_FOLDERS = _Layout(("groundtruth",), ("Annotations", "Annotations_unsupervised", "480p"))
+_IMAGE_FOLDERS = _Layout(("input",), ("JPEGImages", "480p"))
+
+
+def read_names(path: StrPath) -> list[str]:
+    """The sequences in a text file: one a line, or as the lines of DAVIS 2016's image sets."""
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        lines = [line.strip() for line in file if line.strip()]
+    return [line.split("/")[-2] if line.startswith("/JPEGImages/") else line for line in lines]
+
+
+def list_clips(path: StrPath, stack: Stack = None, *, masks: bool = True) -> Listing:
+    """Lists a file, an archive, a folder of frames or a tree of such folders.
+
+    In a data set's own layout, only the folders of masks are taken, or else only those of images.
+    """
+    path = os.path.abspath(path)
+    name = os.path.basename(path)
+    if os.path.isdir(path):
+        folders = list(_walk(path, (), stack, set()))
+    elif not os.path.exists(path):
+        raise FileNotFoundError(f"there is no file or folder {path}")
+    elif name.lower().endswith((".zip", ".npz")):
+        folders, name = _walk_archive(path, stack), stem_of(name)
+        if path.lower().endswith(".npz") and [len(each.names) for each in folders] == [1]:
+            return _list_file(path, stack)
+    else:
+        return _list_file(path, stack)
+    folders = _data_set_folders(folders, _MASK_FOLDERS if masks else _IMAGE_FOLDERS)
+    if name in (_MASK_FOLDERS if masks else _IMAGE_FOLDERS).inner:
+        name = os.path.basename(os.path.dirname(path))
+    return _list_folders(path, name, folders, stack)
+
+
+def _walk(path: str, parts: tuple[str, ...], stack: Stack, above: set[str]) -> Iterator[_Folder]:
+    real = os.path.realpath(path)
+    if real in above:  # A link back to a parent.
+        return
+    names: list[str] = []
+    folders: list[str] = []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if not entry.name.startswith(_LITTER):
+                (folders if entry.is_dir() else names).append(entry.name)
+    yield _Folder(parts, Files(path, stack), names)
+    for name in folders:
+        yield from _walk(os.path.join(path, name), (*parts, name), stack, above | {real})
+
+
+def _walk_archive(path: str, stack: Stack) -> list[_Folder]:
+    archive = Archive(path)
+    try:
+        members = archive.names()
+    except Exception as error:
+        raise named(error, path) from error
+    by_folder = defaultdict(list)
+    for member in members:
+        name = member.replace("\\", "/").rpartition("/")[2]  # Old Windows tools write backslashes.
+        if name and not name.startswith(_LITTER):
+            by_folder[member[: -len(name)]].append(name)
+    folders = []
+    for folder, names in by_folder.items():
+        parts = tuple(x for x in folder.replace("\\", "/").split("/") if x not in ("", "."))
+        if not any(part.startswith(_LITTER) for part in parts):
+            folders.append(_Folder(parts, Members(archive, folder, stack), names))
+    return folders
+
+
+def _data_set_folders(folders: list[_Folder], layout: _Layout) -> list[_Folder]:
+    inner = [x for x in folders if x.parts and x.parts[-1] in layout.inner and x.names]
+    if inner:
+        return [each._replace(parts=each.parts[:-1]) for each in inner]
+    for layer in layout.outer:
+        depth = len(_common_parts(folders))
+        inside = [each for each in folders if each.parts[depth : depth + 1] == (layer,)]
+        if any(name.lower().endswith(PICTURES) for each in inside for name in each.names):
+            folders = inside
+    return folders
+
+
+def _common_parts(folders: list[_Folder]) -> tuple[str, ...]:
+    return tuple(os.path.commonprefix([each.parts for each in folders]))
+
+
+def _with_suffix(folders: list[_Folder], suffixes: tuple[str, ...]) -> list[_Folder]:
+    kept = (
+        each._replace(names=[name for name in each.names if name.lower().endswith(suffixes)])
+        for each in folders
+    )
+    return [each for each in kept if each.names]
+
+
+def _list_folders(path: str, name: str, every: list[_Folder], stack: Stack) -> Listing:
+    folders = _with_suffix(every, _READABLE)
+    if not folders:
+        return _list_json(path, name, _with_suffix(every, (".json",)))
+    # What wraps all the sequences is no part of their names.
+    skip = min(len(_common_parts(folders)), max(len(each.parts) for each in folders) - 1)
+    clips = []
+    for parts, files, names in folders:
+        folder = composed("/".join(parts[max(skip, 0) :]))
+        if stack == "frames":
+            clips += _folder_of_stacks(folder, name, files, names)
+        else:
+            clips.append(_folder_clip(folder or name, files, names))
+    clips.sort(key=lambda clip: natural_key(clip.name))
+    bare = len(clips) == 1 and not folders[0].parts
+    return Listing(path, clips, "folder" if bare else "tree")
+
+
+def _folder_clip(name: str, files: Files, names: list[str]) -> Clip:
+    by_stem = {stem_of(each): each for each in names}
+    if len(by_stem) < len(names):
+        twins = [f"{x} and {by_stem[stem_of(x)]}" for x in names if by_stem[stem_of(x)] != x]
+        raise ValueError(
+            f"the pairing is ambiguous: {files.path} holds {some(sorted(twins), 3)}. "
+            "Keep one mask for each frame in the folder"
+        )
+    stems = in_order(by_stem)
+    volumes = files.stack == "volume" or any(each.lower().endswith(VOLUMES) for each in names)
+    items = [by_stem[stem] for stem in stems]
+    return Clip(name, files, stems, items, "volumes" if volumes else "video")
+
+
+def _stack_clip(name: str, files: Files, file: str) -> Clip | None:
+    if file.lower().endswith(VOLUMES):
+        raise ValueError(f"{files.describe(file)} is a volume; leave out --stack frames")
+    from maskgauge.files.stacks import Pages
+
+    pages = Pages(files, file)
+    count = pages.count()
+    return Clip(name, pages, list(map(str, range(count))), range(count)) if count > 1 else None
+
+
+def _folder_of_stacks(folder: str, root: str, files: Files, names: list[str]) -> list[Clip]:
+    """Each file of several frames is a sequence; the other files are one sequence together."""
+    prefix = folder and folder + "/"
+    stacks = {name: _stack_clip(prefix + composed(stem_of(name)), files, name) for name in names}
+    clips = [clip for clip in stacks.values() if clip]
+    single = [name for name, clip in stacks.items() if not clip]
+    return [*clips, _folder_clip(folder or root, files, single)] if single else clips
+
+
+def _list_file(path: str, stack: Stack) -> Listing:
+    folder, name = os.path.split(path)
+    files = Files(folder, stack)
+    if name.lower().endswith(".json"):
+        return _list_json(path, stem_of(name), [_Folder((), files, [name])])
+    if stack == "frames" and (clip := _stack_clip(stem_of(name), files, name)):
+        return Listing(path, [clip], "folder")
+    return Listing(path, [_folder_clip(stem_of(name), files, [name])], "file")
+
+
+def _list_json(path: str, name: str, folders: list[_Folder]) -> Listing:
+    from maskgauge.files.documents import parse_json
+    from maskgauge.files.rle import read_clips
+
+    clips: list[Clip] = []
+    for _, files, names in folders:
+        for each in in_order(names):
+            where = files.describe(each)
+            try:
+                text = files.bytes_of(each)
+            except Exception as error:
+                raise named(error, where) from error
+            clips += read_clips(where, parse_json(text, where))
+    if not clips:
+        raise ValueError(
+            f"{path} holds no masks. Give images, .npy, .npz, NIfTI, NRRD or MetaImage files, "
+            "a zip of them, or COCO, YouTube-VIS or SA-V JSON with run lengths"
+        )
+    if all(clip.nature == "single" for clip in clips):  # One bare RLE in each file.
+        frames = [clip.frames[0] for clip in clips]
+        clips = [Clip(name, clips[0].source, frames, [clip.items[0] for clip in clips])]
+        return Listing(path, clips, "folder" if os.path.isdir(path) else "file")
+    clips.sort(key=lambda clip: natural_key(clip.name))
+    return Listing(path, clips, "folder" if len(clips) == 1 and clips[0].id is None else "tree")

@@ -1,0 +1,77 @@
+"""A mask as a file holds it, before its values are given a meaning."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+from maskgauge._core import PackedMask
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# "grey" is any plain number; "rgb" is red + 256 green + 65536 blue; "ids" are objects by number.
+Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids"]
+Stack: TypeAlias = Literal["frames", "volume"] | None
+
+MOST_PIXELS = 1 << 30
+WHITE = 255
+GREY = 0x010101  # Its multiples are the grey colours.
+
+
+class Contents(NamedTuple):
+    """All that the meaning of a file's values depends on."""
+
+    kind: Kind
+    values: tuple[int, ...]  # without zero
+    has_zero: bool = True
+    palette: bytes = b""
+
+
+class Geometry(NamedTuple):
+    """Where a volume lies, by array axis."""
+
+    spacing: tuple[float, ...]
+    origin: tuple[float, ...]
+    orientation: tuple[float, ...]
+
+
+class Stored(NamedTuple):
+    mask: PackedMask
+    contents: Contents
+    geometry: Geometry | None = None
+
+
+class Soft(NamedTuple):
+    """Values that become a mask only when cut: floats, or the grey levels of a JPEG."""
+
+    levels: NDArray[Any]
+    geometry: Geometry | None = None
+
+
+def check_size(shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MOST_PIXELS:
+        size = " x ".join(map(str, shape))
+        raise ValueError(f"it claims to be {size}; the limit is 2^30 pixels")
+
+
+def stack_question(what: str) -> ValueError:
+    return ValueError(f"it holds {what}; say what they are with --stack frames or --stack volume")
+
+
+def from_array(
+    array: NDArray[Any], kind: Kind = "grey", palette: bytes = b"", geometry: Geometry | None = None
+) -> Stored | Soft:
+    if array.dtype.kind == "f":
+        return Soft(array, geometry)
+    return packed(array, kind, palette, geometry)
+
+
+def packed(
+    array: NDArray[Any], kind: Kind = "grey", palette: bytes = b"", geometry: Geometry | None = None
+) -> Stored:
+    mask = PackedMask(array)
+    if array.dtype.kind == "b":
+        mask = mask.relabeled({1: WHITE})
+    has_zero = not (array.size and array.flat[0] and array.all())
+    return Stored(mask, Contents(kind, mask.values, has_zero, palette), geometry)
