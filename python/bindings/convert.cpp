@@ -1,5 +1,7 @@
 #include "convert.hpp"
 
+#include "rle.hpp"
+
 #include <maskgauge/runtime.hpp>
 
 #include <limits>
@@ -91,6 +93,9 @@ AnyView view_of(const py::array& array, const char* name) {
 HeldMask::HeldMask(py::handle object, const char* name)
     : owner_(py::reinterpret_borrow<py::object>(object)) {
   if (!py::isinstance<py::array>(object)) {
+    if (py::isinstance<py::dict>(object)) {
+      object = owner_ = py::cast(rle_mask(object, name));
+    }
     if (py::isinstance<Reference>(object)) {
       mask_.emplace(object.cast<const Reference&>());
       return;

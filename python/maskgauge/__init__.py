@@ -27,6 +27,8 @@ from maskgauge.scoring.scorer import LabelScorer as LabelScorer
 from maskgauge.scoring.scorer import Scorer as Scorer
 
 if TYPE_CHECKING:
+    from maskgauge.evaluation.evaluate import evaluate as evaluate
+    from maskgauge.evaluation.report import Report as Report
     from maskgauge.tracking.characterization import characterize as characterize
     from maskgauge.tracking.contrast import Contrast as Contrast
     from maskgauge.tracking.contrast import Histograms as Histograms
@@ -56,6 +58,8 @@ _LAZY: dict[str, str] = {
     "builtin_sequences": "tracking.shapes",
     "builtin_shapes": "tracking.shapes",
     "noisy_image": "tracking.simulation",
+    "evaluate": "evaluation.evaluate",
+    "Report": "evaluation.report",
 }
 
 

@@ -31,7 +31,7 @@ class Reference:
     @property
     def shape(self) -> tuple[int, ...]: ...
 
-_Mask: TypeAlias = ArrayLike | PackedMask | Reference | Mapping[str, Any]
+_Mask: TypeAlias = ArrayLike | PackedMask | Reference | dict[str, Any] | Mapping[str, Any]
 _Spacing: TypeAlias = float | Iterable[float] | None
 
 # distance
@@ -56,6 +56,14 @@ class LaplaceField:
     @property
     def unmatched(self) -> NDArray[np.bool_]: ...
     def trajectories(self, every: int) -> list[NDArray[np.float64]]: ...
+
+# png
+def decode_png(
+    file: bytes, decompressobj: Any, piece_size: int, /
+) -> tuple[PackedMask, bytes, bool] | None: ...
+
+# rle
+def decode_rle(objects: Sequence[tuple[int, Any]], size: Sequence[int], /) -> PackedMask: ...
 
 # gauge
 def family_names() -> list[str]: ...

@@ -3,6 +3,8 @@
 
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/distance.hpp>
+#include <maskgauge/png.hpp>
+#include <maskgauge/rle.hpp>
 #include <maskgauge/runtime.hpp>
 #include <maskgauge/scorer.hpp>
 #include <maskgauge/segmenters.hpp>

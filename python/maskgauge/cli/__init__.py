@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from maskgauge import __version__
 from maskgauge.display import printable
 from maskgauge.extras import MissingExtraError
 
@@ -49,6 +50,6 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="maskgauge")
+@click.version_option(__version__, prog_name="maskgauge")
 def main() -> None:
     """How good a segmentation is, as a viewer would judge it."""

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from maskgauge.display import Printable, Tabular
+from maskgauge.evaluation.protocols import PROTOCOLS, Columns
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.scoring.results import Scores, normalization_note
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from maskgauge.evaluation.reload import FrameMasks, Reloader
-
-Columns: TypeAlias = "dict[str, NDArray[Any]]"
 
 
 class ScoreKind(NamedTuple):
@@ -76,8 +75,6 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
 
     def tabular(self) -> Tabular:
         """The protocol's table: a row per object, and one for the whole run."""
-        from maskgauge.evaluation.protocols import PROTOCOLS
-
         notes = [*self.notes, normalization_note(self.settings["metrics"])]
         notes += [f"{name}: {count} infinite" for name, count in self.infinite.items()]
         table = PROTOCOLS[self.settings["protocol"]].table(self.sequences, self.overall)
@@ -130,6 +127,7 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
         kinds = {name: ScoreKind(**kind) for name, kind in document["kinds"].items()}
         whole = {name for name, kind in kinds.items() if kind.unit == "pixels"}
         objects = document["sequences"]
+        names = objects[0] if objects else ("sequence", "label", "frames", *kinds)
         report = cls(
             reference=document["reference"],
             prediction=document["prediction"],
@@ -138,7 +136,7 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
             frames={name: _column(name, x, whole) for name, x in document["frames"].items()},
             counted=np.array(document["counted"], dtype=bool),
             diagonal=np.array(document["diagonal"], dtype=float),
-            sequences={name: _column(name, [x[name] for x in objects]) for name in objects[0]},
+            sequences={name: _column(name, [x[name] for x in objects]) for name in names},
             overall={name: float(value) for name, value in document["summary"].items()},
             infinite=document["infinite"],
             notes=document["notes"],

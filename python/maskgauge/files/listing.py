@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from maskgauge.files.output import StrPath
@@ -29,7 +30,7 @@ _LITTER = (".", "__MACOSX", "@eaDir")
 class Listing(NamedTuple):
     path: str
     clips: list[Clip]
-    # "file": one mask. "folder": one sequence, whose name is a matter of chance. "tree": named ones.
+    # "file": one mask. "folder": one sequence, whose name is incidental. "tree": named ones.
     form: str
 
 
@@ -125,7 +126,8 @@ def _data_set_folders(folders: list[_Folder], layout: _Layout) -> list[_Folder]:
 
 
 def _common_parts(folders: list[_Folder]) -> tuple[str, ...]:
-    return tuple(os.path.commonprefix([each.parts for each in folders]))
+    levels = zip(*(each.parts for each in folders), strict=False)
+    return tuple(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 def _with_suffix(folders: list[_Folder], suffixes: tuple[str, ...]) -> list[_Folder]:

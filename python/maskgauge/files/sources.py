@@ -18,7 +18,19 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".pbm", ".ppm")
+PICTURES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".pgm",
+    ".pbm",
+    ".ppm",
+)
 ARRAYS = (".npy", ".npz")
 VOLUMES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
 
@@ -88,6 +100,9 @@ class Files(Source):
 
     def open(self, item: str) -> IO[bytes]:
         return open(self._prefix + item, "rb")
+
+    def has(self, item: str) -> bool:
+        return os.path.isfile(self._prefix + item)
 
     def parent(self) -> Files:
         return Files(os.path.dirname(self.path))
@@ -191,6 +206,9 @@ class Members(Files):
 
     def open(self, item: str) -> IO[bytes]:
         return io.BytesIO(self.bytes_of(item))
+
+    def has(self, item: str) -> bool:
+        return self._folder + item in self._archive.names()
 
     def parent(self) -> Files:
         above, slash, _ = self._folder[:-1].rpartition("/")

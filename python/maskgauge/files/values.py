@@ -184,7 +184,7 @@ def final_readings(sequences: Mapping[str, Seen], rules: Rules) -> dict[str, Rea
         raise ValueError(
             f"the reference has the labels {_listed(used[0])} and the prediction "
             f"{_listed(used[1])}: they share none. Number the objects alike, or use --binary to "
-            "merge them, --threshold for soft values, or --protocol davis-unsupervised to match them"
+            "merge them, --threshold for soft values, or --protocol davis-unsupervised to pair them"
         )
     if isinstance(rules.labels, tuple) and not used[0]:
         _check_listed_labels(sequences, rules)

@@ -1,0 +1,139 @@
+"""The options of every command that scores files. They become the keywords of `evaluate`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar
+
+import click
+
+from maskgauge.cli.progress import progress_bar
+from maskgauge.evaluation.protocols import PROTOCOLS
+from maskgauge.extras import import_extra
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+CONNECT_SECONDS = 10
+
+
+def _numbers(text: str, number: Callable[[str], Any] = int) -> list[Any]:
+    try:
+        return [number(each) for each in text.split(",")]
+    except ValueError:
+        kind = "whole numbers" if number is int else "numbers"
+        raise ValueError(f"give {kind} between commas, not {text!r}") from None
+
+
+def _metric(text: str) -> dict[str, Any]:
+    """surface:tolerance=2:pooled=true"""
+    family, *parameters = text.strip().split(":")
+    metric = {"family": family}
+    for name, _, value in (each.partition("=") for each in parameters):
+        metric[name] = value
+        with suppress(ValueError):
+            metric[name] = (
+                value if name == "suffix" else json.loads(value.lower().replace("none", "null"))
+            )
+    return metric
+
+
+def _parsed(parse: Callable[[Any], Any]) -> Callable[..., Any]:
+    def callback(_context: click.Context, _parameter: click.Parameter, text: Any) -> Any:
+        try:
+            return None if text is None else parse(text)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return callback
+
+
+_OPTIONS = [
+    click.option(
+        "--metrics",
+        metavar="A,B",
+        callback=_parsed(lambda text: [_metric(each) for each in text.split(",")]),
+        help="Score families: overlap, perceptual, sobolev, laplace, boundary, boundary_iou, "
+        "surface. Parameters follow colons: surface:tolerance=2. [default: overlap,perceptual]",
+    ),
+    click.option(
+        "--protocol",
+        type=click.Choice([name for name in PROTOCOLS if name]),
+        help="Follow a benchmark's rules, and print its table.",
+    ),
+    click.option("--stills", is_flag=True, help="The files are unrelated images, not frames."),
+    click.option(
+        "--stack",
+        type=click.Choice(["frames", "volume"]),
+        help="What a multi-page image or a 3D array is.",
+    ),
+    click.option("--binary", is_flag=True, help="All values but 0 are one object."),
+    click.option(
+        "--labels",
+        metavar="all|1,2",
+        callback=_parsed(lambda text: text if text == "all" else _numbers(text)),
+        help="Take values as labels, just as they are: all, or only these.",
+    ),
+    click.option(
+        "--ignore",
+        metavar="1,2",
+        multiple=True,
+        callback=_parsed(lambda texts: [each for text in texts for each in _numbers(text)]),
+        help="Reference values whose pixels are not scored.",
+    ),
+    click.option(
+        "--threshold",
+        type=float,
+        help="Cut soft predictions: the object is all from this value up. For whole grey levels, "
+        "a value up to 1 is a share of white.",
+    ),
+    click.option(
+        "--palette",
+        type=click.Choice(["index", "colour"]),
+        help="What names an object in a palette file.",
+    ),
+    click.option(
+        "--spacing",
+        metavar="[Z,]Y,X",
+        callback=_parsed(lambda text: _numbers(text, float)),
+        help="The size of a pixel. [default: a volume's own, else 1]",
+    ),
+    click.option(
+        "--sequences",
+        type=click.Path(exists=True, dir_okay=False),
+        help="Score only the sequences that this text file names, one a line.",
+    ),
+    click.option(
+        "--missing",
+        type=click.Choice(["error", "empty"]),
+        default="error",
+        show_default=True,
+        help="What a missing prediction is.",
+    ),
+    click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of a Dask scheduler."),
+]
+
+
+def evaluation_options(command: Command) -> Command:
+    """Adds the options. The command gathers them as `**options` for `evaluation_keywords`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def evaluation_keywords(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The keywords for `evaluate`, with a progress bar and any cluster, while the block lasts."""
+    keywords = dict(options)
+    with ExitStack() as stack:
+        if address := keywords.pop("scheduler"):
+            distributed = import_extra("distributed", "dask", "--scheduler")
+            try:
+                client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise ValueError(f"no Dask scheduler answers at {address}: {error}") from error
+            if not stack.enter_context(client).nthreads():
+                click.echo(f"Waiting for a worker to join {address}.", err=True)
+            keywords["executor"] = client.get_executor(pure=False)
+        yield keywords | {"progress": stack.enter_context(progress_bar("Scoring"))}

@@ -1,0 +1,36 @@
+"""maskgauge score."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from maskgauge.cli.options import evaluation_keywords, evaluation_options
+from maskgauge.evaluation.evaluate import evaluate
+from maskgauge.files.output import check_outputs
+
+MOST_ROWS = 400
+
+
+@click.command()
+@click.argument("reference", type=click.Path())
+@click.argument("prediction", type=click.Path())
+@evaluation_options
+@click.option("--csv", type=click.Path(), metavar="FILE", help="Write a row per frame and object.")
+@click.option("--json", type=click.Path(), metavar="FILE", help="Write the whole report.")
+def score(
+    reference: str, prediction: str, csv: str | None, json: str | None, **options: Any
+) -> None:
+    """Score the masks in PREDICTION against those in REFERENCE.
+
+    Each is a file, a folder of frames, a folder of such folders, a zip, or run-length JSON.
+    """
+    check_outputs(csv, json, inputs=(reference, prediction, options["sequences"]))
+    with evaluation_keywords(options) as keywords:
+        report = evaluate(reference, prediction, **keywords)
+    if csv is not None:
+        report.to_csv(csv)
+    if json is not None:
+        report.save(json)
+    click.echo(report.tabular().text(MOST_ROWS))
