@@ -28,7 +28,7 @@ def scene(shape=(65, 163), channels=(), radius=20, gap=15, seed=0):
     seed=st.integers(0, 999),
     shape=st.tuples(st.integers(1, 40), st.integers(2, 200)),
     channels=st.sampled_from([(), (), (1,), (2,), (3,), (4,)]),
-    dtype=st.sampled_from(TYPES),
+    dtype=st.sampled_from(TYPES + ["u1"] * 4),
     density=st.sampled_from([0.002, 0.03, 0.5, 0.99]),
     margin=st.sampled_from([None, None, 1, 1.5, 5, 70]),
     bins=st.sampled_from([1, 2, 7, 10]),
@@ -54,14 +54,25 @@ def test_equal_bins_match_the_plain_formula(
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4"])
-def test_large_frames_are_counted_exactly_on_any_threads(dtype):
-    image, mask = scene((701, 2099), radius=340)
+@pytest.mark.parametrize("radius", [340, 900])
+def test_large_frames_are_counted_exactly_on_any_threads(dtype, radius):
+    image, mask = scene((701, 2099), radius=radius)
+    image[:50], image[50:60, ::2], image[50:60, 1::2] = 7, 8, 9  # Flat stretches take a short cut.
     image = image.astype(dtype)
     expected = reference.equal_bin_histograms(image, mask, 128, (0, 128))
     for threads in (1, 2, 1):
         found = mg.contrast_histograms(image, mask, bins=128, range=(0, 128), threads=threads)
         np.testing.assert_allclose(found[:2], expected)
     assert mg.bhattacharyya(image, mask, threads=1) == mg.bhattacharyya(image, mask, threads=3)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(("bins", "span"), [(1, (9, 200)), (5, (9, 200)), (16, None)])
+def test_equal_bins_of_8_bit_colour(channels, bins, span):
+    image = np.random.default_rng(0).integers(0, 256, (65, 163, channels), "u1")
+    mask = disc(image.shape[:2], 20)
+    found = mg.contrast_histograms(image, mask, bins=bins, range=span)
+    np.testing.assert_allclose(found[:2], reference.equal_bin_histograms(image, mask, bins, span))
 
 
 def test_colour_is_the_same_on_any_threads():

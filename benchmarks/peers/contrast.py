@@ -55,6 +55,7 @@ def race(
     at_least: float = 2,
     peers: dict[str, Callable[..., float]] | None = None,
     margin: int | None = None,
+    equal: bool = False,
 ) -> Race:
     image, mask = frames[0]
     if peers is None:
@@ -64,7 +65,7 @@ def race(
     # The peers' bins are not the default ones, so they are held to our answer for theirs.
     bins, span = equal_bins(image)
     same = ours(image, mask, bins=bins, range=span, margin=margin)
-    timed = partial(ours, margin=margin)
+    timed = partial(ours, margin=margin, **({"bins": bins, "range": span} if equal else {}))
     return Race(f"contrast, {name}", frames, timed, peers, at_least, lambda _, x: close(same, x))
 
 
@@ -75,6 +76,8 @@ def rows() -> Iterator[Race]:
     yield race("DAVIS, 8-bit, margin 10", grey, margin=10)
     for kind in KINDS[1:]:
         yield race(f"DAVIS, {kind}", davis_frames(kind, 12))
+    for kind in ("8-bit", "float", "colour", "float colour"):
+        yield race(f"DAVIS, {kind}, the peer's bins", davis_frames(kind, 12), equal=True)
     yield race("8-bit, column-major", [tuple(map(np.asfortranarray, each)) for each in grey])
     yield race("8-bit, one channel of RGB", [(x[..., 1], m) for x, m in davis_frames("colour", 12)])
     for share in (0.01, 0.5):

@@ -9,7 +9,8 @@ namespace {
 
 constexpr int most_fits = 8;
 // A side is fitted again without its outliers if they hold this much of one direction's variance.
-constexpr double most_outlier_share = 0.5;
+// With many pixels the grid makes up for a poorer fit, and another pass costs more.
+constexpr double most_outlier_share(double pixels) { return pixels < 10'000 ? 0.5 : 0.9; }
 constexpr double least_pixels_per_cell = 200;
 constexpr double most_cuts = 8;
 
@@ -138,7 +139,7 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
     if (as_bytes) {
       sides.for_each([&](const Batch& batch) {
         const auto* bytes = reinterpret_cast<const std::uint8_t*>(batch.pixels);
-        visit(batch, Colours{bytes, nullptr, 0, channels, batch.count});
+        visit(batch, Colours{bytes, batch.upcoming, nullptr, 0, channels, batch.count});
       });
       return;
     }
@@ -147,7 +148,8 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
           if (sides.channels() < channels) {
             std::fill_n(batch.planes + 2 * Batch::most_pixels, batch.count, 0.0);
           }
-          visit(batch, Colours{nullptr, batch.planes, Batch::most_pixels, channels, batch.count});
+          visit(batch, Colours{nullptr, batch.upcoming, batch.planes, Batch::most_pixels, channels,
+                               batch.count});
         },
         check && sides.type().kind == NumberKind::floating ? &extent : nullptr);
   };
@@ -189,7 +191,8 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
         count += part[0];
         squares += part[1];
       }
-      return squares < count * (mean_square(clouds[side], bins.sides[side]) - most_outlier_share);
+      return squares <
+             count * (mean_square(clouds[side], bins.sides[side]) - most_outlier_share(count));
     };
     if (!is_swayed(0) && !is_swayed(1)) {
       break;

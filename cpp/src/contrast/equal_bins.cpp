@@ -3,8 +3,29 @@
 #include "kernels/dispatch.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace maskgauge::detail {
+namespace {
+
+/// For bytes, a table gives each channel's part of the code. A sum past the last cell is no cell.
+void count_byte_colours(Sides& sides, const EqualBins& bins, Index cells, Tallies& tallies) {
+  const auto spare = static_cast<std::int32_t>(cells);
+  std::array<double, 256> values{};
+  std::iota(values.begin(), values.end(), 0);
+  std::array<std::int32_t, 256 * most_channels> parts{};
+  kernels<ContrastKernels>().encode(values.data(), 256, bins, spare, parts.data());
+  for (std::size_t index = 256; index < parts.size(); ++index) {
+    parts[index] = static_cast<std::int32_t>(std::min(parts[index - 256] * bins.bins, cells));
+  }
+  sides.for_each([&](const Batch& batch) {
+    kernels<ContrastKernels>().count_by_parts(reinterpret_cast<const std::uint8_t*>(batch.pixels),
+                                              batch.count, sides.channels(), parts.data(), spare,
+                                              batch.upcoming, tallies.of(batch));
+  });
+}
+
+} // namespace
 
 EqualBins equal_bins(double low, double high, Index bins) {
   // A power of two scales exactly, and keeps both the span and its inverse finite.
@@ -36,6 +57,11 @@ void count_equal_bins(Sides& sides, const EqualBins& bins, bool check, Tallies& 
     cells *= bins.bins;
   }
   tallies.clear(sides.workers(), cells + 1);
+  if (sides.channels() >= 3 && sides.type() == ElementType::of<std::uint8_t>()) {
+    count_byte_colours(sides, bins, cells, tallies);
+    tallies.write(cells, out);
+    return;
+  }
   std::array<double, 2> extent{};
   sides.for_each_widened(
       [&](const Batch& batch) {

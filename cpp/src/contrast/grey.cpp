@@ -14,68 +14,101 @@ constexpr Index least_paired_pixels = 100'000;
 constexpr double most_sliver_overlap = 0.02;
 constexpr int most_refinements = 64;
 
-/// Levels with their masses, where each side weighs a half in all.
+/// Ranges of levels and their masses. Each side weighs the same in all, and the unit is one bin.
 class Masses {
 public:
-  explicit Masses(std::span<const GreyLevel> levels) : levels_(levels) {
-    std::array<Index, 2> totals{};
-    for (const GreyLevel& level : levels) {
-      totals = {totals[0] + level.counts[0], totals[1] + level.counts[1]};
+  explicit Masses(std::span<const GreyLevel> levels)
+      : size_(std::ssize(levels)), below_(levels.size() + 1) {
+    std::array<Count, 2> total{};
+    for (std::size_t index = 0; index < levels.size(); ++index) {
+      total = {total[0] + levels[index].counts[0], total[1] + levels[index].counts[1]};
+      below_[index + 1] = total;
     }
-    const auto inside = static_cast<double>(totals[0]);
-    const auto outside = static_cast<double>(totals[1]);
-    weights_ = {0.5 / std::max(inside, 1.0), 0.5 / std::max(outside, 1.0)};
     // An even number, so that an edge falls between two sides that do not overlap.
-    bins_ = 2 * std::max(1.0, std::round(std::sqrt(effective_size(inside, outside)) / 2));
+    const double half =
+        std::max(1.0, std::round(std::sqrt(effective_size(total[0], total[1])) / 2));
+    bins_ = 2 * static_cast<Index>(half);
+    weights_ = {half / std::max(total[0], 1U), half / std::max(total[1], 1U)};
   }
 
-  /// In bins.
-  [[nodiscard]] double of(const std::array<Count, 2>& counts) const {
-    return (counts[0] * weights_[0] + counts[1] * weights_[1]) * bins_;
+  [[nodiscard]] std::array<Count, 2> counts(Index begin, Index end) const {
+    const auto& first = below_[static_cast<std::size_t>(begin)];
+    const auto& last = below_[static_cast<std::size_t>(end)];
+    return {last[0] - first[0], last[1] - first[1]};
   }
 
-  /// Whether one side alone fills a bin's worth of levels that end just before `index`, and the
-  /// other takes over at once, or the reverse. A bin across such a step would see a false overlap.
-  [[nodiscard]] bool steps_at(std::size_t index) const {
-    const auto after = static_cast<Index>(index);
-    for (std::size_t side = 0; side < 2; ++side) {
-      const bool starts = levels_[index].counts[side] != 0;
-      if (starts == (levels_[index - 1].counts[side] != 0)) {
-        continue;
+  /// The first level of each bin, and then the end. A level goes where its middle falls.
+  [[nodiscard]] std::vector<Index> even_starts() const {
+    std::vector<Index> starts{0};
+    starts.reserve(static_cast<std::size_t>(bins_) + 8);
+    for (Index level = 0; level < size_;) {
+      const double next = std::floor(middle(level)) + 1;
+      while (level + 8 < size_ && middle(level + 8) < next) {
+        level += 8;
       }
-      const Index way = starts ? 1 : -1;
-      if (is_absent(side, starts ? after - 1 : after, -way) &&
-          dominates(side, starts ? after : after - 1, way)) {
-        return true;
+      while (++level < size_ && middle(level) < next) {
+      }
+      starts.push_back(level);
+    }
+    return starts;
+  }
+
+  /// Also starts a bin wherever one side has a bin's worth of levels to itself, and the other side
+  /// then takes over at once. A bin across such a step would see an overlap that is not there.
+  void add_steps(std::vector<Index>& starts) const {
+    const std::size_t even = starts.size();
+    for (std::size_t side = 0; side < 2; ++side) {
+      // A stretch that long reaches one of the even starts.
+      for (std::size_t bin = 0; bin < even; ++bin) {
+        Index begin = starts[bin];
+        Index end = begin;
+        while (begin > 0 && counts(begin - 1, end)[side] == 0) {
+          --begin;
+        }
+        while (end < size_ && counts(begin, end + 1)[side] == 0) {
+          ++end;
+        }
+        while (bin + 1 < even && starts[bin + 1] <= end) {
+          ++bin;
+        }
+        if (mass(begin, end) >= 1) {
+          if (takes_over(side, begin, -1)) {
+            starts.push_back(begin);
+          }
+          if (takes_over(side, end, 1)) {
+            starts.push_back(end);
+          }
+        }
       }
     }
-    return false;
+    if (starts.size() > even) {
+      std::ranges::sort(starts);
+      starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+    }
   }
 
 private:
-  [[nodiscard]] const GreyLevel* at(Index index) const {
-    return index >= 0 && index < std::ssize(levels_) ? levels_.data() + index : nullptr;
+  [[nodiscard]] double mass(Index begin, Index end) const {
+    const auto [inside, outside] = counts(begin, end);
+    return inside * weights_[0] + outside * weights_[1];
   }
-  [[nodiscard]] bool is_absent(std::size_t side, Index index, Index way) const {
-    for (double mass = 0; mass < 1; index += way) {
-      if (at(index) == nullptr || at(index)->counts[side] != 0) {
-        return false;
-      }
-      mass += of(at(index)->counts);
-    }
-    return true;
+  [[nodiscard]] double middle(Index level) const {
+    return (mass(0, level) + mass(0, level + 1)) / 2;
   }
-  [[nodiscard]] bool dominates(std::size_t side, Index index, Index way) const {
-    std::array<Count, 2> counts{};
-    for (; at(index) != nullptr && of(counts) < 0.5; index += way) {
-      counts = {counts[0] + at(index)->counts[0], counts[1] + at(index)->counts[1]};
+  /// Whether a side holds most of the next half bin, from an edge between levels.
+  [[nodiscard]] bool takes_over(std::size_t side, Index edge, Index way) const {
+    Index begin = edge;
+    Index end = edge;
+    while (mass(begin, end) < 0.5 && (way < 0 ? begin > 0 : end < size_)) {
+      (way < 0 ? begin : end) += way;
     }
-    return counts[side] * weights_[side] * bins_ >= 0.8 * of(counts);
+    return counts(begin, end)[side] * weights_[side] > 0.8 * mass(begin, end);
   }
 
-  std::span<const GreyLevel> levels_;
+  Index size_;
+  std::vector<std::array<Count, 2>> below_;
   std::array<double, 2> weights_{};
-  double bins_ = 2;
+  Index bins_ = 0;
 };
 
 } // namespace
@@ -105,6 +138,12 @@ std::span<const GreyLevel> GreyLevels::find(Sides& sides, const ContrastOptions&
   return levels_;
 }
 
+void GreyLevels::add_level(double value, Count inside, Count outside) {
+  GreyLevel& level = levels_.emplace_back();
+  level.value = value;
+  level.counts = {inside, outside};
+}
+
 void GreyLevels::reserve_pairs(const Sides& sides) {
   if (pair_workers_ != sides.workers()) {
     pairs_.clear(sides.workers(), pair_values);
@@ -120,10 +159,10 @@ void GreyLevels::count_bytes(Sides& sides) {
     reserve_pairs(sides);
   }
   tallies_.clear(sides.workers(), byte_stripes * stripe_length);
-  sides.for_each([&](const Batch& batch) {
+  const bool whole = sides.for_each_or_whole([&](const Batch& batch) {
     const Index pairs = paired[batch.side] ? batch.count / 2 : 0;
     if (pairs > 0) {
-      kernel.count_pairs(batch.pixels, pairs, pairs_.of(batch));
+      kernel.count_pairs(batch.pixels, pairs, batch.upcoming, pairs_.of(batch));
     }
     kernel.count_bytes(reinterpret_cast<const std::uint8_t*>(batch.pixels) + 2 * pairs,
                        batch.count - 2 * pairs, tallies_.of(batch));
@@ -145,9 +184,7 @@ void GreyLevels::count_bytes(Sides& sides) {
   for (int value = lowest; value < lowest + 256; ++value) {
     const auto byte = static_cast<std::uint8_t>(value);
     if ((counts[0][byte] | counts[1][byte]) != 0) {
-      GreyLevel& level = levels_.emplace_back();
-      level.value = value;
-      level.counts = {counts[0][byte], counts[1][byte]};
+      add_level(value, counts[0][byte], counts[1][byte] - (whole ? counts[0][byte] : 0));
     }
   }
 }
@@ -155,17 +192,26 @@ void GreyLevels::count_bytes(Sides& sides) {
 void GreyLevels::count_shorts(Sides& sides) {
   const ContrastKernels& kernel = kernels<ContrastKernels>();
   reserve_pairs(sides);
-  sides.for_each(
-      [&](const Batch& batch) { kernel.count_pairs(batch.pixels, batch.count, pairs_.of(batch)); });
+  // For a small image, it is quicker to bound the values than to search the whole table.
+  const bool bounded = sides.workers() == 1 && sides.count(0) + sides.count(1) < 2 * pair_values;
+  Index most = bounded ? 0 : pair_values - 1;
+  const bool whole = sides.for_each_or_whole([&](const Batch& batch) {
+    kernel.count_pairs(batch.pixels, batch.count, batch.upcoming, pairs_.of(batch));
+    if (bounded) {
+      most |= kernel.bits_in_use(batch.pixels, batch.count);
+    }
+  });
   pairs_.collect();
   Count* inside = pairs_.of(0, 0);
   Count* outside = pairs_.of(0, 1);
   const bool is_signed = sides.type().kind == NumberKind::signed_integer;
-  for (Index code = kernel.next_used(inside, outside, 0); code < pair_values;
-       code = kernel.next_used(inside, outside, code + 1)) {
-    GreyLevel& level = levels_.emplace_back();
-    level.value = static_cast<double>(is_signed ? static_cast<std::int16_t>(code) : code);
-    level.counts = {std::exchange(inside[code], 0), std::exchange(outside[code], 0)};
+  std::int32_t* codes = used_.reserve(pair_values);
+  levels_.resize(static_cast<std::size_t>(kernel.list_used(inside, outside, most + 1, codes)));
+  for (GreyLevel& level : levels_) {
+    const std::int32_t code = *codes++;
+    const Count within = std::exchange(inside[code], 0);
+    level.value = is_signed ? static_cast<std::int16_t>(code) : code;
+    level.counts = {within, std::exchange(outside[code], 0) - (whole ? within : 0)};
   }
   const auto negative = std::ranges::partition_point(
       levels_, [](const GreyLevel& level) { return level.value >= 0; });
@@ -206,6 +252,8 @@ void GreyLevels::count_slivers(Sides& sides, double low, double high, int& passe
     return extent;
   };
 
+  const double width = low < high ? 1 / bins.scale : 0;
+  const double grow = 1 / bins.shrink;
   for (std::size_t sliver = 0; sliver < slivers.inside.size(); ++sliver) {
     if ((slivers.inside[sliver] | slivers.outside[sliver]) == 0) {
       continue;
@@ -216,33 +264,24 @@ void GreyLevels::count_slivers(Sides& sides, double low, double high, int& passe
         continue;
       }
     }
-    GreyLevel& level = levels_.emplace_back();
-    level.value = bin_edge(bins, static_cast<Index>(sliver));
-    level.counts = {static_cast<Count>(slivers.inside[sliver]),
-                    static_cast<Count>(slivers.outside[sliver])};
+    add_level((bins.start + static_cast<double>(sliver) * width) * grow,
+              static_cast<Count>(slivers.inside[sliver]),
+              static_cast<Count>(slivers.outside[sliver]));
   }
 }
 
 void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& out) {
   const Masses masses(levels);
+  std::vector<Index> starts = masses.even_starts();
+  masses.add_steps(starts);
   out.inside.clear();
   out.outside.clear();
   out.edges.clear();
-  std::array<Count, 2> below{};
-  Index last_bin = -1;
-  for (std::size_t index = 0; index < levels.size(); ++index) {
-    const GreyLevel& level = levels[index];
-    // A level goes where its middle falls.
-    const auto bin = static_cast<Index>(masses.of(below) + masses.of(level.counts) / 2);
-    if (bin != last_bin || masses.steps_at(index)) {
-      out.inside.push_back(0);
-      out.outside.push_back(0);
-      out.edges.push_back(level.value);
-      last_bin = bin;
-    }
-    out.inside.back() += level.counts[0];
-    out.outside.back() += level.counts[1];
-    below = {below[0] + level.counts[0], below[1] + level.counts[1]};
+  for (std::size_t bin = 0; bin + 1 < starts.size(); ++bin) {
+    const auto [inside, outside] = masses.counts(starts[bin], starts[bin + 1]);
+    out.inside.push_back(inside);
+    out.outside.push_back(outside);
+    out.edges.push_back(levels[static_cast<std::size_t>(starts[bin])].value);
   }
   out.edges.push_back(top);
   out.shape.assign(1, std::ssize(out.inside));

@@ -27,11 +27,13 @@ private:
   void count_shorts(Sides& sides);
   void count_slivers(Sides& sides, double low, double high, int& passes_left);
   void reserve_pairs(const Sides& sides);
+  void add_level(double value, Count inside, Count outside);
 
   std::vector<GreyLevel> levels_;
   double top_ = 0;
   Tallies tallies_;
   Tallies pairs_;
+  Buffer<std::int32_t> used_;
   std::size_t pair_workers_ = 0;
 };
 

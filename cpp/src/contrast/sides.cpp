@@ -49,13 +49,12 @@ void Sides::split(const AnyView& image, const Grid& grid, const Bitmap& inside,
   inside_ = &inside;
   const auto across = static_cast<double>(grid.size[0] + grid.size[1] + grid.size[2]);
   counts_[0] = inside.count();
-  if (options.margin && (*options.margin < across || counts_[0] == 0)) {
+  has_outside_ = options.margin && (*options.margin < across || counts_[0] == 0);
+  if (has_outside_) {
     surround(grid, *options.margin, options.threads);
-  } else {
-    outside_.assign_complement(inside, grid.frame());
   }
-  counts_[1] = outside_.count();
-  box_ = inside.box() | outside_.box();
+  box_ = has_outside_ ? outside_.box() : grid.frame();
+  counts_[1] = has_outside_ ? outside_.count() : box_.volume() - counts_[0];
 
   const Index pixels = counts_[0] + counts_[1];
   const Index rows = box_.empty() ? 0 : box_.length(0) * box_.length(1);
@@ -107,7 +106,7 @@ void Sides::surround(const Grid& grid, double margin, int threads) {
   outside_.apply(BitOp::subtract, inside);
 }
 
-void Sides::gather_band(std::size_t worker, Index band, const Visit& visit) {
+void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& visit) {
   constexpr Index most_words = Batch::most_pixels / word_bits / 4;
   const auto gather = kernels<PixelKernels>().gather;
   const Index pixel_bytes = Index{row_.channels} * row_.element_bytes;
@@ -118,9 +117,14 @@ void Sides::gather_band(std::size_t worker, Index band, const Visit& visit) {
     begins[side] = spaces_[worker].pixels[side].reserve(Batch::most_pixels * pixel_bytes);
   }
   std::array<std::byte*, 2> ends = begins;
+  PixelRow row = row_;
+  const auto hand_out = [&](std::size_t side, const std::byte* pixels, Index count) {
+    const std::byte* upcoming = row.first + box_.begin[2] * row.stride;
+    visit({worker, static_cast<std::size_t>(band), side, count, pixels, upcoming, nullptr});
+  };
   const auto flush = [&](std::size_t side) {
     if (const Index count = (ends[side] - begins[side]) / pixel_bytes; count > 0) {
-      visit({worker, static_cast<std::size_t>(band), side, count, begins[side], nullptr});
+      hand_out(side, begins[side], count);
     }
     ends[side] = begins[side];
   };
@@ -129,10 +133,12 @@ void Sides::gather_band(std::size_t worker, Index band, const Visit& visit) {
   const Index first = rows * band / bands_;
   Index z = box_.begin[0] + first / box_.length(1);
   Index y = box_.begin[1] + first % box_.length(1);
-  PixelRow row = row_;
   for (Index left = rows * (band + 1) / bands_ - first; left > 0; --left) {
     row.first = row_.first + z * strides_[0] + y * strides_[1];
-    for (std::size_t side = 0; side < 2; ++side) {
+    if (whole) {
+      hand_out(1, row.first, box_.length(2));
+    }
+    for (std::size_t side = 0; side < (whole ? 1U : 2U); ++side) {
       const Box& box = bits[side].box;
       if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) {
         continue;
@@ -155,10 +161,24 @@ void Sides::gather_band(std::size_t worker, Index band, const Visit& visit) {
   flush(1);
 }
 
-void Sides::for_each(const Visit& visit) {
+void Sides::walk(bool whole, const Visit& visit) {
   parallel_for(bands_, static_cast<int>(workers()), [&](int worker, Index band) {
-    gather_band(static_cast<std::size_t>(worker), band, visit);
+    walk_band(static_cast<std::size_t>(worker), band, whole, visit);
   });
+}
+
+void Sides::for_each(const Visit& visit) {
+  if (!std::exchange(has_outside_, true)) {
+    outside_.assign_complement(*inside_, box_);
+  }
+  walk(false, visit);
+}
+
+bool Sides::for_each_or_whole(const Visit& visit) {
+  const bool whole = !has_outside_ && row_.stride == row_.element_bytes && channels() == 1 &&
+                     box_.length(2) >= word_bits && counts_[0] < 2 * counts_[1];
+  whole ? walk(true, visit) : for_each(visit);
+  return whole;
 }
 
 void Sides::for_each_widened(const Visit& visit, std::array<double, 2>* extent) {

@@ -22,8 +22,9 @@ struct Batch {
   std::size_t band; ///< bands are the same at any thread count, and each has one worker
   std::size_t side; ///< 0 inside, 1 outside
   Index count;
-  const std::byte* pixels; ///< in the image's type, channels side by side
-  double* planes;          ///< for_each_widened only: a plane of most_pixels for each channel
+  const std::byte* pixels;   ///< in the image's type, channels side by side
+  const std::byte* upcoming; ///< where the image goes on: worth prefetching
+  double* planes;            ///< for_each_widened only: a plane of most_pixels for each channel
 };
 
 /// Takes care of the image's layout, the mask's form, the margin and the threads, so that nothing
@@ -42,6 +43,9 @@ public:
   [[nodiscard]] std::size_t bands() const { return static_cast<std::size_t>(bands_); }
 
   void for_each(const Visit& visit);
+  /// The same, but where that is quicker, side 1 is the whole frame, read in place and in batches
+  /// of any size. Returns whether it was: the caller then subtracts the inside.
+  bool for_each_or_whole(const Visit& visit);
   /// The same with doubles, less the pixels beyond the options' range. Unless `extent` is null, it
   /// receives the least and the greatest value, and one that is not finite throws.
   void for_each_widened(const Visit& visit, std::array<double, 2>* extent = nullptr);
@@ -53,7 +57,8 @@ private:
     std::array<double, 2> extent{};
   };
   void surround(const Grid& grid, double margin, int threads);
-  void gather_band(std::size_t worker, Index band, const Visit& visit);
+  void walk(bool whole, const Visit& visit);
+  void walk_band(std::size_t worker, Index band, bool whole, const Visit& visit);
 
   ElementType type_{};
   PixelRow row_;
@@ -61,6 +66,7 @@ private:
   std::optional<std::array<double, 2>> range_;
   const Bitmap* inside_ = nullptr;
   Bitmap outside_;
+  bool has_outside_ = false; ///< without a margin, it is made only if it is needed
   Box box_;
   std::array<Index, 2> counts_{};
   Index bands_ = 0;

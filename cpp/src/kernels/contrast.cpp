@@ -2,6 +2,7 @@
 
 #include "kernels/simd.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace maskgauge::detail {
@@ -19,27 +20,76 @@ void count_bytes(const std::uint8_t* values, Index count, Count* stripes) {
   }
 }
 
+template <class Code> Code code_at(const std::byte* codes, Index index) {
+  Code value;
+  std::memcpy(&value, codes + index * Index{sizeof value}, sizeof value);
+  return value;
+}
+
+// Far enough ahead for memory to answer, and near enough to stay in the first cache.
+constexpr Index prefetch_lead = 2048;
+
+void count_pairs(const std::byte* values, Index count, const std::byte* upcoming, Count* table) {
+  constexpr Index line = 32;
+  Index index = 0;
+  for (; index + line <= count; index += line) {
+    prefetch(upcoming, 2 * index + prefetch_lead);
+    const std::byte* at = values + 2 * index;
+    // Increments of one counter wait for each other, so flat stretches are added at once.
+    if (code_at<std::uint64_t>(at, 0) == code_at<std::uint64_t>(at, 7) &&
+        std::memcmp(at, at + 2, 2 * line - 2) == 0) {
+      table[code_at<std::uint16_t>(at, 0)] += line;
+      continue;
+    }
+    for (Index step = 0; step < 4; ++step) {
+      for (Index part = 0; part < line; part += 4) {
+        ++table[code_at<std::uint16_t>(at, part + step)];
+      }
+    }
+  }
+  for (; index < count; ++index) {
+    ++table[code_at<std::uint16_t>(values, index)];
+  }
+}
+
 /// Takes turns among distant parts of the input, which are less often equal than neighbours.
-template <class Code> void count_apart(const std::byte* codes, Index count, Count* table) {
-  const auto code = [codes](Index index) {
-    Code value;
-    std::memcpy(&value, codes + index * Index{sizeof value}, sizeof value);
-    return value;
-  };
+void count_codes(const std::int32_t* codes, Index count, Count* table) {
   constexpr Index parts = 8;
   const Index part = count / parts;
   for (Index index = 0; index < part; ++index) {
     for (Index turn = 0; turn < parts; ++turn) {
-      ++table[code(turn * part + index)];
+      ++table[codes[turn * part + index]];
     }
   }
   for (Index index = parts * part; index < count; ++index) {
-    ++table[code(index)];
+    ++table[codes[index]];
   }
 }
 
-void count_codes(const std::int32_t* codes, Index count, Count* table) {
-  count_apart<std::uint32_t>(reinterpret_cast<const std::byte*>(codes), count, table);
+void count_by_parts(const std::uint8_t* colours, Index count, int channels,
+                    const std::int32_t* parts, std::int32_t spare, const std::byte* upcoming,
+                    Count* table) {
+  const auto run = [=](auto size) {
+    const auto take = [=](Index index) {
+      std::int32_t code = 0;
+      for (Index channel = 0; channel < size; ++channel) {
+        code += parts[256 * (size - 1 - channel) + colours[index * size + channel]];
+      }
+      ++table[std::min(code, spare)];
+    };
+    constexpr Index turns = 4; // As in count_codes.
+    const Index part = count / turns;
+    for (Index index = 0; index < part; ++index) {
+      prefetch(upcoming, index * turns * size);
+      for (Index turn = 0; turn < turns; ++turn) {
+        take(turn * part + index);
+      }
+    }
+    for (Index index = turns * part; index < count; ++index) {
+      take(index);
+    }
+  };
+  channels == 3 ? run(std::integral_constant<Index, 3>{}) : run(std::integral_constant<Index, 4>{});
 }
 
 void fold_pairs(Count* __restrict table, Count* __restrict stripes) {
@@ -56,20 +106,29 @@ void fold_pairs(Count* __restrict table, Count* __restrict stripes) {
   }
 }
 
-Index next_used(const Count* first, const Count* second, Index begin) {
-  using Counts = xsimd::batch<Count>;
-  constexpr Index block = 64;
-  const auto block_is_empty = [&] {
-    Counts used(0);
-    for (Index at = begin; at < begin + block; at += Index{Counts::size}) {
-      used |= Counts::load_unaligned(first + at) | Counts::load_unaligned(second + at);
-    }
-    return xsimd::all(used == Counts(0));
-  };
-  while (begin < pair_values && (first[begin] | second[begin]) == 0) {
-    begin += begin % block == 0 && block_is_empty() ? block : 1;
+std::uint16_t bits_in_use(const std::byte* values, Index count) {
+  std::uint16_t bits = 0;
+  for (Index index = 0; index < count; ++index) {
+    bits |= code_at<std::uint16_t>(values, index);
   }
-  return begin;
+  return bits;
+}
+
+Index list_used(const Count* first, const Count* second, Index end, std::int32_t* out) {
+  using Counts = xsimd::batch<Count>;
+  Index count = 0;
+  for (Index begin = 0; begin < end; begin += 64) {
+    std::uint64_t unused = 0;
+    for (Index at = 0; at < 64; at += Index{Counts::size}) {
+      const Counts either =
+          Counts::load_unaligned(first + begin + at) | Counts::load_unaligned(second + begin + at);
+      unused |= (either == Counts(0)).mask() << at;
+    }
+    for (std::uint64_t used = ~unused; used != 0; used &= used - 1) {
+      out[count++] = static_cast<std::int32_t>(begin + std::countr_zero(used));
+    }
+  }
+  return count;
 }
 
 void encode(const double* values, Index count, const EqualBins& bins, std::int32_t spare,
@@ -218,6 +277,7 @@ template <class Real, int channels> struct ColourKernels {
         Reals sums[channels]{};
         Reals products[channels][channels]{};
         for (Index index = lane; index < block.padded; index += sum_lanes<Real>) {
+          prefetch(colours.upcoming, (begin + index) * channels);
           auto colour = block.at(index);
           auto kept = block.real(index);
           if (trim) {
@@ -261,6 +321,7 @@ template <class Real, int channels> struct ColourKernels {
         Reals count(0);
         Reals squares(0);
         for (Index index = lane; index < block.padded; index += sum_lanes<Real>) {
+          prefetch(colours.upcoming, (begin + index) * channels);
           const auto colour = block.at(index);
           const Reals to_inside = inside.squared_length(colour);
           const Reals to_outside = outside.squared_length(colour);
@@ -307,7 +368,7 @@ void count_colours(const Colours& colours, const ColourBins& bins, int side, Cou
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(ContrastKernels, count_bytes, count_apart<std::uint16_t>, fold_pairs,
-                         next_used, encode, count_codes, add_moments, count_colours)
+MASKGAUGE_EXPORT_KERNELS(ContrastKernels, count_bytes, count_pairs, fold_pairs, bits_in_use,
+                         list_used, encode, count_codes, count_by_parts, add_moments, count_colours)
 
 } // namespace maskgauge::detail

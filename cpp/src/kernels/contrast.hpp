@@ -55,6 +55,7 @@ struct ColourBins {
 /// each of at least three channels.
 struct Colours {
   const std::uint8_t* bytes;
+  const std::byte* upcoming;
   const double* planes;
   Index plane_step;
   int channels;
@@ -63,16 +64,25 @@ struct Colours {
 
 struct ContrastKernels {
   void (*count_bytes)(const std::uint8_t* values, Index count, Count* stripes);
-  /// Counts 16-bit values, or bytes two at a time.
-  void (*count_pairs)(const std::byte* values, Index count, Count* table);
+  /// Counts 16-bit values, or bytes two at a time. Prefetches what follows `upcoming` meanwhile.
+  void (*count_pairs)(const std::byte* values, Index count, const std::byte* upcoming,
+                      Count* table);
   /// Adds a table of byte pairs to the first stripe, and clears it.
   void (*fold_pairs)(Count* table, Count* stripes);
-  /// The first index from `begin` on at which either table of pairs is not zero, or pair_values.
-  Index (*next_used)(const Count* first, const Count* second, Index begin);
+  /// Every bit that is set in one of some 16-bit values.
+  std::uint16_t (*bits_in_use)(const std::byte* values, Index count);
+  /// Lists the indices below `end` at which either table is not zero, and returns how many. The
+  /// tables are read in whole blocks of 64.
+  Index (*list_used)(const Count* first, const Count* second, Index end, std::int32_t* out);
   /// codes = codes * bins + the value's bin. A value out of range makes its code `spare` for good.
   void (*encode)(const double* values, Index count, const EqualBins& bins, std::int32_t spare,
                  std::int32_t* codes);
   void (*count_codes)(const std::int32_t* codes, Index count, Count* table);
+  /// Counts colours of 3 or 4 bytes by the sum of each channel's entry in `parts`, up to `spare`.
+  /// `parts` has 256 entries for each channel, the last channel first.
+  void (*count_by_parts)(const std::uint8_t* colours, Index count, int channels,
+                         const std::int32_t* parts, std::int32_t spare, const std::byte* upcoming,
+                         Count* table);
   /// With `trim`, leaves out the cloud's outliers.
   void (*add_moments)(const Colours& colours, const Whitening& cloud, bool trim, Moments& moments);
   /// Adds to `inliers` how many colours are no outliers of their side, and their squared lengths.

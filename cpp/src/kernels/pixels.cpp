@@ -26,6 +26,10 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
     if (dense && word == all_bits) {
       std::memcpy(out, pixels, size * word_bits);
       out += size * word_bits;
+    } else if (word == all_bits) {
+      for (Index bit = 0; bit < word_bits; ++bit, out += size) {
+        std::memcpy(out, pixels + bit * stride, size);
+      }
     } else if (dense && std::popcount(word ^ (word << 1)) <= most_edges) {
       while (word != 0) {
         const int begin = std::countr_zero(word);

@@ -55,8 +55,8 @@ class NoiseModel(Printable):
     """A segmenter's error against contrast. `characterize`, `fit` and `load` make one.
 
     `samples` holds a column for each score and for the contrast, which `contrast` measured twice:
-    `beta` over the reference and `prediction_beta` over the segmenter's own mask. That mask flatters
-    the contrast, so each has its own curves. Where there is no ground truth, ask with
+    `beta` over the reference and `prediction_beta` over the segmenter's own mask. That mask
+    flatters the contrast, so each has its own curves. Where there is no ground truth, ask with
     `over="prediction"`.
     """
 
@@ -179,9 +179,9 @@ class NoiseModel(Printable):
         beyond = values[~(self.in_range(values, over=over) | np.isnan(values))]
         if beyond.size:
             warnings.warn(
-                f"beta {beyond[0]:.4g} is outside the range that the model saw, {curve.seen[0]:.4g} "
-                f"to {curve.seen[1]:.4g}, so the nearest known value stands in; characterize with "
-                "a wider range of noise",
+                f"beta {beyond[0]:.4g} is outside the range that the model saw, "
+                f"{curve.seen[0]:.4g} to {curve.seen[1]:.4g}, so the nearest known value stands "
+                "in; characterize with a wider range of noise",
                 OutOfRangeWarning,
                 stacklevel=3,
             )

@@ -32,7 +32,7 @@ def builtin_sequences(
     """
     random = np.random.default_rng(seed)
     sequences = []
-    for index, radius in enumerate(np.geomspace(30, 55, count)):
+    for index, radius in enumerate(np.geomspace(30, 50, count)):
         outline = _outline(random, index)
         turn = np.exp(2j * np.pi * random.random())
         phase, flex_phase = random.uniform(0, 2 * np.pi, 2)
