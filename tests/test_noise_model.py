@@ -145,7 +145,7 @@ def test_noiseless_images_give_no_error():
         ({"noise": [5, -1]}, "noise"),
         ({"seed": 0.5}, "seed"),
         ({"repeats": 0}, "repeats"),
-        ({"repeats": 1}, "needs 8 samples"),
+        ({"repeats": 1}, "needs 4 samples"),
         ({"threads": 0}, "threads"),
     ],
 )

@@ -15,6 +15,8 @@ from maskgauge.extras import MissingExtraError
 
 # Each command is the function of its name in the module of its name, imported only when it is used.
 COMMANDS = [
+    "characterize",
+    "contrast",
     "demo",
     "score",
 ]

@@ -72,12 +72,15 @@ def read_image(clip: Clip, item: Any) -> NDArray[Any]:
     return colour[..., 0] if grey else colour
 
 
-def with_images(masks: StrPath, images: StrPath) -> list[tuple[Clip, Clip]]:
+def with_images(
+    masks: StrPath, images: StrPath, *, are_masks: bool = False
+) -> list[tuple[Clip, Clip]]:
     """Each clip of masks, with a clip that has the image of each of its frames, in the same order.
 
-    Raises ValueError, listing them all, if images are missing.
+    Raises ValueError, listing them all, if images are missing. With `are_masks`, the images are
+    a second set of masks.
     """
-    wanted, offered = list_clips(masks), list_clips(images, masks=False)
+    wanted, offered = list_clips(masks), list_clips(images, masks=are_masks)
     pairs, problems = [], []
     for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):
         direct = wanted.form == offered.form == "file"
@@ -87,7 +90,8 @@ def with_images(masks: StrPath, images: StrPath) -> list[tuple[Clip, Clip]]:
         elif found:
             pairs.append((clip, found._replace(frames=clip.frames, items=items)))
     if problems:
-        raise ValueError("\n".join([f"{images} has no image for:", *problems]))
+        kind = "mask" if are_masks else "image"
+        raise ValueError("\n".join([f"{images} has no {kind} for:", *problems]))
     return pairs
 
 

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from maskgauge import _core
 from maskgauge.tracking.contrast import LOCAL_MARGIN, Contrast
@@ -23,9 +23,9 @@ from maskgauge.tracking.simulation import INSIDE, OUTSIDE, Gaussian, noise_level
 from maskgauge.tracking.trials import Progress, ordered_map
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
-    from maskgauge._core import _Mask
+    Shape: TypeAlias = ArrayLike | _core.PackedMask | _core.Reference
 
 LEAST_SAMPLES_PER_LEVEL = 24
 
@@ -38,7 +38,7 @@ class _Trial(NamedTuple):
 
 
 def characterize(
-    shapes: Iterable[_Mask] | None = None,
+    shapes: Iterable[Shape] | None = None,
     segmenter: Segmenter | str | None = None,
     *,
     noise: float | Iterable[float] | None = None,
@@ -104,7 +104,7 @@ def characterize(
     return NoiseModel.from_samples(rows, contrast, settings, knots=len(set(levels)))
 
 
-def _with_contours(shapes: Iterable[_Mask]) -> dict[int, _core.PackedMask]:
+def _with_contours(shapes: Iterable[Shape]) -> dict[int, _core.PackedMask]:
     """The shapes that are neither empty nor full, by their place among all."""
     masks = {}
     for index, shape in enumerate(shapes):

@@ -13,9 +13,16 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 LEVEL = 0.9
-LEAST_GROUP = 8
+LEAST_GROUP = 4  # With fewer, Student's interval would be too wide to say anything.
 # Errors span orders of magnitude, so they are handled as logarithms of themselves plus this.
 _FLOOR = 0.01
+
+
+def _effective_size(series: NDArray[np.float64]) -> float:
+    """How many independent samples a series is worth: repeats and neighbouring frames err alike."""
+    centred = series - series.mean()
+    alike = max(0.0, centred[1:] @ centred[:-1] / (centred @ centred or 1))
+    return float(max(len(series) * (1 - alike) / (1 + alike), min(len(series), LEAST_GROUP)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +51,10 @@ class ErrorCurve:
 
     @classmethod
     def fit(cls, beta: NDArray[Any], error: NDArray[Any], groups: int) -> ErrorCurve:
-        """Cuts the samples, in order of contrast, into up to `groups` of one size: a knot each."""
+        """Cuts the samples, in order of contrast, into up to `groups` of one size: a knot each.
+
+        The interval is Student's prediction interval for the logarithm of the error.
+        """
         from scipy.special import stdtrit
 
         order = np.argsort(beta, kind="stable")
@@ -53,13 +63,14 @@ class ErrorCurve:
         starts = beta[order[np.arange(parts) * len(order) // parts]]
         rows = []
         for group in np.split(order, np.searchsorted(beta[order], np.unique(starts)[1:])):
-            size, errors = len(group), error[group]
+            size, errors = len(group), error[np.sort(group)]
             logs = np.log(errors + _FLOOR)
             reach = spread = 0.0
             if size > 1:
                 spread = errors.std(ddof=1)
+                free = _effective_size(logs)
                 reach = (
-                    stdtrit(size - 1, (1 + LEVEL) / 2) * logs.std(ddof=1) * (1 + 1 / size) ** 0.5
+                    stdtrit(free - 1, (1 + LEVEL) / 2) * logs.std(ddof=1) * (1 + 1 / free) ** 0.5
                 )
             bounds = logs.mean() - reach, logs.mean() + reach
             rows.append((beta[group].mean(), size, errors.mean(), spread, *bounds))

@@ -57,16 +57,19 @@ class ChanVeseSegmenter:
     thread_safe: ClassVar[bool] = True
 
     def __call__(self, image: ArrayLike) -> NDArray[np.bool_]:
-        import_extra("skimage", "chan-vese", "the Chan-Vese segmenter")
+        segmentation, filters = (
+            import_extra(f"skimage.{name}", "chan-vese", "the Chan-Vese segmenter")
+            for name in ("segmentation", "filters")
+        )
         from scipy.ndimage import gaussian_filter
-        from skimage.filters import threshold_otsu
-        from skimage.segmentation import chan_vese
 
         grey = np.asarray(image, dtype=np.float32)
         # From the usual checkerboard, a noisy image is slow to settle.
         smooth = gaussian_filter(grey, 3)
-        start = np.where(smooth > threshold_otsu(smooth), 1.0, -1.0)
-        phase = chan_vese(grey, mu=self.mu, max_num_iter=self.iterations, init_level_set=start)
+        start = np.where(smooth > filters.threshold_otsu(smooth), 1.0, -1.0)
+        phase = segmentation.chan_vese(
+            grey, mu=self.mu, max_num_iter=self.iterations, init_level_set=start
+        )
         return np.asarray(phase == self.brighter)
 
 
@@ -88,7 +91,7 @@ def make_segmenter(
         )
     try:
         found = pkgutil.resolve_name(segmenter)
-    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+    except Exception as error:  # Importing runs the module, which may raise anything.
         raise ValueError(
             f"segmenter {segmenter!r} cannot be loaded: {error}. "
             "Give module:function, as in mine:segment for segment() in mine.py"

@@ -14,11 +14,12 @@ _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 
 
 def builtin_shapes(count: int = 24, *, seed: int = 0) -> list[NDArray[np.bool_]]:
-    """Masks of 240x320, from round to many-limbed and from about 1% to 17% of the frame."""
+    """Masks of 240x320, smooth or ragged, round or many-limbed, of 1% to 11% of the frame."""
     random = np.random.default_rng(seed)
     masks = []
-    for index, radius in enumerate(np.geomspace(18, 62, count)):
-        outline = radius * _outline(random, index) * np.exp(2j * np.pi * random.random())
+    for index, radius in enumerate(np.geomspace(16, 50, count)):
+        outline = _outline(random, index) * _detail(random, index % 5)
+        outline *= radius * np.exp(2j * np.pi * random.random())
         masks.append(_draw(outline + complex(*random.uniform(-15, 15, 2))))
     return masks
 
@@ -55,6 +56,15 @@ def _outline(random: np.random.Generator, index: int) -> NDArray[np.complex128]:
         radius += random.uniform(0, 0.2 / wave) * np.cos(wave * _ANGLES + random.uniform(0, 7))
     stretch = random.uniform(1, 1.25)
     return np.asarray(radius * (stretch * np.cos(_ANGLES) + 1j * np.sin(_ANGLES) / stretch))
+
+
+def _detail(random: np.random.Generator, amount: int) -> NDArray[np.float64]:
+    """A factor on the radius that makes thin spurs and notches, which segmenters tend to lose."""
+    factor = np.ones_like(_ANGLES)
+    for _ in range(3 * amount):
+        away = np.angle(np.exp(1j * (_ANGLES - random.uniform(0, 7)))) / random.uniform(0.04, 0.1)
+        factor += random.uniform(-0.5, 0.5) * np.exp(-(away**4))
+    return np.clip(factor, 0.4, 1.45)
 
 
 def _draw(outline: NDArray[np.complex128]) -> NDArray[np.bool_]:

@@ -1,0 +1,131 @@
+"""maskgauge characterize."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from maskgauge import _core
+from maskgauge.cli.progress import progress_bar
+from maskgauge.cli.scene import (
+    contrast_options,
+    load_segmenter,
+    mask_options,
+    refuse_given,
+    scene_options,
+)
+from maskgauge.extras import import_extra
+from maskgauge.files.frames import read_image, read_masks, with_images
+from maskgauge.files.listing import list_clips
+from maskgauge.files.output import atomic_write, check_outputs
+from maskgauge.tracking import characterization
+from maskgauge.tracking.noise_model import NoiseModel
+from maskgauge.tracking.trials import Progress
+
+_SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "repeats", "most")
+
+
+def _shapes(path: str, most: int, reading: dict[str, Any]) -> list[_core.PackedMask]:
+    """Up to `most` of the masks with an object, evenly spread over all."""
+    clips = list_clips(path).clips
+    masks = [
+        _core.PackedMask(mask)
+        for clip in clips
+        for mask in read_masks(clip, **reading)
+        if mask.any()
+    ]
+    chosen = np.linspace(0, len(masks) - 1, min(most, len(masks))).round().astype(int)
+    return [masks[index] for index in chosen]
+
+
+def _triples(
+    references: str, images: str, predictions: str, reading: dict[str, Any], progress: Progress
+) -> Iterator[tuple[Any, Any, Any]]:
+    pairs = with_images(references, images)
+    found = with_images(references, predictions, are_masks=True)
+    done, total = 0, sum(len(clip.items) for clip, _ in pairs)
+    for (clip, pictures), (_, predicted) in zip(pairs, found, strict=True):
+        masks = (read_masks(each, **reading) for each in (predicted, clip))
+        for item, prediction, reference in zip(pictures.items, *masks, strict=True):
+            image = read_image(pictures, item)
+            if not image.shape[:2] == prediction.shape == reference.shape:
+                raise ValueError(
+                    f"{pictures.source.describe(item)} has the shape {image.shape[:2]}, its "
+                    f"prediction {prediction.shape} and its reference {reference.shape}; "
+                    "resize them to match"
+                )
+            yield image, prediction, reference
+            progress(done := done + 1, total)
+
+
+@click.command()
+@click.argument("shapes", type=click.Path(), required=False)
+@click.option("-o", "--output", type=click.Path(), metavar="FILE", help="Save the model as JSON.")
+@click.option("--plot", type=click.Path(), metavar="FILE", help="Draw it as PNG, SVG or PDF.")
+@scene_options()
+@click.option(
+    "--repeats",
+    type=click.IntRange(min=1),
+    help="Images per shape and noise level. [default: enough for 24 a level]",
+)
+@click.option(
+    "--most",
+    type=click.IntRange(min=1),
+    default=48,
+    show_default=True,
+    help="Use at most this many of SHAPES, evenly spread.",
+)
+@click.option("--images", type=click.Path(), help="Real images, to fit in place of simulated ones.")
+@click.option("--predictions", type=click.Path(), help="The segmenter's masks of those images.")
+@contrast_options()
+@mask_options()
+@click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
+def characterize(
+    shapes: str | None,
+    output: str | None,
+    plot: str | None,
+    images: str | None,
+    predictions: str | None,
+    **options: Any,
+) -> None:
+    """Learn what error a segmenter makes at each contrast.
+
+    SHAPES holds ground-truth masks; without it, built-in shapes are used. Noisy images of them are
+    simulated and segmented, unless --images and --predictions give real ones.
+    """
+    check_outputs(output, plot, inputs=(shapes, images, predictions))
+    if plot is not None:
+        if Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise ValueError(f"cannot draw {plot}: end its name with .png, .svg or .pdf")
+        figure = import_extra("matplotlib.figure", "plot", "--plot").Figure(layout="constrained")
+    reading = {name: options.pop(name) for name in ("binary", "threshold")}
+    scene = {name: options.pop(name) for name in _SIMULATING}
+
+    with progress_bar("Characterizing") as progress:
+        if images is None and predictions is None:
+            most = scene.pop("most")
+            scene["segmenter"] = load_segmenter(
+                scene["segmenter"], scene["inside"], scene["outside"]
+            )
+            masks = None if shapes is None else _shapes(shapes, most, reading)
+            model = characterization.characterize(masks, **scene, **options, progress=progress)
+        elif shapes is None or images is None or predictions is None:
+            raise click.UsageError("a fit to real images needs SHAPES, --images and --predictions")
+        else:
+            refuse_given(_SIMULATING, "nothing is simulated when --images is given")
+            triples = _triples(shapes, images, predictions, reading, progress)
+            model = NoiseModel.fit(triples, **options)
+
+    if output is not None:
+        model.save(output)
+    if plot is not None:
+        model.plot(ax=figure.subplots())
+        with atomic_write(plot, binary=True) as file:
+            figure.savefig(file, format=Path(plot).suffix[1:].lower())
+    click.echo(model.tabular().text())
+    if output is None:
+        click.echo("Not saved: --output FILE keeps the model, for `contrast --model`.", err=True)
