@@ -1,44 +1,17 @@
+include(CheckCXXSourceCompiles)
+include(cmake/find_xsimd.cmake)
 find_package(Threads REQUIRED)
 
-find_package(xsimd 14 QUIET)
-find_path(MASKGAUGE_XSIMD_DIR xsimd/xsimd.hpp HINTS ${xsimd_INCLUDE_DIRS} PATH_SUFFIXES pythran)
-find_package(Eigen3 QUIET NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
-if(NOT MASKGAUGE_XSIMD_DIR OR NOT TARGET Eigen3::Eigen)
-  message(FATAL_ERROR
-    "Building maskgauge needs the headers of xsimd 14 and Eigen 3.4. Install both with your "
-    "package manager, or run `pip install --target deps pythran cmeel-eigen` and configure with "
-    "-DCMAKE_PREFIX_PATH=$PWD/deps.")
-endif()
-get_target_property(eigen_dirs Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-
-function(maskgauge_compile_options target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8)
-  else()
-    # Fused multiply-adds would make results depend on the instruction set.
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
-      -fno-math-errno $<$<BOOL:${MASKGAUGE_WERROR}>:-Werror>)
-  endif()
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # False alarms in its own std::string and AVX-512 headers (GCC bugs 105329 and 105593).
-    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-uninitialized -Wno-maybe-uninitialized)
-  endif()
-endfunction()
-
-function(maskgauge_core_options target)
-  maskgauge_compile_options(${target})
-  target_include_directories(${target} PRIVATE include src)
-  target_include_directories(${target} SYSTEM PRIVATE ${MASKGAUGE_XSIMD_DIR} ${eigen_dirs})
-  target_compile_definitions(${target} PRIVATE EIGEN_MPL2_ONLY $<$<BOOL:${x86}>:MASKGAUGE_X86>)
-endfunction()
+# The compiler is asked, since CMAKE_SYSTEM_PROCESSOR is the host's in some cross builds.
+check_cxx_source_compiles("
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}" MASKGAUGE_X86)
 
 set(levels baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  set(x86 ON)
+set(baseline_flags "")
+if(MASKGAUGE_X86)
   list(APPEND levels avx2 avx512)
   if(MSVC)
     set(avx2_flags /arch:AVX2)
@@ -49,6 +22,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
       -mprefer-vector-width=512)
   endif()
 endif()
+
+function(maskgauge_core_options target)
+  maskgauge_compile_options(${target})
+  target_include_directories(${target} BEFORE PRIVATE include src)
+  target_include_directories(${target} SYSTEM PRIVATE ${MASKGAUGE_XSIMD_DIR})
+  target_compile_definitions(${target} PRIVATE $<$<BOOL:${MASKGAUGE_X86}>:MASKGAUGE_X86>)
+endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
@@ -61,6 +41,8 @@ set_target_properties(maskgauge_core PROPERTIES EXPORT_NAME core OUTPUT_NAME mas
 target_include_directories(maskgauge_core INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(maskgauge_core PUBLIC Threads::Threads)
+target_precompile_headers(maskgauge_core PRIVATE
+  <algorithm> <cmath> <functional> <map> <memory> <mutex> <optional> <span> <string> <variant> <vector>)
 
 foreach(level IN LISTS levels)
   add_library(maskgauge_${level} OBJECT ${kernel_sources})
@@ -69,5 +51,6 @@ foreach(level IN LISTS levels)
   # Optimized in every build type, so that no shared inline function is emitted with wider
   # instructions than the CPU has (see kernels/simd.hpp).
   target_compile_options(maskgauge_${level} PRIVATE ${${level}_flags} $<$<NOT:$<BOOL:${MSVC}>>:-O3>)
+  target_precompile_headers(maskgauge_${level} PRIVATE <xsimd/xsimd.hpp>)
   target_sources(maskgauge_core PRIVATE $<TARGET_OBJECTS:maskgauge_${level}>)
 endforeach()

@@ -27,6 +27,8 @@ from maskgauge.scoring.scorer import LabelScorer as LabelScorer
 from maskgauge.scoring.scorer import Scorer as Scorer
 
 if TYPE_CHECKING:
+    from maskgauge.embedding import get_cmake_dir as get_cmake_dir
+    from maskgauge.embedding import get_include as get_include
     from maskgauge.evaluation.evaluate import evaluate as evaluate
     from maskgauge.evaluation.report import Report as Report
     from maskgauge.tracking.characterization import characterize as characterize
@@ -46,6 +48,8 @@ __version__ = "0.1.0"
 
 # Imported at first use, so that `import maskgauge` costs little more than `import numpy`.
 _LAZY: dict[str, str] = {
+    "get_cmake_dir": "embedding",
+    "get_include": "embedding",
     "characterize": "tracking.characterization",
     "Contrast": "tracking.contrast",
     "Histograms": "tracking.contrast",

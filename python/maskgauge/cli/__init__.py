@@ -11,6 +11,7 @@ import click
 
 from maskgauge import __version__
 from maskgauge.display import printable
+from maskgauge.embedding import get_cmake_dir
 from maskgauge.extras import MissingExtraError
 
 # Each command is the function of its name in the module of its name, imported only when it is used.
@@ -51,7 +52,24 @@ class Commands(click.Group):
             os._exit(130)  # A normal exit would wait for threads that are deep in a large frame.
 
 
+def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -> None:
+    if asked and not ctx.resilient_parsing:
+        try:
+            click.echo(get_cmake_dir())
+        except FileNotFoundError as error:
+            raise BadInput(str(error)) from error
+        ctx.exit()
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="maskgauge")
+@click.option(
+    "--cmake-dir",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=print_cmake_dir,
+    help="Show the folder of the CMake package, for maskgauge_DIR, and exit.",
+)
 def main() -> None:
     """How good a segmentation is, as a viewer would judge it."""

@@ -1,0 +1,26 @@
+"""Where the wheel keeps what C++ and Cython programs build against."""
+
+from pathlib import Path
+
+from maskgauge import _core
+
+
+def _installed(folder: str) -> str:
+    # Beside the extension, which in an editable install is not beside this file.
+    path = Path(_core.__file__).parent / folder
+    if not path.is_dir():
+        raise FileNotFoundError(
+            f"{path} does not exist, as this copy of maskgauge was not installed by pip. "
+            "In your clone, run: pip install ."
+        )
+    return str(path)
+
+
+def get_include() -> str:
+    """The folder that holds ``maskgauge/maskgauge.hpp``. The static library is in ``../lib``."""
+    return _installed("include")
+
+
+def get_cmake_dir() -> str:
+    """The value of ``maskgauge_DIR`` with which CMake's ``find_package(maskgauge)`` succeeds."""
+    return _installed("lib/cmake/maskgauge")
