@@ -85,7 +85,7 @@ def test_out_is_filled_in_any_layout():
 
 
 def test_bad_out_is_refused():
-    with pytest.raises(TypeError, match="out must be .* float32"):
+    with pytest.raises(TypeError, match=r"out must be .* float32"):
         mg.edt(np.ones((3, 3)), out=np.zeros((3, 3)))
     with pytest.raises(ValueError, match=r"out has the shape \(3, 4\) but mask has \(3, 3\)"):
         mg.edt(np.ones((3, 3)), out=np.zeros((3, 4), np.float32))

@@ -29,7 +29,7 @@ def j_and_f_by_label(reference: np.ndarray, prediction: np.ndarray) -> list[Any]
 def mikan_surface(reference: np.ndarray, prediction: np.ndarray, spacing: Any, labels: Any) -> Any:
     evaluator = mikan.ArrayEvaluator(reference, prediction, spacing=spacing[::-1])
     scores = evaluator.labels(labels).metrics(["hd", "hd95", "assd"])
-    return [scores[str(label)]["hd"] for label in labels]
+    return scores[0] if len(labels) == 1 else [scores[str(label)]["hd"] for label in labels]
 
 
 def volume_races() -> Iterator[Race]:

@@ -42,16 +42,18 @@ void Nearest::for_each_column(const Bitmap& targets, const Bits& queries, Task t
   if (queries.box.empty()) {
     return;
   }
-  const Search search{targets.bits(),    queries,
-                      grid_.size[0] > 1, static_cast<float>(grid_.step[2]),
-                      squares(0),        squares(1)};
+  Search search{
+      targets.bits(), queries, grid_.size[0] > 1, static_cast<float>(grid_.step[2]), squares(0),
+      squares(1),     nullptr};
   const Index columns = queries.box.end_column() - queries.box.first_column();
   const auto workers = static_cast<std::size_t>(
       std::min<Index>(columns, workers_for(threads_, queries.box.volume(), pixels_per_thread)));
   const auto& kernel = kernels<NearestKernels>();
+  search.index = index_.reserve(kernel.index_bytes(search));
+  kernel.build_index(search);
   scratch_.resize(std::max(scratch_.size(), workers));
   for (std::size_t worker = 0; worker < workers; ++worker) {
-    kernel.begin(search, scratch_[worker].reserve(kernel.scratch_bytes(search)));
+    scratch_[worker].reserve(kernel.scratch_bytes(search));
   }
   parallel_for(columns, static_cast<int>(workers), [&](int worker, Index index) {
     task(kernel, search, scratch_[static_cast<std::size_t>(worker)].data(),
@@ -92,15 +94,15 @@ void Nearest::gather(const Bitmap& targets, const Bitmap& queries, float* out) {
       });
 }
 
-DistanceSums Nearest::sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except,
-                          DistanceWeight weight) {
+template <class Task>
+DistanceSums Nearest::sum_columns(const Bitmap& targets, const Bitmap& queries, Task task) {
   const Index first = queries.box().first_column();
   column_sums_.resize(static_cast<std::size_t>(queries.box().end_column() - first));
   for_each_column(
       targets, queries.bits(),
       [&](const NearestKernels& kernel, const Search& search, std::byte* scratch, Index column) {
         column_sums_[static_cast<std::size_t>(column - first)] =
-            kernel.sum(search, scratch, column, except.bits(), weight);
+            task(kernel, search, scratch, column);
       });
   DistanceSums sums;
   for (const DistanceSums& column : column_sums_) {
@@ -108,6 +110,19 @@ DistanceSums Nearest::sum(const Bitmap& targets, const Bitmap& queries, const Bi
     sums.excepting += column.excepting;
   }
   return sums;
+}
+
+DistanceSums Nearest::sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except) {
+  return sum_columns(targets, queries, [&](const NearestKernels& kernel, const auto&... where) {
+    return kernel.sum(where..., except.bits());
+  });
+}
+
+double Nearest::sum_logs(const Bitmap& targets, const Bitmap& queries) {
+  const auto logs = [](const NearestKernels& kernel, const auto&... where) {
+    return DistanceSums{.all = kernel.sum_logs(where...)};
+  };
+  return sum_columns(targets, queries, logs).all;
 }
 
 const Bitmap& Nearest::surroundings(const Bitmap& mask) {

@@ -47,9 +47,10 @@ public:
                     double scale = 1);
   /// Writes each query's squared distance, in no stated order. `out` has queries.count() elements.
   void gather(const Bitmap& targets, const Bitmap& queries, float* out);
-  /// Sums of weight(distance) over the queries, and over those that are not in `except`.
-  DistanceSums sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except,
-                   DistanceWeight weight);
+  /// The sums of the distances of the queries, and of those that are not in `except`.
+  DistanceSums sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except = {});
+  /// The sum of ln(distance + 1) over the queries.
+  double sum_logs(const Bitmap& targets, const Bitmap& queries);
 
   /// The pixels outside `mask` that can be nearest to one inside it. Valid until the next call.
   const Bitmap& surroundings(const Bitmap& mask);
@@ -59,11 +60,14 @@ private:
   void write_where(const Bitmap& targets, const Bits& queries, const FloatWindow& out,
                    const DistanceForm& form);
   template <class Task> void for_each_column(const Bitmap& targets, const Bits& queries, Task task);
+  template <class Task>
+  DistanceSums sum_columns(const Bitmap& targets, const Bitmap& queries, Task task);
 
   Grid grid_;
   int threads_ = 1;
   std::array<Buffer<float>, 2> squares_;
   std::array<Index, 2> squares_reach_{};
+  Buffer<std::byte> index_;
   std::vector<Buffer<std::byte>> scratch_;
   std::vector<DistanceSums> column_sums_;
   std::vector<Index> column_starts_;

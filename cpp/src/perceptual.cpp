@@ -19,9 +19,7 @@ double added_weight(Pair& pair) {
   }
   Bitmap& added = pair.scratch<PerceptualScratch>().errors;
   added.assign(pair.prediction().scored, BitOp::subtract, pair.reference().scored);
-  return pair.nearest()
-      .sum(pair.filled(pair.reference()), added, Bitmap(), DistanceWeight::log_of_one_more)
-      .all;
+  return pair.nearest().sum_logs(pair.filled(pair.reference()), added);
 }
 
 /// The sums of d over the reference, and over its missed pixels.
@@ -36,13 +34,13 @@ DistanceSums depths(Pair& pair) {
   Nearest& nearest = pair.nearest();
   const Bitmap& outside = nearest.surroundings(pair.filled(reference));
   if (!reference.depth) {
-    const DistanceSums sums = nearest.sum(outside, reference.scored, found, DistanceWeight::linear);
+    const DistanceSums sums = nearest.sum(outside, reference.scored, found);
     reference.depth = sums.all;
     return sums;
   }
   Bitmap& missed = pair.scratch<PerceptualScratch>().errors;
   missed.assign(reference.scored, BitOp::subtract, found);
-  return {*reference.depth, nearest.sum(outside, missed, Bitmap(), DistanceWeight::linear).all};
+  return {*reference.depth, nearest.sum(outside, missed).all};
 }
 
 double accuracy_of(double error, double worst) {

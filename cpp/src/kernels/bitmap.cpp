@@ -15,9 +15,37 @@ template <class Visit> void for_each_line(const Box& box, Visit visit) {
   }
 }
 
+using Words = xsimd::batch<Word>;
+
+/// out[row] = combine(out[row], other(row)). `other` takes a loader, for a word or for a vector.
+template <class Other, class Combine>
+XSIMD_INLINE void combine_line(Word* out, Index count, Other other, Combine combine) {
+  constexpr Index width = Words::size;
+  const auto vector_at = [&](Index row) {
+    const auto load = [row](const Word* line) { return Words::load_unaligned(line + row); };
+    return combine(load(out), other(load));
+  };
+  if (count < width) {
+    for (Index row = 0; row < count; ++row) {
+      out[row] = combine(out[row], other([row](const Word* line) { return line[row]; }));
+    }
+    return;
+  }
+  // The two ends overlap the aligned middle, so they are computed before anything is stored.
+  const Words first = vector_at(0);
+  const Words last = vector_at(count - width);
+  const auto misaligned =
+      static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Word) % width);
+  for (Index row = width - misaligned; row < count - width; row += width) {
+    vector_at(row).store_aligned(out + row);
+  }
+  first.store_unaligned(out);
+  last.store_unaligned(out + count - width);
+}
+
 /// Sets each target word to combine(target word, source word at the offset).
 template <class Combine>
-void combine_lines(const BitsOf<Word>& target, const Bits& source, const Point& offset,
+void combine_lines(const BitsOf<Word> target, const Bits source, const Point offset,
                    bool zero_clears, Combine combine) {
   const Box box = target.box;
   const Index rows = box.length(1);
@@ -40,37 +68,41 @@ void combine_lines(const BitsOf<Word>& target, const Bits& source, const Point& 
       return;
     }
     // A missing neighbour is stood in for by the other one, and masked away.
-    const Word* __restrict low = source.at(source_z, y, low_column + (has_low ? 0 : 1));
-    const Word* __restrict high = source.at(source_z, y, low_column + (has_high ? 1 : 0));
+    const Word* low = source.at(source_z, y, low_column + (has_low ? 0 : 1));
+    const Word* high = source.at(source_z, y, low_column + (has_high ? 1 : 0));
     const Word low_bits = has_low ? box.column_bits(column) : 0;
     const Word high_bits = has_high ? box.column_bits(column) : 0;
-    const int back = (64 - shift) & 63;
-    Word* __restrict out = line + first;
-    const Index count = last - first;
-    for (Index row = 0; row < count; ++row) {
-      out[row] =
-          combine(out[row], ((low[row] >> shift) & low_bits) | ((high[row] << back) & high_bits));
+    if (shift == 0) {
+      combine_line(
+          line + first, last - first, [=](auto load) { return load(low) & low_bits; }, combine);
+      return;
     }
+    combine_line(
+        line + first, last - first,
+        [=](auto load) {
+          return ((load(low) >> shift) & low_bits) | ((load(high) << (64 - shift)) & high_bits);
+        },
+        combine);
   });
 }
 
 void copy(const BitsOf<Word>& target, const Bits& source) {
-  combine_lines(target, source, {}, true, [](Word /*old*/, Word other) { return other; });
+  combine_lines(target, source, {}, true, [](auto /*old*/, auto other) { return other; });
 }
 
 void apply(BitOp op, const BitsOf<Word>& target, const Bits& source, const Point& offset) {
   switch (op) {
   case BitOp::unite:
-    combine_lines(target, source, offset, false, [](Word own, Word other) { return own | other; });
+    combine_lines(target, source, offset, false, [](auto own, auto other) { return own | other; });
     break;
   case BitOp::intersect:
-    combine_lines(target, source, offset, true, [](Word own, Word other) { return own & other; });
+    combine_lines(target, source, offset, true, [](auto own, auto other) { return own & other; });
     break;
   case BitOp::subtract:
-    combine_lines(target, source, offset, false, [](Word own, Word other) { return own & ~other; });
+    combine_lines(target, source, offset, false, [](auto own, auto other) { return own & ~other; });
     break;
   case BitOp::toggle:
-    combine_lines(target, source, offset, false, [](Word own, Word other) { return own ^ other; });
+    combine_lines(target, source, offset, false, [](auto own, auto other) { return own ^ other; });
     break;
   }
 }
@@ -81,9 +113,12 @@ Index count_common(const Bits& first, const Bits& second) {
   for_each_line(box, [&](Index z, Index column) {
     const Word* one = first.at(z, box.begin[1], column);
     const Word* other = second.at(z, box.begin[1], column);
-    for (Index row = 0; row < box.length(1); ++row) {
-      count += std::popcount(one[row] & other[row]);
+    const Index rows = box.length(1);
+    Index in_line = 0;
+    for (Index row = 0; row < rows; ++row) {
+      in_line += std::popcount(one[row] & other[row]);
     }
+    count += in_line;
   });
   return count;
 }

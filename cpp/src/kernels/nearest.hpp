@@ -23,8 +23,6 @@ struct DistanceForm {
   bool squared = false;
 };
 
-enum class DistanceWeight : std::uint8_t { linear, log_of_one_more };
-
 struct DistanceSums {
   double all = 0;
   double excepting = 0;
@@ -42,18 +40,21 @@ struct Search {
   /// (k * step)^2 at index k, negative too.
   const float* squares_z;
   const float* squares_y;
+  /// Memory that all threads share.
+  std::byte* index;
 };
 
-/// Each works on one column of the queries. A thread calls `begin` on its scratch memory once, and
-/// then takes its columns in ascending order.
+/// Once the index is built, each call works on one column of the queries, in a thread's own
+/// scratch.
 struct NearestKernels {
+  Index (*index_bytes)(const Search& search);
+  void (*build_index)(const Search& search);
   Index (*scratch_bytes)(const Search& search);
-  void (*begin)(const Search& search, std::byte* scratch);
   void (*write)(const Search& search, std::byte* scratch, Index column, const FloatWindow& out,
                 const DistanceForm& form);
   void (*gather)(const Search& search, std::byte* scratch, Index column, float* out);
-  DistanceSums (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& except,
-                      DistanceWeight weight);
+  DistanceSums (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& except);
+  double (*sum_logs)(const Search& search, std::byte* scratch, Index column);
 };
 
 } // namespace maskgauge::detail
