@@ -1,4 +1,4 @@
-"""The Laplace distance beside pyezzi and SciPy's sparse LU, and its growth with the error's area."""
+"""The Laplace distance beside pyezzi and SciPy's splu, and its growth with the error's area."""
 
 import multiprocessing
 import re

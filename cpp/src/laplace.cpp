@@ -15,15 +15,21 @@ using namespace laplace;
 constexpr Index batch_pixels = 2048;
 // About a millisecond of work.
 constexpr Index pixels_per_worker = 8192;
+// A pixel takes some 200 bytes, which a thread should not hold on to after one freak frame.
+constexpr Id most_pixels_kept = 1 << 18;
 
 struct Tally {
   double sum = 0;
   double max = 0;
 
-  void add(double length, double faces = 1) {
-    sum += length * faces;
-    max = std::max(max, length * std::min(faces, 1.0));
+  void add(double length, unsigned faces = 1) {
+    // Tables, since a branch on whether there is a face cannot be predicted.
+    static constexpr std::array<double, face_count + 1> count{0, 1, 2, 3, 4};
+    static constexpr std::array<double, face_count + 1> any{0, 1, 1, 1, 1};
+    sum += length * count[faces];
+    max = std::max(max, length * any[faces]);
   }
+  Tally operator+(const Tally& other) const { return {sum + other.sum, std::max(max, other.max)}; }
 };
 
 struct Batch {
@@ -68,23 +74,25 @@ Index count_faces(Pair& pair, Side& side, LaplaceScratch& scratch) {
 
 Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
   const bool any_ignored = !ignored.box().empty();
+  const auto scored_faces = [&](Id side, Id pixel) {
+    unsigned count = lengths.faces_to(side, pixel);
+    if (any_ignored && count > 0) {
+      const Place& place = network.places[pixel];
+      for (std::size_t face = 0; face < face_count; ++face) {
+        if (network.links[pixel][face] == side && !is_scored(ignored, place, place.beyond(face))) {
+          --count;
+        }
+      }
+    }
+    return count;
+  };
   Tally to_inner;
   Tally to_outer;
   for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
-    int inner_faces = 0;
-    int outer_faces = 0;
-    for (std::size_t face = 0; face < face_count; ++face) {
-      const Id side = network.links[pixel][face];
-      const Place& place = network.places[pixel];
-      if (!any_ignored || (side < wall && is_scored(ignored, place, place.beyond(face)))) {
-        inner_faces += side == inner ? 1 : 0;
-        outer_faces += side == outer ? 1 : 0;
-      }
-    }
-    to_inner.add(lengths.ending_on(inner, pixel), inner_faces);
-    to_outer.add(lengths.ending_on(outer, pixel), outer_faces);
+    to_inner.add(lengths.ending_on(inner, pixel), scored_faces(inner, pixel));
+    to_outer.add(lengths.ending_on(outer, pixel), scored_faces(outer, pixel));
   }
-  return {to_inner.sum + to_outer.sum, std::max(to_inner.max, to_outer.max)};
+  return to_inner + to_outer;
 }
 
 /// Gives the number of matched pixels. Batches do not depend on the threads, so nor do the sums.
@@ -110,16 +118,24 @@ Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
   const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
   scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
   parallel_for(std::ssize(scratch.batches), workers, [&](int worker, Index index) {
-    auto& [network, solver, potential, lengths] = scratch.workers[static_cast<std::size_t>(worker)];
+    Worker& memory = scratch.workers[static_cast<std::size_t>(worker)];
+    auto& [network, solver, potential, lengths] = memory;
     Batch& batch = scratch.batches[static_cast<std::size_t>(index)];
     scratch.regions.connect(batch.regions, network);
     potential.solve(network, solver);
+    const bool is_huge = network.end() > most_pixels_kept;
+    if (is_huge) {
+      solver = {};
+    }
     lengths.measure(network, potential);
     batch.tally = tally_faces(network, lengths, pair.ignored());
+    if (is_huge) {
+      memory = {};
+    }
   });
   Tally all;
   for (const Batch& batch : scratch.batches) {
-    all = {all.sum + batch.tally.sum, std::max(all.max, batch.tally.max)};
+    all = all + batch.tally;
   }
   return all;
 }

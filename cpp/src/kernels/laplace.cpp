@@ -19,14 +19,21 @@ constexpr Index band = 512;
 
 constexpr Index smaller(Index first, Index second) { return first < second ? first : second; }
 
-/// The sum of the rows after `pivot`, taken in row_block lanes whatever the width of a vector.
-double total_below(const double* column, Index pivot, Index stride) {
+/// Calls body(index) for each index below `count`. With plain loops, GCC keeps sums in memory.
+template <Index count, class Body> inline void unrolled(Body body) {
+  [&]<Index... index>(std::integer_sequence<Index, index...>) {
+    (body(std::integral_constant<Index, index>()), ...);
+  }(std::make_integer_sequence<Index, count>());
+}
+
+/// The sum of the rows after `last`, taken in row_block lanes whatever the width of a vector.
+inline double total_below(const double* column, Index last, Index stride) {
   alignas(64) static constexpr double offsets[row_block]{0, 1, 2, 3, 4, 5, 6, 7};
   alignas(64) double sums[row_block];
-  const Index first = pivot & -row_block;
-  const Batch diagonal(static_cast<double>(pivot - first));
+  const Index first = last & -row_block;
+  const Batch skipped(static_cast<double>(last - first));
   for (Index lane = 0; lane < row_block; lane += lanes) {
-    Batch sum = xsimd::select(Batch::load_aligned(offsets + lane) > diagonal,
+    Batch sum = xsimd::select(Batch::load_aligned(offsets + lane) > skipped,
                               Batch::load_aligned(column + first + lane), Batch(0.0));
     for (Index row = first + row_block + lane; row < stride; row += row_block) {
       sum += Batch::load_aligned(column + row);
@@ -40,18 +47,18 @@ double total_below(const double* column, Index pivot, Index stride) {
 template <Index height>
 void update(double* target, const double* source, Index stride, const double* factors,
             Index count) {
-  // Unrolled by a fold: with nested loops, GCC keeps the sums in memory.
   constexpr Index parts = column_block * height;
-  const auto offset = [&](Index part) { return part / height * stride + part % height * lanes; };
-  [&]<Index... part>(std::integer_sequence<Index, part...>) {
-    Batch sums[parts]{Batch::load_aligned(target + offset(part))...};
-    for (Index pivot = 0; pivot < count; ++pivot, source += stride, factors += column_block) {
-      ((sums[part] +=
-        Batch::load_aligned(source + part % height * lanes) * Batch(factors[part / height])),
-       ...);
-    }
-    (sums[part].store_aligned(target + offset(part)), ...);
-  }(std::make_integer_sequence<Index, parts>());
+  const auto at = [&](Index part) {
+    return target + part / height * stride + part % height * lanes;
+  };
+  Batch sums[parts];
+  unrolled<parts>([&](auto part) { sums[part] = Batch::load_aligned(at(part)); });
+  for (Index pivot = 0; pivot < count; ++pivot, source += stride, factors += column_block) {
+    unrolled<parts>([&](auto part) {
+      sums[part] += Batch::load_aligned(source + part % height * lanes) * factors[part / height];
+    });
+  }
+  unrolled<parts>([&](auto part) { sums[part].store_aligned(at(part)); });
 }
 
 void update_block(const Conductances& matrix, Index block, Index first_pivot, Index count,
@@ -80,21 +87,44 @@ void update_block(const Conductances& matrix, Index block, Index first_pivot, In
   }
 }
 
-/// Applies a pivot to the rest of its own block of columns, and gives the inverse of its diagonal.
-double apply_pivot(const Conductances& matrix, Index pivot) {
+/// Applies the first `count` columns of a block to the rest of it, and gives the inverses of their
+/// diagonals. The factors come from the block's own rows and one row of totals, since each pivot
+/// must wait for the one before.
+void eliminate_block(const Conductances& matrix, Index block, Index count, double* inverses) {
   const Index stride = matrix.stride();
-  const double* source = matrix.column(pivot);
-  const double inverse = 1 / total_below(source, pivot, stride);
-  const Index end = smaller((pivot | (column_block - 1)) + 1, matrix.nodes);
-  for (Index column = pivot + 1; column < end; ++column) {
-    const Batch factor(source[column] * inverse);
-    double* target = matrix.column(column);
-    for (Index row = pivot & -lanes; row < stride; row += lanes) {
-      (Batch::load_aligned(target + row) + Batch::load_aligned(source + row) * factor)
-          .store_aligned(target + row);
+  double* const columns = matrix.column(block);
+  double small[column_block][column_block + 1];
+  for (Index column = 0; column < column_block; ++column) {
+    for (Index row = column + 1; row < column_block; ++row) {
+      small[column][row] = columns[column * stride + block + row];
     }
+    small[column][column_block] =
+        total_below(columns + column * stride, block + column_block - 1, stride);
   }
-  return inverse;
+  double factors[column_block][column_block];
+  unrolled<column_block>([&](auto pivot) {
+    double total = small[pivot][column_block];
+    for (Index row = pivot + 1; row < column_block; ++row) {
+      total += small[pivot][row];
+    }
+    inverses[pivot] = pivot < count ? 1 / total : 0;
+    for (Index column = pivot + 1; column < column_block; ++column) {
+      factors[pivot][column] = small[pivot][column] * inverses[pivot];
+      for (Index row = column + 1; row <= column_block; ++row) {
+        small[column][row] += small[pivot][row] * factors[pivot][column];
+      }
+    }
+  });
+  for (Index row = block & -lanes; row < stride; row += lanes) {
+    Batch values[column_block];
+    unrolled<column_block>([&](auto column) {
+      values[column] = Batch::load_aligned(columns + column * stride + row);
+      for (Index pivot = 0; pivot < column; ++pivot) {
+        values[column] += values[pivot] * factors[pivot][column];
+      }
+      values[column].store_aligned(columns + column * stride + row);
+    });
+  }
 }
 
 void eliminate(const Conductances& given, Index pivots, double* weights) {
@@ -107,9 +137,7 @@ void eliminate(const Conductances& given, Index pivots, double* weights) {
       if (block > first) {
         update_block(matrix, block, first, block - first, inverses, 0, matrix.stride());
       }
-      for (Index pivot = block; pivot < smaller(block + column_block, end); ++pivot) {
-        inverses[pivot - first] = apply_pivot(matrix, pivot);
-      }
+      eliminate_block(matrix, block, end - block, inverses + (block - first));
     }
     for (Index top = block & -row_block; top < matrix.stride(); top += band) {
       const Index bottom = smaller(top + band, matrix.stride());

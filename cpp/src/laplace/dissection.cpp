@@ -19,8 +19,10 @@ struct Bounds {
 
   void include(std::span<const Node> nodes) {
     for (const Node& node : nodes) {
-      low = {std::min(low[0], node.at[0]), std::min(low[1], node.at[1])};
-      high = {std::max(high[0], node.at[0]), std::max(high[1], node.at[1])};
+      for (std::size_t axis = 0; axis < 2; ++axis) {
+        low[axis] = std::min(low[axis], node.at[axis]);
+        high[axis] = std::max(high[axis], node.at[axis]);
+      }
     }
   }
   [[nodiscard]] std::int32_t extent(std::size_t axis) const { return high[axis] - low[axis]; }
@@ -93,12 +95,16 @@ Dissection::Halves Dissection::split(std::span<Node> nodes, const Cut& cut, std:
   Node* below = nodes.data();
   Node* above = spare_.data();
   Node* on = path_.data() + path_end;
-  for (const Node node : nodes) { // No branch: the sides alternate too often to predict.
-    const std::int32_t at = node.at[cut.axis];
-    *below = *above = *on = node;
-    below += static_cast<int>(at < cut.at);
-    above += static_cast<int>(at > cut.at);
-    on += static_cast<int>(at == cut.at);
+  const auto [axis, line] = cut;
+  for (const Node& node : nodes) { // No branch: the sides alternate too often to predict.
+    const std::int32_t at = node.at[axis];
+    const Node copy = node;
+    *below = copy;
+    *above = copy;
+    *on = copy;
+    below += static_cast<int>(at < line);
+    above += static_cast<int>(at > line);
+    on += static_cast<int>(at == line);
   }
   path_end = static_cast<std::size_t>(on - path_.data());
   return {std::span(nodes.data(), below), std::span(below, std::copy(spare_.data(), above, below))};

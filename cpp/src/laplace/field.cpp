@@ -12,7 +12,7 @@ namespace detail::laplace {
 
 struct Solution {
   Network network;
-  Potential potential;
+  Lengths lengths;
 };
 
 } // namespace detail::laplace
@@ -66,13 +66,13 @@ LaplaceField laplace_field(const Mask& reference, const Mask& prediction,
   regions.find(pair);
 
   const auto solution = std::make_shared<Solution>();
-  auto& [network, potential] = *solution;
+  auto& [network, lengths] = *solution;
   regions.connect(regions.all(), network);
+  Potential potential;
   {
     Solver solver;
     potential.solve(network, solver);
   }
-  Lengths lengths;
   lengths.measure(network, potential);
 
   LaplaceField field;
@@ -87,7 +87,7 @@ LaplaceField laplace_field(const Mask& reference, const Mask& prediction,
   for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
     const std::size_t at = offset_of(grid, network.places[pixel]);
     field.potential[at] = potential.u(pixel);
-    field.length[at] = lengths.through(network, potential, pixel) * grid.unit;
+    field.length[at] = lengths.through(pixel) * grid.unit;
   }
   write_unmatched(regions, pair, field);
   return field;
@@ -107,7 +107,7 @@ std::vector<Trajectory> LaplaceField::trajectories(Index every) const {
       // Chosen by position, as a count in row-major order would fall in step with the rows.
       const Index along = face < north ? network.places[pixel].y : network.places[pixel].x;
       if (network.links[pixel][face] < wall && along % every == 0) {
-        traced.push_back(trace(network, solution_->potential, pixel, face));
+        traced.push_back(trace(network, solution_->lengths.flows(), pixel, face));
       }
     }
   }

@@ -13,7 +13,7 @@ namespace maskgauge::detail::laplace {
 /// The first coordinate grows to the south-east, and the second to the north-east.
 using LatticePoint = std::array<std::int32_t, 2>;
 
-struct Node {
+struct alignas(16) Node {
   LatticePoint at;
   Id id;
 };

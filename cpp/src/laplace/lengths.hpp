@@ -10,24 +10,31 @@ public:
   /// Throws std::runtime_error unless the potential solves the equation at every pixel.
   void measure(const Network& network, const Potential& potential);
 
-  /// The length of the trajectory that ends on a pixel's face to `side`, inner or outer.
-  [[nodiscard]] double ending_on(Id side, Id pixel) const { return towards_[side][pixel]; }
+  [[nodiscard]] const Flow* flows() const { return flows_.data(); }
+  /// How many of a pixel's faces lie on `side`, inner or outer.
+  [[nodiscard]] unsigned faces_to(Id side, Id pixel) const {
+    return surroundings_[pixel].faces_to(side);
+  }
+  /// The length of the trajectory that ends on such a face.
+  [[nodiscard]] double ending_on(Id side, Id pixel) const { return towards_[pixel][side]; }
   /// The whole length of the trajectory that passes through a pixel.
-  [[nodiscard]] double through(const Network& network, const Potential& potential, Id pixel) const;
+  [[nodiscard]] double through(Id pixel) const {
+    const auto& crossing = flows()[pixel].crossing;
+    return ending_on(inner, pixel) + ending_on(outer, pixel) - (crossing[0] + crossing[1]) / 2;
+  }
 
 private:
-  struct Slopes {
-    std::uint16_t lower;  ///< how many lower neighbours are not in the order yet
-    std::uint16_t higher; ///< a bit for each face to a higher neighbour
-  };
+  std::size_t find_flows(const Network& network, const Potential& potential);
+  std::size_t rise(const Network& network, std::size_t sources);
+  void fall(const Network& network, std::size_t count);
 
-  std::size_t find_sources(const Network& network, const Potential& potential);
-  std::span<const Id> rising_order(const Network& network, const Potential& potential);
-
-  /// From the other contour up to where the trajectory leaves the pixel.
-  std::array<std::vector<double>, 2> towards_;
-  Buffer<Slopes> slopes_;
-  Buffer<Id> order_;
+  LargeBuffer<Flow> flows_;
+  LargeBuffer<Surroundings> surroundings_;
+  LargeBuffer<Id> sources_;
+  /// The pixels, each after all its neighbours of lower u.
+  LargeBuffer<Id> order_;
+  /// For each side: from the other contour up to where the trajectory leaves the pixel.
+  LargeBuffer<std::array<double, 2>> towards_;
 };
 
 } // namespace maskgauge::detail::laplace

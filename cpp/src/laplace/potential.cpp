@@ -7,6 +7,8 @@
 namespace maskgauge::detail::laplace {
 namespace {
 
+constexpr std::array<double Shares::*, 2> share_at{&Shares::u, &Shares::rest};
+
 /// While it lives, results that would be subnormal, which x86 is very slow to make, are zero.
 class FlushToZero {
 public:
@@ -23,20 +25,33 @@ private:
 #endif
 };
 
+/// Writes each pixel's conductances to the two contours.
+void find_sources(const Network& network, Shares* out) {
+  // A table by what lies beyond the two faces on an axis.
+  constexpr std::array<Shares, wall + 1> contour{{{0, 2}, {2, 0}, {0, 0}}};
+  std::array<std::array<std::array<Shares, 4>, wall + 1>, 2> table{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    for (Id low = 0; low <= wall; ++low) {
+      for (Id high = 0; high <= wall; ++high) {
+        table[axis][low][high].add(network.conductance[2 * axis], contour[low]);
+        table[axis][low][high].add(network.conductance[2 * axis], contour[high]);
+      }
+    }
+  }
+  for (const PerFace<Id>& links : std::span(network.links.data(), network.end())) {
+    Shares sum = table[0][std::min(links[west], wall)][std::min(links[east], wall)];
+    sum.add(1, table[1][std::min(links[north], wall)][std::min(links[south], wall)]);
+    *out++ = sum;
+  }
+}
+
 } // namespace
 
 void Potential::solve(const Network& network, Solver& solver) {
   [[maybe_unused]] const FlushToZero flush;
   network_ = &network;
   Shares* const shares = shares_.reserve(network.end());
-  for (Id pixel = 0; pixel < network.end(); ++pixel) {
-    static constexpr std::array<Shares, 3> contour{{{0, 2}, {2, 0}, {0, 0}}};
-    Shares sum;
-    for (std::size_t face = 0; face < face_count; ++face) {
-      sum.add(network.conductance[face], contour[std::min(network.links[pixel][face], wall)]);
-    }
-    shares[pixel] = sum;
-  }
+  find_sources(network, shares);
   solver.solve(network, shares);
 
   exponents_.clear();
@@ -46,11 +61,6 @@ void Potential::solve(const Network& network, Solver& solver) {
   }
   shares[inner] = {0, 1};
   shares[outer] = {1, 0};
-  for (std::size_t face = 0; face < face_count; ++face) {
-    const double whole = network.conductance[face];
-    weights_[0][face] = {2 * whole, 2 * whole, 0, whole};
-    weights_[1][face] = {-2 * whole, -2 * whole, 0, -whole};
-  }
 }
 
 /// Makes both shares put the pixels in the same order. False if a share underflowed: it is then 0.
@@ -63,23 +73,42 @@ bool Potential::settle() {
     // Near a half, neighbours may use different shares, so there the sum must be exactly 1.
     smaller = smaller > 0.499 ? 1 - larger : smaller < least_trusted ? 0 : smaller;
     const std::size_t high = shares.rest < shares.u ? 1 : 0;
-    shares.*smaller_share[high] = smaller;
-    shares.*smaller_share[1 - high] = larger;
+    shares.*share_at[high] = smaller;
+    shares.*share_at[1 - high] = larger;
   }
   return least >= least_trusted;
 }
 
 double Potential::u(Id pixel) const {
-  const auto [u, rest] = shares_.data()[pixel];
+  const auto [u, rest] = shares_[pixel];
   return u < rest && !exponents_.empty() ? shifted(u, exponents_[pixel]) : u;
 }
 
-PerFace<double> Potential::in_scale_of(Id pixel, PerFace<double> neighbours) const {
-  for (std::size_t face = 0; face < face_count; ++face) {
-    const Id other = network_->links[pixel][face];
-    neighbours[face] = shifted(neighbours[face], exponents_[other] - exponents_[pixel]);
+std::size_t Potential::load(Id first, Id count, FlowBlock& block) const {
+  const Shares* const shares = shares_.data();
+  const PerFace<Id>* const links = network_->links.data();
+  const std::size_t padded = (count + FlowBlock::granule - 1) & ~(FlowBlock::granule - 1);
+  for (std::size_t at = 0; at < padded; ++at) {
+    const std::size_t pixel = first + std::min<std::size_t>(at, count - 1);
+    const auto [u, rest] = shares[pixel];
+    const double Shares::* const smaller = share_at[rest < u ? 1 : 0];
+    block.u[at] = u;
+    block.rest[at] = rest;
+    const PerFace<Id> neighbours = links[pixel];
+    for (std::size_t face = 0; face < face_count; ++face) {
+      block.links[face][at] = neighbours[face];
+      block.beyond[face][at] = shares[neighbours[face]].*smaller;
+    }
   }
-  return neighbours;
+  for (std::size_t at = 0; at < padded && !exponents_.empty(); ++at) {
+    const Index own = exponents_[first + std::min<std::size_t>(at, count - 1)];
+    for (std::size_t face = 0; face < face_count; ++face) {
+      if (const Id other = block.links[face][at]; other >= first_pixel) {
+        block.beyond[face][at] = shifted(block.beyond[face][at], exponents_[other] - own);
+      }
+    }
+  }
+  return padded;
 }
 
 } // namespace maskgauge::detail::laplace

@@ -103,7 +103,7 @@ Index Recovery::shore_exponent() const {
 void Recovery::connect_window(Index exponent) {
   Network& part = window_network_;
   part.reset(network_->step, static_cast<Index>(window_.size()));
-  part.region_ends.push_back(part.end());
+  part.region_ends.push_back(first_pixel + static_cast<Id>(window_.size()));
   window_rim_.clear();
   window_shares_.assign(part.end(), {});
   for (const Id pixel : window_) {

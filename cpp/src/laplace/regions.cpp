@@ -35,10 +35,6 @@ bool rests_on(const Run& earlier, const Run& run) {
 
 Id length(const Run& run) { return static_cast<Id>(run.end - run.begin); }
 
-Id side_of(Word inner_bits, Word outer_bits, Index x) {
-  return static_cast<Id>(wall - 2 * (inner_bits >> (x & 63) & 1) - (outer_bits >> (x & 63) & 1));
-}
-
 } // namespace
 
 void Regions::find(Pair& pair) {
@@ -47,9 +43,12 @@ void Regions::find(Pair& pair) {
   const Bitmap& prediction = pair.filled(pair.prediction());
   step_ = {grid.step[2], grid.step[2], grid.step[1], grid.step[1]};
   const Box around = (reference.box() | prediction.box()).grown(1) & grid.frame();
-  inner_.assign(reference, BitOp::intersect, prediction);
-  outer_.assign_complement(reference, around);
-  outer_.apply(BitOp::subtract, prediction);
+  // With a margin beyond the frame, so that any neighbour can be read unchecked.
+  inner_.assign(reference, around.grown({0, 1, 1}));
+  inner_.apply(BitOp::intersect, prediction);
+  wrong_.assign_complement(reference, around);
+  wrong_.apply(BitOp::subtract, prediction);
+  outer_.assign(wrong_, inner_.box());
   mark_neighbours(inner_, around, beside_inner_);
   mark_neighbours(outer_, around, beside_outer_);
 
@@ -120,26 +119,24 @@ void Regions::group_runs(std::size_t false_positive_runs) {
 
 /// Links a run's pixels to each other, and as if no pixel of the region lay above or below.
 void Regions::lay_run(const Run& run, Id first, Network& network) const {
-  const Bits in = inner_.bits();
-  const Bits out = outer_.bits();
-  Id pixel = first;
-  for (std::int32_t x = run.begin; x < run.end;) {
-    const Index column = x >> 6;
-    const Word inner_above = in.word(0, run.y - 1, column);
-    const Word outer_above = out.word(0, run.y - 1, column);
-    const Word inner_below = in.word(0, run.y + 1, column);
-    const Word outer_below = out.word(0, run.y + 1, column);
-    for (const std::int32_t end = std::min(run.end, (x | 63) + 1); x < end; ++x, ++pixel) {
-      network.places[pixel] = {run.y, x};
-      network.links[pixel] = {pixel - 1, pixel + 1, side_of(inner_above, outer_above, x),
-                              side_of(inner_below, outer_below, x)};
-    }
-  }
-  const auto side_at = [&](Index x) {
-    return side_of(in.word(0, run.y, x >> 6), out.word(0, run.y, x >> 6), x);
+  const Word* const in = inner_.bits().at(0, run.y, inner_.box().first_column());
+  const Word* const out = outer_.bits().at(0, run.y, outer_.box().first_column());
+  const Index height = inner_.box().length(1);
+  const Index first_column = inner_.box().first_column();
+  const auto side_at = [=](Index down, Index x) {
+    const Index word = ((x >> 6) - first_column) * height + down;
+    return static_cast<Id>(wall - 2 * (in[word] >> (x & 63) & 1) - (out[word] >> (x & 63) & 1));
   };
-  network.links[first][west] = side_at(run.begin - 1);
-  network.links[pixel - 1][east] = side_at(run.end);
+  Place* const places = network.places.data();
+  PerFace<Id>* const links = network.links.data();
+  const auto [y, begin, end] = run;
+  Id pixel = first;
+  for (std::int32_t x = begin; x < end; ++x, ++pixel) {
+    places[pixel] = {y, x};
+    links[pixel] = {pixel - 1, pixel + 1, side_at(-1, x), side_at(1, x)};
+  }
+  links[first][west] = side_at(0, begin - 1);
+  links[pixel - 1][east] = side_at(0, end);
 }
 
 void Regions::connect(std::span<const Region> regions, Network& network) const {

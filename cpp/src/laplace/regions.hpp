@@ -36,7 +36,7 @@ public:
     return std::span(grouped_).subspan(region.first_run, region.runs);
   }
   /// A box around every region and the pixels beside it.
-  [[nodiscard]] const Box& box() const { return outer_.box(); }
+  [[nodiscard]] const Box& box() const { return beside_outer_.box(); }
   [[nodiscard]] const Bitmap& inner_pixels() const { return inner_; }
   /// Those within box().
   [[nodiscard]] const Bitmap& outer_pixels() const { return outer_; }

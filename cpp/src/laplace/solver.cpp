@@ -8,8 +8,8 @@ namespace {
 double resistance(const Network& network, Id cell, const Shares& to_contours) {
   double total = to_contours.u + to_contours.rest;
   for (std::size_t face = 0; face < face_count; ++face) {
-    const std::array<double, 2> choices{0, network.conductance[face]}; // Spares a branch.
-    total += choices[network.links[cell][face] >= first_pixel ? 1 : 0];
+    static constexpr std::array<double, first_pixel + 1> is_pixel{0, 0, 0, 1}; // Spares a branch.
+    total += network.conductance[face] * is_pixel[std::min(network.links[cell][face], first_pixel)];
   }
   return 1 / total;
 }
@@ -114,6 +114,14 @@ void Solver::reserve_fronts() {
 Conductances Solver::eliminate(const Front& front, double* memory) {
   const Conductances matrix{memory, front.members};
   std::fill_n(memory, matrix.size(), 0.0);
+  const std::span<const Member> members = dissection_.members(front);
+  for (std::uint32_t row = 0; row < front.members; ++row) {
+    rows_[members[row].id] = row;
+  }
+  join_pivots(front, matrix);
+  if (front.tile != none) {
+    add_tile(tiles_.all()[front.tile], matrix);
+  }
   for (const std::uint32_t index : front.children) {
     if (index != none) {
       const Front& child = dissection_.fronts()[index];
@@ -121,42 +129,37 @@ Conductances Solver::eliminate(const Front& front, double* memory) {
                 matrix);
     }
   }
-
-  const std::span<const Member> members = dissection_.members(front);
-  for (std::uint32_t row = 0; row < front.members; ++row) {
-    rows_[members[row].id] = row;
-  }
-  add_pivots(front, matrix);
-  if (front.tile != none) {
-    add_tile(tiles_.all()[front.tile], matrix);
-  }
-  for (const Member& pivot : members.first(front.pivots)) {
-    rows_[pivot.id] = 0;
-  }
   kernels<LaplaceKernels>().eliminate(matrix, front.pivots, weights_end_);
   weights_end_ += matrix.weights(front.pivots);
   return matrix;
 }
 
-/// Joins each pivot, through the cells beside it, to their other corners and to the contours.
-void Solver::add_pivots(const Front& front, const Conductances& matrix) {
+/// Joins each pivot, through the cells beside it, to their other corners and to the contours. A
+/// corner that belongs to a child has no row yet, so the child makes that link.
+void Solver::join_pivots(const Front& front, const Conductances& matrix) {
   const PerFace<double> conductance = network_->conductance;
   const PerFace<Id>* const links = network_->links.data();
   const std::uint32_t* const rows = rows_.data();
   const double* const resistances = resistances_.data();
   double* column = matrix.values;
   for (const Member& pivot : dissection_.members(front).first(front.pivots)) {
+    const PerFace<Id> cells = links[pivot.id];
     Shares to_contours = shares_[pivot.id];
+    PerFace<double> part{};
     for (std::size_t face = 0; face < face_count; ++face) {
-      const Id cell = links[pivot.id][face];
-      const double part = conductance[face] * resistances[cell];
-      to_contours.add(part, shares_[cell]);
-      for (const std::size_t onward : {face, face ^ 2, face ^ 3}) {
-        column[rows[links[cell][onward]]] += part * conductance[onward];
+      part[face] = conductance[face] * resistances[cells[face]];
+      to_contours.add(part[face], shares_[cells[face]]);
+      column[rows[links[cells[face]][face]]] = part[face] * conductance[face];
+    }
+    for (const Face x : {west, east}) {
+      for (const Face y : {north, south}) {
+        // Two cells lead to a diagonal neighbour, and either may be missing.
+        const Id corner = std::max(links[cells[x]][y], links[cells[y]][x]);
+        column[rows[corner]] = part[x] * conductance[y] + part[y] * conductance[x];
       }
     }
-    column[matrix.nodes] += to_contours.u;
-    column[matrix.nodes + 1] += to_contours.rest;
+    column[matrix.nodes] = to_contours.u;
+    column[matrix.nodes + 1] = to_contours.rest;
     column += matrix.stride();
   }
 }
@@ -208,7 +211,7 @@ void Solver::fill_cells() {
     for (std::size_t face = 0; face < face_count; ++face) {
       sum.add(network.conductance[face], shares_[network.links[cell][face]]);
     }
-    const double scale = covered_[cell] != 0 ? in_tile : resistances_.data()[cell];
+    const double scale = covered_[cell] != 0 ? in_tile : resistances_[cell];
     shares_[cell] = {sum.u * scale, sum.rest * scale};
   }
 }

@@ -1,7 +1,6 @@
 // A direct, multifrontal solve of a network (Duff and Reid, 1983), for u and 1 - u at once.
 #pragma once
 
-#include "buffer.hpp"
 #include "kernels/laplace.hpp"
 #include "laplace/dissection.hpp"
 #include "laplace/tiles.hpp"
@@ -19,7 +18,7 @@ private:
   void plan();
   void reserve_fronts();
   Conductances eliminate(const Front& front, double* memory);
-  void add_pivots(const Front& front, const Conductances& matrix);
+  void join_pivots(const Front& front, const Conductances& matrix);
   void add_tile(const Tile& tile, const Conductances& matrix);
   void substitute(const Front& front);
   void fill_cells();
@@ -32,19 +31,19 @@ private:
   Dissection dissection_;
   std::vector<std::uint32_t> roots_;
   std::vector<std::uint8_t> covered_;
-  Buffer<Node> nodes_;
-  Buffer<Id> cells_;
+  LargeBuffer<Node> nodes_;
+  LargeBuffer<Id> cells_;
   std::size_t cell_count_ = 0;
   /// For a cell outside the tiles, the inverse of its total conductance; else 0.
-  Buffer<double> resistances_;
-  /// A node's row in the current front. For all else 0, a row that no column uses.
+  LargeBuffer<double> resistances_;
+  /// A node's row in the latest front that had it. Until then 0, a row that no column uses.
   std::vector<std::uint32_t> rows_;
 
   std::vector<Index> stack_sizes_;
-  Buffer<double> stack_;
-  Buffer<double> weights_;
+  LargeBuffer<double> stack_;
+  LargeBuffer<double> weights_;
   double* weights_end_ = nullptr;
-  Buffer<Shares> known_;
+  LargeBuffer<Shares> known_;
 };
 
 } // namespace maskgauge::detail::laplace

@@ -46,11 +46,12 @@ std::span<Node> Tiles::add(const Network& network, Id begin, Id end, std::uint8_
   }
   centres_.clear();
   Tile tile;
-  for (Id pixel = begin; pixel < end; ++pixel) {
-    const Place place = network.places[pixel];
-    const bool is_corner = ((place.x + place.y) | (place.x - place.y)) % (2 * tile_side) == 0;
-    if (is_corner && gather(network, pixel, tile)) {
-      const LatticePoint corner = lattice_point(place);
+  const Place* const places = network.places.data();
+  const auto on_grid = [](const Place& place) { return (place.x | place.y) % tile_side == 0; };
+  for (const Place* place = places + begin;
+       (place = std::find_if(place, places + end, on_grid)) != places + end; ++place) {
+    const LatticePoint corner = lattice_point(*place);
+    if (corner[0] % tile_side == 0 && gather(network, static_cast<Id>(place - places), tile)) {
       centres_.push_back(
           {{corner[0] + tile_side / 2, corner[1] + tile_side / 2}, static_cast<Id>(tiles_.size())});
       tiles_.push_back(tile);

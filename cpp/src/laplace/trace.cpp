@@ -1,5 +1,6 @@
 #include "laplace/trace.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace maskgauge::detail::laplace {
@@ -46,7 +47,7 @@ private:
 
 } // namespace
 
-Trajectory trace(const Network& network, const Potential& potential, Id pixel, std::size_t face) {
+Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_t face) {
   const bool rising = network.links[pixel][face] == inner;
   std::array<double, 2> at{0.5, 0.5}; // x and y within the pixel
   at[face / 2] = static_cast<double>(face % 2);
@@ -58,10 +59,9 @@ Trajectory trace(const Network& network, const Potential& potential, Id pixel, s
 
   // Every step goes with the flux through a face, so no pixel comes twice.
   for (add_point(); pixel >= first_pixel; pixel = network.links[pixel][face]) {
-    PerFace<double> out = potential.fluxes(pixel);
-    const double scale = potential.shares(pixel).smaller();
+    PerFace<double> out = flows[pixel].parts;
     for (double& each : out) {
-      each /= rising ? scale : -scale;
+      each = rising ? each : -each;
     }
     const std::array drifts{Drift(-out[west], out[east], at[0]),
                             Drift(-out[north], out[south], at[1])};

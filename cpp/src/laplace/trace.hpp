@@ -4,13 +4,13 @@
 // flow has no sources, so its lines never meet, and nor do their chords across the pixel.
 #pragma once
 
-#include "laplace/potential.hpp"
+#include "laplace/network.hpp"
 
 #include <maskgauge/laplace.hpp>
 
 namespace maskgauge::detail::laplace {
 
 /// The trajectory that ends in the middle of a face on a contour, listed from u = 0 to u = 1.
-Trajectory trace(const Network& network, const Potential& potential, Id pixel, std::size_t face);
+Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_t face);
 
 } // namespace maskgauge::detail::laplace
