@@ -73,6 +73,10 @@ class Loaded(NamedTuple):
     prediction: PackedMask
     spacing: Sequence[float] | None
 
+    @property
+    def reference_mask(self) -> PackedMask:
+        return self.reference if isinstance(self.reference, PackedMask) else self.reference.mask
+
 
 def size_text(shape: Sequence[int]) -> str:
     return " x ".join(map(str, reversed(shape)))
@@ -185,10 +189,9 @@ class Loader:
 
 
 def _against_all(gauge: Gauge, frame: Loaded) -> tuple[list[tuple[int, int]], Measurement]:
-    reference = frame.reference if isinstance(frame.reference, PackedMask) else frame.reference.mask
     pairs = [
         (label, proposal)
-        for label in (NOTHING, *reference.values)
+        for label in (NOTHING, *frame.reference_mask.values)
         for proposal in (NOTHING, *frame.prediction.values)
     ]
     return pairs, gauge.measure_pairs(frame.reference, frame.prediction, pairs)

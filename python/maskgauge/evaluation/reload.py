@@ -47,7 +47,7 @@ class Reloader:
         erase_void = self._settings.description.void == "erased"
         loader = Loader(Stretch(unit.reference, [candidate]), erase_void)
         loaded = next(loader.load(index, loader.reference(unit.reference.items[index])))
-        reference = PackedMask(loaded.reference)
+        reference = loaded.reference_mask
         valid = ~_pixels(reference, VOID) if VOID in reference.values else None
         if region := read_region(unit.region, reference.shape):
             valid = _pixels(region, 1) & (True if valid is None else valid)

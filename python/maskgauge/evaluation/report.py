@@ -144,6 +144,7 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
         )
         if len({x.shape for x in (*report.frames.values(), report.counted, report.diagonal)}) > 1:
             raise ValueError("its columns differ in length")
+        report.tabular()  # This needs most of what else a report holds.
         return report
 
 

@@ -71,9 +71,9 @@ def record(
 
     table = scorer.take_rows()
     rows = table.columns(gauge)
-    index = np.searchsorted(unit.numbers, rows["frame"])
-    sequence = _names(unit.cases)[index] if unit.cases else _names([unit.name]).repeat(len(index))
-    rows = {"sequence": sequence, **rows, "frame": _names(unit.frames)[index]}
+    at = np.searchsorted(unit.numbers, rows["frame"])
+    sequence = _names(unit.cases)[at] if unit.cases else _names([unit.name]).repeat(len(at))
+    rows = {"sequence": sequence, **rows, "frame": _names(unit.frames)[at]}
     objects = {"sequence": _names(sequences), "label": np.array(labels), "frames": np.array(frames)}
     objects |= zip(gauge.names, np.array(means).reshape(-1, len(gauge.names)).T, strict=True)
     if unit.category is not None:

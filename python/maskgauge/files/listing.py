@@ -11,7 +11,7 @@ from typing import NamedTuple
 from maskgauge.files.output import StrPath
 from maskgauge.files.pairing import composed, in_order, natural_key, some
 from maskgauge.files.sources import (
-    ARRAYS,
+    MASK_SUFFIXES,
     PICTURES,
     VOLUMES,
     Archive,
@@ -23,7 +23,6 @@ from maskgauge.files.sources import (
 )
 from maskgauge.files.stored import Stack
 
-_READABLE = PICTURES + ARRAYS + VOLUMES
 _LITTER = (".", "__MACOSX", "@eaDir")
 
 
@@ -139,7 +138,7 @@ def _with_suffix(folders: list[_Folder], suffixes: tuple[str, ...]) -> list[_Fol
 
 
 def _list_folders(path: str, name: str, every: list[_Folder], stack: Stack) -> Listing:
-    folders = _with_suffix(every, _READABLE)
+    folders = _with_suffix(every, MASK_SUFFIXES)
     if not folders:
         return _list_json(path, name, _with_suffix(every, (".json",)))
     # What wraps all the sequences is no part of their names.

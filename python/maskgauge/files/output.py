@@ -16,6 +16,14 @@ def _is_stream(path: StrPath) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
+def _is_input_mask(path: str, inputs: Iterable[str]) -> bool:
+    if not os.path.exists(path) or not any(path.startswith(x + os.sep) for x in inputs):
+        return False
+    from maskgauge.files.sources import MASK_SUFFIXES
+
+    return path.lower().endswith(MASK_SUFFIXES)
+
+
 def check_outputs(*paths: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> None:
     """Raises ValueError unless each path can be written and is neither an input nor repeated."""
     taken = {os.path.realpath(path): "an input" for path in inputs if path is not None}
@@ -28,6 +36,8 @@ def check_outputs(*paths: StrPath | None, inputs: Iterable[StrPath | None] = ())
             problem = "it is a folder; name a file"
         elif real in taken:
             problem = f"it is also {taken[real]}; choose another name"
+        elif _is_input_mask(real, taken):
+            problem = "it would replace a mask of the input; choose another name"
         elif not os.path.isdir(folder):
             problem = f"there is no folder {folder}; make it first"
         elif not all(os.access(each, os.W_OK) for each in (folder, real) if os.path.exists(each)):

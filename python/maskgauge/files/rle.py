@@ -61,7 +61,7 @@ def _size(entry: dict[str, Any]) -> list[Any]:
 
 
 def _video(source: Source, name: object, frames: list[Frame], video_id: Any = None) -> Clip:
-    size = next((frame.objects[0][1]["size"] for frame in frames if frame.objects), [])
+    size: list[int] = next((frame.objects[0][1]["size"] for frame in frames if frame.objects), [])
     frames = [frame if frame.size else frame._replace(size=size) for frame in frames]
     if not all(frame.size for frame in frames):  # Results without a single mask.
         return Clip(str(name), source, [], [], id=video_id, sparse=True)

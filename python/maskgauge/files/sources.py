@@ -33,6 +33,7 @@ PICTURES = (
 )
 ARRAYS = (".npy", ".npz")
 VOLUMES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
+MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES
 
 # What one member of an archive may expand to, and all of them together.
 MOST_PICTURE_BYTES = 1 << 28

@@ -54,7 +54,7 @@ def _check_complete(path: str, reader: Any) -> None:
         file.seek(-4, os.SEEK_END)
         # A whole gzip stream ends with its length. Only where it does not is it counted.
         if zipped and (size := int.from_bytes(file.read(), "little")) != due:
-            with gzip_ng.open(path) as stream:
+            with gzip_ng.open(path) as stream:  # type: ignore[no-untyped-call]
                 size = stream.seek(due)
     if size < due:
         raise ValueError(f"it is truncated: it holds {size} of {due} bytes")
