@@ -58,7 +58,9 @@ def test_many_predictions_read_each_file_once(tmp_path, monkeypatch):
     monkeypatch.setattr(Files, "bytes_of", counting)
     reports = evaluate_many(reference, predictions, thresholds=[0.1, 0.5], threads=1)
     assert (len(reads), set(reads.values())) == (12, {1})
-    assert reports == [mg.evaluate(reference, x, threshold=y) for x in predictions for y in (0.1, 0.5)]
+    assert reports == [
+        mg.evaluate(reference, x, threshold=y) for x in predictions for y in (0.1, 0.5)
+    ]
     assert reports[0].summary() != reports[1].summary()
 
 
@@ -98,7 +100,7 @@ def test_json_is_strict_and_restores_everything(paths, tmp_path):
 
 
 def test_a_report_of_the_first_format_opens():
-    report = mg.Report.load(Path(__file__).parent / "stored" / "report.json")
+    report = mg.Report.load(Path(__file__).parent / "fixtures" / "report-1.json")
     assert list(report["hd95"]) == [2, np.inf]
     assert report.summary()["iou"] == pytest.approx(1 / 3)
     assert "mean" in repr(report)

@@ -12,6 +12,7 @@ import click
 from maskgauge.cli.progress import progress_bar
 from maskgauge.evaluation.protocols import PROTOCOLS
 from maskgauge.extras import import_extra
+from maskgauge.scoring.metrics import make_gauge
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 CONNECT_SECONDS = 10
@@ -38,11 +39,21 @@ def _metric(text: str) -> dict[str, Any]:
     return metric
 
 
+def _metrics(text: str) -> Any:
+    return make_gauge([_metric(each) for each in text.split(",")]).metrics
+
+
+def _labels(text: str) -> Any:
+    labels: Any = text if text == "all" else _numbers(text)
+    make_gauge(None, labels=labels)
+    return labels
+
+
 def _parsed(parse: Callable[[Any], Any]) -> Callable[..., Any]:
     def callback(_context: click.Context, _parameter: click.Parameter, text: Any) -> Any:
         try:
             return None if text is None else parse(text)
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise click.BadParameter(str(error)) from error
 
     return callback
@@ -52,7 +63,7 @@ _OPTIONS = [
     click.option(
         "--metrics",
         metavar="A,B",
-        callback=_parsed(lambda text: [_metric(each) for each in text.split(",")]),
+        callback=_parsed(_metrics),
         help="Score families: overlap, perceptual, sobolev, laplace, boundary, boundary_iou, "
         "surface. Parameters follow colons: surface:tolerance=2. [default: overlap,perceptual]",
     ),
@@ -71,7 +82,7 @@ _OPTIONS = [
     click.option(
         "--labels",
         metavar="all|1,2",
-        callback=_parsed(lambda text: text if text == "all" else _numbers(text)),
+        callback=_parsed(_labels),
         help="Take values as labels, just as they are: all, or only these.",
     ),
     click.option(
@@ -123,17 +134,28 @@ def evaluation_options(command: Command) -> Command:
 
 
 @contextmanager
+def _cluster(address: str) -> Iterator[Any]:
+    from concurrent.futures import CancelledError
+
+    distributed = import_extra("distributed", "dask", "--scheduler")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            click.echo(f"Waiting for a worker to join {address}.", err=True)
+        try:
+            yield client.get_executor(pure=False)
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise OSError(f"the cluster at {address} gave up: {error!r}; see its logs") from error
+
+
+@contextmanager
 def evaluation_keywords(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The keywords for `evaluate`, with a progress bar and any cluster, while the block lasts."""
     keywords = dict(options)
     with ExitStack() as stack:
         if address := keywords.pop("scheduler"):
-            distributed = import_extra("distributed", "dask", "--scheduler")
-            try:
-                client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise ValueError(f"no Dask scheduler answers at {address}: {error}") from error
-            if not stack.enter_context(client).nthreads():
-                click.echo(f"Waiting for a worker to join {address}.", err=True)
-            keywords["executor"] = client.get_executor(pure=False)
+            keywords["executor"] = stack.enter_context(_cluster(address))
         yield keywords | {"progress": stack.enter_context(progress_bar("Scoring"))}
