@@ -31,15 +31,22 @@ if TYPE_CHECKING:
     from maskgauge.embedding import get_include as get_include
     from maskgauge.evaluation.evaluate import evaluate as evaluate
     from maskgauge.evaluation.report import Report as Report
+    from maskgauge.tracking.calibration import calibrate_gain as calibrate_gain
+    from maskgauge.tracking.calibration import fit_gain as fit_gain
     from maskgauge.tracking.characterization import characterize as characterize
     from maskgauge.tracking.contrast import Contrast as Contrast
     from maskgauge.tracking.contrast import Histograms as Histograms
     from maskgauge.tracking.contrast import bhattacharyya as bhattacharyya
     from maskgauge.tracking.contrast import contrast_histograms as contrast_histograms
+    from maskgauge.tracking.gain_schedule import GainSchedule as GainSchedule
     from maskgauge.tracking.noise_model import NoiseModel as NoiseModel
     from maskgauge.tracking.noise_model import OutOfRangeWarning as OutOfRangeWarning
     from maskgauge.tracking.segmenters import BayesianSegmenter as BayesianSegmenter
     from maskgauge.tracking.segmenters import ChanVeseSegmenter as ChanVeseSegmenter
+    from maskgauge.tracking.shape_filter import FilterStep as FilterStep
+    from maskgauge.tracking.shape_filter import LabelShapeFilter as LabelShapeFilter
+    from maskgauge.tracking.shape_filter import LabelStep as LabelStep
+    from maskgauge.tracking.shape_filter import ShapeFilter as ShapeFilter
     from maskgauge.tracking.shapes import builtin_sequences as builtin_sequences
     from maskgauge.tracking.shapes import builtin_shapes as builtin_shapes
     from maskgauge.tracking.simulation import noisy_image as noisy_image
@@ -62,6 +69,13 @@ _LAZY: dict[str, str] = {
     "builtin_sequences": "tracking.shapes",
     "builtin_shapes": "tracking.shapes",
     "noisy_image": "tracking.simulation",
+    "calibrate_gain": "tracking.calibration",
+    "fit_gain": "tracking.calibration",
+    "GainSchedule": "tracking.gain_schedule",
+    "FilterStep": "tracking.shape_filter",
+    "LabelShapeFilter": "tracking.shape_filter",
+    "LabelStep": "tracking.shape_filter",
+    "ShapeFilter": "tracking.shape_filter",
     "evaluate": "evaluation.evaluate",
     "Report": "evaluation.report",
 }

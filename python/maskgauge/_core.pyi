@@ -1,7 +1,7 @@
 """The compiled core. Every call that reads pixels releases the GIL."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -183,3 +183,51 @@ def bayesian_mask(
 def bayesian_posterior(
     image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float
 ) -> NDArray[np.float32]: ...
+
+# shape_filter
+K21: float
+K22: float
+PATIENCE: int
+
+class GainSchedule:
+    @overload
+    def __init__(self, gain: float, /) -> None: ...
+    @overload
+    def __init__(
+        self,
+        contrasts: Sequence[float],
+        gains: Sequence[float],
+        margin: float | None,
+        bins: int | None,
+        range: tuple[float, float] | None,
+        /,
+    ) -> None: ...
+    def __call__(self, contrast: ArrayLike) -> Any: ...
+
+class FilterStep:
+    status: Literal["absent", "started", "corrected", "coasting"]
+    gain: float
+    contrast: float
+    position: tuple[float, float]
+    velocity: tuple[float, float]
+    def mask(self) -> NDArray[np.bool_]: ...
+    def probability(self) -> NDArray[np.float32]: ...
+    def deformation(self) -> NDArray[np.float32]: ...
+
+class LabelStep:
+    def objects(self) -> dict[int, FilterStep]: ...
+    def labels(self) -> NDArray[np.integer[Any]]: ...
+
+class ShapeFilter:
+    def __init__(self, gain: GainSchedule, k21: float, k22: float, patience: int) -> None: ...
+    def update(
+        self, measurement: _Mask | None, image: ArrayLike | None, flow: ArrayLike | None
+    ) -> FilterStep: ...
+    def reset(self) -> None: ...
+
+class LabelShapeFilter:
+    def __init__(self, gain: GainSchedule, k21: float, k22: float, patience: int) -> None: ...
+    def update(
+        self, measurement: _Mask | None, image: ArrayLike | None, flow: ArrayLike | None
+    ) -> LabelStep: ...
+    def reset(self) -> None: ...

@@ -8,4 +8,5 @@
 #include <maskgauge/runtime.hpp>
 #include <maskgauge/scorer.hpp>
 #include <maskgauge/segmenters.hpp>
+#include <maskgauge/shape_filter.hpp>
 #include <maskgauge/simulation.hpp>

@@ -1,0 +1,137 @@
+// The probabilistic shape filter, which steadies a segmenter's masks over time.
+//
+// It keeps an object's position and velocity, its log-odds, and a deformation field. Each frame it
+// predicts the shape, registers the measurement to it, and takes their mean in log-odds, with the
+// gain as the measurement's weight. Gain 1 returns the measurement exactly. Frames are 2D. Past one
+// reading of the measurement, time and memory follow the box around the shape and the measurement,
+// and neither grows with the number of frames. docs/shape-filter.md has the equations.
+#pragma once
+
+#include <maskgauge/gain_schedule.hpp>
+#include <maskgauge/mask.hpp>
+
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace maskgauge {
+namespace detail {
+struct Track;
+class Tracker;
+} // namespace detail
+
+/// In pixels: x counts columns and y rows.
+struct Vector2 {
+  double x = 0;
+  double y = 0;
+};
+
+struct FilterOptions {
+  /// How much of the shape's prediction error goes into the deformation field, from 0 to 1.
+  double k21 = 0.1;
+  /// How far the deformation field moves toward the measured deformation, from 0 to 1.
+  double k22 = 0.3;
+  /// The most frames in a row that an object coasts without a measurement.
+  Index patience = 30;
+};
+
+struct FilterInputs {
+  /// The frame, grey or with a last axis of channels. A schedule needs it with every measurement.
+  std::optional<AnyView> image{};
+  /// Optical flow from the frame before to this one: (H, W, 2) floats or doubles, x then y.
+  std::optional<AnyView> flow{};
+};
+
+enum class TrackStatus : std::uint8_t {
+  absent,    ///< there is no object
+  started,   ///< the measurement was taken whole, with nothing to weigh it against
+  corrected, ///< prediction and measurement were weighed by the gain
+  coasting,  ///< the prediction stands alone
+};
+
+/// One object after one frame. Cheap to copy, and later updates leave it as it is.
+class FilterStep {
+public:
+  TrackStatus status = TrackStatus::absent;
+  /// The gain for this frame's contrast.
+  double gain = 1;
+  /// Bhattacharyya's beta over the predicted shape, or if there is none over the measured one. NaN
+  /// without an image or a shape.
+  double contrast = std::numeric_limits<double>::quiet_NaN();
+  /// The centroid at the start, moved with the object since.
+  Vector2 position{};
+  Vector2 velocity{};
+
+  /// The frame's shape.
+  [[nodiscard]] const Dims& shape() const { return shape_; }
+  /// 1 where the probability is above 0.5, and else 0.
+  void write_mask(const View<std::uint8_t>& out) const;
+  /// Log-odds of 8 or more either way give 0 or 1.
+  void write_probability(const View<float>& out) const;
+  /// (H, W, 2), x then y, in pixels a frame. Zero away from the object.
+  void write_deformation(const View<float>& out) const;
+
+private:
+  friend class detail::Tracker;
+  friend class LabelStep;
+  Dims shape_;
+  std::shared_ptr<const detail::Track> track_;
+};
+
+/// Filters one object. One thread at a time; a call that throws leaves the state as it was.
+class ShapeFilter {
+public:
+  explicit ShapeFilter(GainSchedule gain, const FilterOptions& options = {});
+  ShapeFilter(ShapeFilter&&) noexcept;
+  ShapeFilter& operator=(ShapeFilter&&) noexcept;
+  ~ShapeFilter();
+
+  /// `measurement` is a binary mask, or floats from 0 to 1: probabilities.
+  FilterStep update(const Mask& measurement, const FilterInputs& inputs = {});
+  /// A frame without a measurement. Throws if neither an earlier frame nor an image gives its size.
+  FilterStep coast(const FilterInputs& inputs = {});
+  /// Forgets the object and the frame's size, as at a cut.
+  void reset();
+
+private:
+  std::unique_ptr<detail::Tracker> tracker_;
+  FilterStep last_;
+};
+
+/// Every object after one frame.
+class LabelStep {
+public:
+  /// By label. None is absent.
+  std::map<Label, FilterStep> objects;
+
+  [[nodiscard]] const Dims& shape() const { return shape_; }
+  /// Where objects overlap, the more probable wins. T is std::uint8_t, std::uint16_t, std::int32_t
+  /// or std::int64_t; throws if a label does not fit it.
+  template <class T> void write_labels(const View<T>& out) const;
+
+private:
+  friend class LabelShapeFilter;
+  Dims shape_;
+};
+
+/// A ShapeFilter for each non-zero value of a label image, which is read once for them all.
+class LabelShapeFilter {
+public:
+  explicit LabelShapeFilter(GainSchedule gain, const FilterOptions& options = {});
+  LabelShapeFilter(LabelShapeFilter&&) noexcept;
+  LabelShapeFilter& operator=(LabelShapeFilter&&) noexcept;
+  ~LabelShapeFilter();
+
+  LabelStep update(const Mask& measurement, const FilterInputs& inputs = {});
+  LabelStep coast(const FilterInputs& inputs = {});
+  void reset();
+
+private:
+  LabelStep advance(const PackedMask* labels, const Dims& shape, const FilterInputs& inputs);
+
+  std::unique_ptr<detail::Tracker> tracker_;
+  LabelStep last_;
+};
+
+} // namespace maskgauge
