@@ -126,6 +126,21 @@ bool spread_is_lost(const Cloud& both) {
   return false;
 }
 
+/// Moves the pixels that have every channel in range to the front, and counts them.
+Index keep_within(const std::array<double, 2>& range, const Batch& batch, int channels) {
+  Index kept = 0;
+  for (Index index = 0; index < batch.count; ++index) {
+    bool within = true;
+    for (int channel = 0; channel < channels; ++channel) {
+      double* plane = batch.planes + channel * Batch::most_pixels;
+      within &= plane[index] >= range[0] && plane[index] <= range[1];
+      plane[kept] = plane[index];
+    }
+    kept += within ? 1 : 0;
+  }
+  return kept;
+}
+
 } // namespace
 
 void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallies,
@@ -145,11 +160,13 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
     }
     sides.for_each_widened(
         [&](const Batch& batch) {
+          const Index count =
+              options.range ? keep_within(*options.range, batch, sides.channels()) : batch.count;
           if (sides.channels() < channels) {
             std::fill_n(batch.planes + 2 * Batch::most_pixels, batch.count, 0.0);
           }
           visit(batch, Colours{nullptr, batch.upcoming, batch.planes, Batch::most_pixels, channels,
-                               batch.count});
+                               count});
         },
         check && sides.type().kind == NumberKind::floating ? &extent : nullptr);
   };

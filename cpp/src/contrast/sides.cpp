@@ -17,28 +17,13 @@ constexpr Index thread_pixels = Index{1} << 19;
 constexpr double most_shifted_margin = 200;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Moves the pixels that have every channel in range to the front, and counts them.
-Index keep_within(const std::array<double, 2>& range, const Batch& batch, int channels) {
-  Index kept = 0;
-  for (Index index = 0; index < batch.count; ++index) {
-    bool within = true;
-    for (int channel = 0; channel < channels; ++channel) {
-      double* plane = batch.planes + channel * Batch::most_pixels;
-      within &= plane[index] >= range[0] && plane[index] <= range[1];
-      plane[kept] = plane[index];
-    }
-    kept += within ? 1 : 0;
-  }
-  return kept;
-}
-
 } // namespace
 
 void Sides::split(const AnyView& image, const Grid& grid, const Bitmap& inside,
                   const ContrastOptions& options) {
   const bool has_channels = image.shape.size() > grid.rank;
   type_ = image.type;
-  range_ = options.range;
+
   strides_ = arranged(Dims(std::span(image.byte_strides.begin(), grid.rank)), Index{0}, grid.axes);
   row_ = {.first = image.data,
           .stride = strides_[2],
@@ -198,9 +183,7 @@ void Sides::for_each_widened(const Visit& visit, std::array<double, 2>* extent) 
             "image holds NaN or infinity; replace them first, for instance with numpy.nan_to_num");
       }
     }
-    if (range_) {
-      batch.count = keep_within(*range_, batch, channels());
-    }
+
     visit(batch);
   });
   if (extent != nullptr) {

@@ -46,7 +46,7 @@ public:
   /// The same, but where that is quicker, side 1 is the whole frame, read in place and in batches
   /// of any size. Returns whether it was: the caller then subtracts the inside.
   bool for_each_or_whole(const Visit& visit);
-  /// The same with doubles, less the pixels beyond the options' range. Unless `extent` is null, it
+  /// The same with doubles. Unless `extent` is null, it
   /// receives the least and the greatest value, and one that is not finite throws.
   void for_each_widened(const Visit& visit, std::array<double, 2>* extent = nullptr);
 
@@ -63,7 +63,7 @@ private:
   ElementType type_{};
   PixelRow row_;
   Point strides_{};
-  std::optional<std::array<double, 2>> range_;
+
   const Bitmap* inside_ = nullptr;
   Bitmap outside_;
   bool has_outside_ = false; ///< without a margin, it is made only if it is needed

@@ -10,6 +10,8 @@ namespace {
 
 // A word with more edges than this is quicker to copy pixel by pixel than run by run.
 constexpr int most_edges = 4;
+// The CPU's own prefetching stops at the end of a page.
+constexpr Index prefetch_lead = 4096;
 
 /// For pixels whose channels are adjacent. `size` is their size in bytes.
 template <std::size_t size>
@@ -24,6 +26,9 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
     }
     const std::byte* pixels = first + (chosen.column + index) * word_bits * stride;
     if (dense && word == all_bits) {
+      for (Index line = 0; line < Index{size}; ++line) {
+        prefetch(pixels, prefetch_lead + 64 * line);
+      }
       std::memcpy(out, pixels, size * word_bits);
       out += size * word_bits;
     } else if (word == all_bits) {
