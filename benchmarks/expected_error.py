@@ -10,6 +10,7 @@ import sys
 import warnings
 
 import numpy as np
+from scipy.stats import spearmanr
 
 import maskgauge as mg
 from maskgauge.display import Tabular
@@ -79,13 +80,16 @@ def draw(model: mg.NoiseModel, test: dict[str, np.ndarray], path: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--builtin", action="store_true", help="learn from the built-in shapes")
     parser.add_argument("--plot", metavar="FILE")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", mg.OutOfRangeWarning)
 
     sequences = half_size_sequences()
     shapes = [mask for masks in sequences[:6] for mask in inputs.spread_over(masks, 8)]
-    model = mg.characterize(shapes, noise=LEARNING_NOISE, seed=arguments.seed)
+    model = mg.characterize(
+        None if arguments.builtin else shapes, noise=LEARNING_NOISE, seed=arguments.seed
+    )
     test = measure(sequences[6:], arguments.seed)
     rows = judge(model, test)
     beyond = np.sum(~model.in_range(test["beta"]))
@@ -96,9 +100,10 @@ def main() -> int:
         draw(model, test, arguments.plot)
 
     # The curve rises by construction, so the rise is judged on the errors of the other shapes.
-    from scipy.stats import spearmanr
-
     rise = spearmanr(test["beta"], test["laplace_mean"]).statistic
+    for low, high in [(0, 0.7), (0.7, 0.955), (0.955, 1.001)]:  # The three noise levels.
+        errors = test["laplace_mean"][(low <= test["beta"]) & (test["beta"] < high)]
+        print(f"beta {low:.3f} to {min(high, 1):.3f}: mean laplace_mean {errors.mean():.1f}")
     print(f"rank correlation of beta and laplace_mean on the other shapes: {rise:.2f}")
     return 0 if rise > 0 and 0.8 <= rows[0]["coverage"] <= 0.97 else 1
 

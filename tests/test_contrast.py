@@ -100,14 +100,14 @@ def mean_over_seeds(pixels, others, gap, inside, outside, channels, dtype):
     mask = (np.arange(pixels + others) < pixels)[None]
     on = mask.reshape(mask.shape + (1,) * len(channels))
     betas = []
-    for _ in range(max(3, 8000 // pixels)):
+    for _ in range(min(200, 400_000 // (pixels + others))):
         draws = random.standard_normal(mask.shape + channels)
         image = np.where(on, 100 + gap + inside * draws, 100 + outside * draws)
         betas.append(mg.bhattacharyya(image.round().clip(0, 255).astype(dtype), mask))
     return np.mean(betas)
 
 
-SIZES = [(100, 400), (100, 4000), (400, 4000), (1800, 20000), (10000, 40000)]
+SIZES = [(100, 100), (100, 400), (100, 4000), (400, 4000), (1800, 20000), (10000, 40000)]
 
 
 @pytest.mark.parametrize(("pixels", "others"), SIZES)

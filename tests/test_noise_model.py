@@ -51,6 +51,7 @@ def test_a_sample_is_the_seven_steps(model):
     scores = mg.score(SHAPES[0], prediction, ["sobolev", "laplace"])
     assert {name: column[3] for name, column in model.samples.items()} == {
         "shape": 0,
+        "diagonal": pytest.approx(np.hypot(*SHAPES[0].shape)),
         "noise": NOISE[3],
         "beta": mg.bhattacharyya(image, SHAPES[0], margin=10),
         "prediction_beta": mg.bhattacharyya(image, prediction, margin=10),
@@ -121,6 +122,12 @@ def test_a_total_miss_counts_as_the_diagonal(tmp_path):
     assert (blind.expected_error(beta), blind.expected_error(beta, "sobolev")) == (50, 2500)
     with pytest.raises(ValueError, match="empty or full"):
         blind.expected_error(beta, over="prediction")
+
+
+def test_the_interval_ends_at_the_largest_possible_error():
+    mask = np.eye(30, 40)
+    wild = mg.NoiseModel.fit((mask, mask * (index % 2), mask) for index in range(4))
+    assert wild.interval(0) == pytest.approx((0, 50))
 
 
 def test_noiseless_images_give_no_error():

@@ -13,6 +13,7 @@ constexpr Index least_paired_pixels = 100'000;
 // A sliver that adds more than this to the coefficient may hide a difference, and is looked into.
 constexpr double most_sliver_overlap = 0.02;
 constexpr int most_refinements = 64;
+constexpr Count most_tail_pixels = 2;
 
 /// Ranges of levels and their masses. Each side weighs the same in all, and the unit is one bin.
 class Masses {
@@ -84,6 +85,24 @@ public:
     if (starts.size() > even) {
       std::ranges::sort(starts);
       starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+    }
+  }
+
+  /// Where a side thins out to its last pixels, the bin after them is likely empty by chance only.
+  /// Joining the two makes up for the overlap that the sample misses there.
+  void join_tails(std::vector<Index>& starts) const {
+    for (std::size_t bin = 1; bin + 2 < starts.size(); ++bin) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        const Count before = counts(starts[bin - 1], starts[bin])[side];
+        const Count own = counts(starts[bin], starts[bin + 1])[side];
+        const Count after = counts(starts[bin + 1], starts[bin + 2])[side];
+        if (own >= 1 && own <= most_tail_pixels && std::min(before, after) == 0 &&
+            std::max(before, after) > own &&
+            own * weights_[side] < 0.2 * mass(starts[bin], starts[bin + 1])) {
+          starts.erase(starts.begin() + static_cast<Index>(before == 0 ? bin : bin + 1));
+          break;
+        }
+      }
     }
   }
 
@@ -274,6 +293,7 @@ void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& ou
   const Masses masses(levels);
   std::vector<Index> starts = masses.even_starts();
   masses.add_steps(starts);
+  masses.join_tails(starts);
   out.inside.clear();
   out.outside.clear();
   out.edges.clear();

@@ -50,10 +50,13 @@ class ErrorCurve:
         vars(self).update(arrays)
 
     @classmethod
-    def fit(cls, beta: NDArray[Any], error: NDArray[Any], groups: int) -> ErrorCurve:
+    def fit(
+        cls, beta: NDArray[Any], error: NDArray[Any], groups: int, most: float = np.inf
+    ) -> ErrorCurve:
         """Cuts the samples, in order of contrast, into up to `groups` of one size: a knot each.
 
-        The interval is Student's prediction interval for the logarithm of the error.
+        The interval is Student's prediction interval for the logarithm of the error. It ends at
+        `most`, the largest error that there can be.
         """
         from scipy.special import stdtrit
 
@@ -79,7 +82,7 @@ class ErrorCurve:
             monotone_curve(knots, each, weights=sizes)[1] for each in (means, lows, highs)
         )
         low = np.clip(np.exp(low) - _FLOOR, 0, mean)
-        high = np.maximum(np.exp(high) - _FLOOR, mean)
+        high = np.maximum(np.minimum(np.exp(high) - _FLOOR, most), mean)
         return cls(knots, mean, spreads, low, high, beta[order[[0, -1]]])
 
     def at(self, beta: ArrayLike, values: NDArray[np.float64]) -> NDArray[np.float64]:

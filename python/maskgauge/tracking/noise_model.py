@@ -44,6 +44,7 @@ def measure_sample(
     scores = score_pair(reference, prediction, ["sobolev", "laplace"], threads=1)
     diagonal = math.hypot(*np.shape(image)[:2])
     return {
+        "diagonal": diagonal,
         "beta": contrast(image, reference, threads=1),
         "prediction_beta": contrast(image, prediction, threads=1),
         **{name: min(scores[name], diagonal**power) for name, power in SCORES.items()},
@@ -82,13 +83,16 @@ class NoiseModel(Printable):
             )
         samples = {name: np.array([row[name] for row in usable], float) for name in usable[0]}
         knots = knots or max(3, round(len(usable) ** 0.5 / 2))
+        longest = samples["diagonal"].max()
         curves = {}
         for over, column in _BETA_COLUMNS.items():
             known = ~np.isnan(samples[column])
             if known.any():
                 curves[over] = {
-                    name: ErrorCurve.fit(samples[column][known], samples[name][known], knots)
-                    for name in SCORES
+                    name: ErrorCurve.fit(
+                        samples[column][known], samples[name][known], knots, longest**power
+                    )
+                    for name, power in SCORES.items()
                 }
         return cls(samples, curves, contrast, settings)
 

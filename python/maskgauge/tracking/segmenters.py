@@ -52,7 +52,7 @@ class ChanVeseSegmenter:
     """
 
     brighter: bool = True
-    mu: float = 0.1
+    mu: float = 0.25
     iterations: int = 100
     thread_safe: ClassVar[bool] = True
 
