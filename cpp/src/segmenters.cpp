@@ -65,7 +65,7 @@ LogOdds fit_log_odds(const AnyView& image, const Scene& scene) {
 
 /// From the middle outward.
 std::vector<float> gaussian_weights(double sigma) {
-  std::vector<float> weights(static_cast<std::size_t>(4 * sigma + 0.5) + 1, 1);
+  std::vector<float> weights(static_cast<std::size_t>(std::lround(4 * sigma)) + 1, 1);
   double total = 1;
   for (std::size_t offset = 1; offset < weights.size(); ++offset) {
     const double z = static_cast<double>(offset) / sigma;

@@ -47,8 +47,10 @@ public:
       while (level + 8 < size_ && middle(level + 8) < next) {
         level += 8;
       }
-      while (++level < size_ && middle(level) < next) {
-      }
+      ++level;
+ while (level < size_ && middle(level) < next) {
+ ++level;
+}
       starts.push_back(level);
     }
     return starts;

@@ -157,7 +157,7 @@ void encode(const double* values, Index count, const EqualBins& bins, std::int32
     for (index = 0; index < length; ++index) {
       const auto bin = static_cast<std::int32_t>(places[index]);
       const std::int32_t code = codes[begin + index];
-      codes[begin + index] = (bin < 0) | (code == spare) ? spare : code * width + bin;
+      codes[begin + index] = ((bin < 0) | (code == spare)) ? spare : code * width + bin;
     }
   }
 }

@@ -150,7 +150,7 @@ bool extend(const double* values, Index count, double* extent) {
   const auto take = [&](const Doubles& low, const Doubles& high) {
     lows = xsimd::min(lows, xsimd::min(low, high));
     highs = xsimd::max(highs, xsimd::max(low, high));
-    poison = poison | (low - low) | (high - high);
+    poison = poison | (low * 0.0) | (high * 0.0);
   };
   Index index = 0;
   for (; index + 2 * lanes <= count; index += 2 * lanes) {
