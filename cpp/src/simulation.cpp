@@ -25,10 +25,10 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
 /// The z that a standard normal exceeds with probability `tail`, by Newton's method from `z`.
 double upper_quantile(double tail, double z) {
   double step = 1;
- while (std::abs(step) > 1e-6) {
+  while (std::abs(step) > 1e-6) {
     const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
     step = (std::erfc(z / std::numbers::sqrt2) / 2 - tail) / density;
- z += step;
+    z += step;
   }
   return z;
 }

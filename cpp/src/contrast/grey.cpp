@@ -48,9 +48,9 @@ public:
         level += 8;
       }
       ++level;
- while (level < size_ && middle(level) < next) {
- ++level;
-}
+      while (level < size_ && middle(level) < next) {
+        ++level;
+      }
       starts.push_back(level);
     }
     return starts;
