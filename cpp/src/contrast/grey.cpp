@@ -236,7 +236,7 @@ void GreyLevels::count_shorts(Sides& sides) {
   }
   const auto negative = std::ranges::partition_point(
       levels_, [](const GreyLevel& level) { return level.value >= 0; });
-  std::ranges::rotate(levels_, negative);
+  std::rotate(levels_.begin(), negative, levels_.end());
 }
 
 // Equal slivers serve unless a few extreme values squeeze the rest into one or two of them.
