@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import click
 import numpy as np
 
 from maskgauge import _core
+from maskgauge.cli.learning import Outputs, read_triples
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import (
     contrast_options,
@@ -18,13 +18,10 @@ from maskgauge.cli.scene import (
     refuse_given,
     scene_options,
 )
-from maskgauge.extras import import_extra
-from maskgauge.files.frames import read_image, read_masks, with_images
+from maskgauge.files.frames import read_masks
 from maskgauge.files.listing import list_clips
-from maskgauge.files.output import atomic_write, check_outputs
 from maskgauge.tracking import characterization
 from maskgauge.tracking.noise_model import NoiseModel
-from maskgauge.tracking.trials import Progress
 
 _SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "repeats", "most")
 
@@ -40,26 +37,6 @@ def _shapes(path: str, most: int, reading: dict[str, Any]) -> list[_core.PackedM
     ]
     chosen = np.linspace(0, len(masks) - 1, min(most, len(masks))).round().astype(int)
     return [masks[index] for index in chosen]
-
-
-def _triples(
-    references: str, images: str, predictions: str, reading: dict[str, Any], progress: Progress
-) -> Iterator[tuple[Any, Any, Any]]:
-    pairs = with_images(references, images)
-    found = with_images(references, predictions, are_masks=True)
-    done, total = 0, sum(len(clip.items) for clip, _ in pairs)
-    for (clip, pictures), (_, predicted) in zip(pairs, found, strict=True):
-        masks = (read_masks(each, **reading) for each in (predicted, clip))
-        for item, prediction, reference in zip(pictures.items, *masks, strict=True):
-            image = read_image(pictures, item)
-            if not image.shape[:2] == prediction.shape == reference.shape:
-                raise ValueError(
-                    f"{pictures.source.describe(item)} has the shape {image.shape[:2]}, its "
-                    f"prediction {prediction.shape} and its reference {reference.shape}; "
-                    "resize them to match"
-                )
-            yield image, prediction, reference
-            progress(done := done + 1, total)
 
 
 @click.command()
@@ -97,11 +74,7 @@ def characterize(
     SHAPES holds ground-truth masks; without it, built-in shapes are used. Noisy images of them are
     simulated and segmented, unless --images and --predictions give real ones.
     """
-    check_outputs(output, plot, inputs=(shapes, images, predictions))
-    if plot is not None:
-        if Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise ValueError(f"cannot draw {plot}: end its name with .png, .svg or .pdf")
-        figure = import_extra("matplotlib.figure", "plot", "--plot").Figure(layout="constrained")
+    outputs = Outputs(output, plot, inputs=(shapes, images, predictions))
     reading = {name: options.pop(name) for name in ("binary", "threshold")}
     scene = {name: options.pop(name) for name in _SIMULATING}
 
@@ -117,15 +90,7 @@ def characterize(
             raise click.UsageError("a fit to real images needs SHAPES, --images and --predictions")
         else:
             refuse_given(_SIMULATING, "nothing is simulated when --images is given")
-            triples = _triples(shapes, images, predictions, reading, progress)
-            model = NoiseModel.fit(triples, **options)
+            clips = read_triples(shapes, images, predictions, reading, progress)
+            model = NoiseModel.fit(chain.from_iterable(clips), **options)
 
-    if output is not None:
-        model.save(output)
-    if plot is not None:
-        model.plot(ax=figure.subplots())
-        with atomic_write(plot, binary=True) as file:
-            figure.savefig(file, format=Path(plot).suffix[1:].lower())
-    click.echo(model.tabular().text())
-    if output is None:
-        click.echo("Not saved: --output FILE keeps the model, for `contrast --model`.", err=True)
+    outputs.write(model, "the model, for `contrast --model`")

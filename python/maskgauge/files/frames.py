@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from maskgauge._core import PackedMask
 from maskgauge.files.colours import values_of
 from maskgauge.files.listing import list_clips
 from maskgauge.files.matching import match_clips, match_frames
@@ -18,7 +19,7 @@ from maskgauge.files.relabel import relabeled, renaming_of
 from maskgauge.files.soft import hardened
 from maskgauge.files.sources import ARRAYS, Clip, Files, named
 from maskgauge.files.stored import Stored
-from maskgauge.files.values import Rules, final_readings
+from maskgauge.files.values import Meaning, Rules, final_readings
 
 
 def _stored(clip: Clip, item: Any, rules: Rules) -> Stored:
@@ -29,6 +30,18 @@ def _stored(clip: Clip, item: Any, rules: Rules) -> Stored:
         raise named(error, clip.source.describe(item)) from error
 
 
+def read_labels(
+    clip: Clip, *, threshold: float | None = None, binary: bool = False
+) -> tuple[Meaning, Iterator[PackedMask]]:
+    """The label of each value in a clip's files, and then each frame with those labels."""
+    rules = Rules(binary=binary, threshold=threshold)
+    contents = {_stored(clip, item, rules).contents for item in clip.items}
+    values = {value for each in contents for value in values_of(each)}
+    meaning = final_readings({clip.name: ((), values)}, rules)[clip.name].prediction
+    frames = (_stored(clip, item, rules) for item in clip.items)
+    return meaning, (relabeled(each.mask, renaming_of(each.contents, meaning)) for each in frames)
+
+
 def read_masks(
     clip: Clip, *, threshold: float | None = None, binary: bool = False
 ) -> Iterator[NDArray[np.bool_]]:
@@ -37,18 +50,14 @@ def read_masks(
     Soft values need `threshold`, and several labels `binary`. What the values mean is decided for
     the whole clip, so the files are read twice.
     """
-    rules = Rules(binary=binary, threshold=threshold)
-    contents = {_stored(clip, item, rules).contents for item in clip.items}
-    values = {value for each in contents for value in values_of(each)}
-    meaning = final_readings({clip.name: ((), values)}, rules)[clip.name].prediction
+    meaning, masks = read_labels(clip, threshold=threshold, binary=binary)
     if len(labels := set(meaning.values()) - {0}) > 1:
         raise ValueError(
             f"{clip.name} has the values {some(sorted(labels))}, but one object is needed; use "
             "--binary to merge them, or --threshold 0.5 if they are soft"
         )
-    for item in clip.items:
-        mask, contents_now, _ = _stored(clip, item, rules)
-        yield relabeled(mask, renaming_of(contents_now, meaning)).unpack() != 0
+    for mask in masks:
+        yield mask.unpack() != 0
 
 
 def read_image(clip: Clip, item: Any) -> NDArray[Any]:

@@ -1,0 +1,70 @@
+"""What the commands that learn a model or a schedule share: real triples in, results out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from maskgauge.extras import import_extra
+from maskgauge.files.frames import read_image, read_masks, with_images
+from maskgauge.files.output import atomic_write, check_outputs
+
+if TYPE_CHECKING:
+    from maskgauge.files.sources import Clip
+    from maskgauge.tracking.gain_schedule import GainSchedule
+    from maskgauge.tracking.noise_model import NoiseModel
+    from maskgauge.tracking.trials import Progress
+
+
+def read_triples(
+    references: str, images: str, predictions: str, reading: dict[str, Any], progress: Progress
+) -> list[Iterator[tuple[Any, Any, Any]]]:
+    """For each sequence, the (image, prediction, reference) of each frame that has a reference."""
+    pairs = with_images(references, images)
+    found = with_images(references, predictions, are_masks=True)
+    done, total = count(1), sum(len(clip.items) for clip, _ in pairs)
+
+    def triples(clip: Clip, pictures: Clip, predicted: Clip) -> Iterator[tuple[Any, Any, Any]]:
+        masks = (read_masks(each, **reading) for each in (predicted, clip))
+        for item, prediction, reference in zip(pictures.items, *masks, strict=True):
+            image = read_image(pictures, item)
+            if not image.shape[:2] == prediction.shape == reference.shape:
+                raise ValueError(
+                    f"{pictures.source.describe(item)} has the shape {image.shape[:2]}, its "
+                    f"prediction {prediction.shape} and its reference {reference.shape}; "
+                    "resize them to match"
+                )
+            yield image, prediction, reference
+            progress(next(done), total)
+
+    return [triples(*pair, predicted) for pair, (_, predicted) in zip(pairs, found, strict=True)]
+
+
+class Outputs:
+    """The files of --output and --plot, checked before the work starts."""
+
+    def __init__(self, output: str | None, plot: str | None, inputs: Iterable[str | None]) -> None:
+        check_outputs(output, plot, inputs=inputs)
+        self.output = output
+        self.plot = plot
+        if plot is not None:
+            if Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
+                raise ValueError(f"cannot draw {plot}: end its name with .png, .svg or .pdf")
+            self.figures = import_extra("matplotlib.figure", "plot", "--plot")
+
+    def write(self, learnt: NoiseModel | GainSchedule, what: str) -> None:
+        """Saves, draws and prints it."""
+        if self.output is not None:
+            learnt.save(self.output)
+        if self.plot is not None:
+            figure = self.figures.Figure(layout="constrained")
+            learnt.plot(ax=figure.subplots())
+            with atomic_write(self.plot, binary=True) as file:
+                figure.savefig(file, format=Path(self.plot).suffix[1:].lower())
+        click.echo(learnt.tabular().text())
+        if self.output is None:
+            click.echo(f"Not saved: --output FILE keeps {what}.", err=True)
