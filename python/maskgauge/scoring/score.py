@@ -92,14 +92,14 @@ def score_sequence(
     gauge = make_gauge(metrics, labels=labels, ignore=ignore, spacing=spacing, threads=threads)
     scorer = _core.Scorer(gauge)
     sources = {
-        "references": _frames_of(references, "references"),
-        "predictions": _frames_of(predictions, "predictions"),
+        "references": frames_of(references, "references"),
+        "predictions": frames_of(predictions, "predictions"),
     }
     if _is_one_image(valid):
-        frames = ((*pair, valid) for pair in _in_step(sources))
+        frames = ((*pair, valid) for pair in in_step(sources))
     else:
-        sources["valid"] = _frames_of(valid, "valid")
-        frames = _in_step(sources)
+        sources["valid"] = frames_of(valid, "valid")
+        frames = in_step(sources)
 
     # An iterator may hand out one buffer again and again, so its frames cannot wait for others.
     stored = all(isinstance(each, (list, tuple, np.ndarray)) for each in sources.values())
@@ -122,7 +122,7 @@ def _is_one_image(valid: Any) -> bool:
     return isinstance(valid, Mapping) or not isinstance(valid, Iterable)
 
 
-def _frames_of(source: Any, name: str) -> Iterable[Any]:
+def frames_of(source: Any, name: str) -> Iterable[Any]:
     if _is_array(source) and getattr(source, "dtype", None) != np.dtype(object):
         # An array that lives in a file, as in HDF5 or Zarr, is read a frame at a time.
         frames = source if hasattr(source, "chunks") else _core.as_array(source, name)
@@ -140,7 +140,7 @@ def _frames_of(source: Any, name: str) -> Iterable[Any]:
     return source
 
 
-def _in_step(sources: dict[str, Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
+def in_step(sources: dict[str, Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
     ended = object()
     for index, frame in enumerate(itertools.zip_longest(*sources.values(), fillvalue=ended)):
         for name, mask in zip(sources, frame, strict=True):
