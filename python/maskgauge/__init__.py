@@ -27,10 +27,20 @@ from maskgauge.scoring.scorer import LabelScorer as LabelScorer
 from maskgauge.scoring.scorer import Scorer as Scorer
 
 if TYPE_CHECKING:
+    from maskgauge import plot as plot
     from maskgauge.embedding import get_cmake_dir as get_cmake_dir
     from maskgauge.embedding import get_include as get_include
     from maskgauge.evaluation.evaluate import evaluate as evaluate
     from maskgauge.evaluation.report import Report as Report
+    from maskgauge.reports.comparison import Comparison as Comparison
+    from maskgauge.reports.comparison import compare as compare
+    from maskgauge.reports.gates import Verdict as Verdict
+    from maskgauge.reports.gates import gate as gate
+    from maskgauge.reports.moments import worst_moments as worst_moments
+    from maskgauge.reports.page import write_html as write_html
+    from maskgauge.reports.tuning import Tuning as Tuning
+    from maskgauge.reports.tuning import sweep as sweep
+    from maskgauge.reports.tuning import tune as tune
     from maskgauge.tracking.calibration import calibrate_gain as calibrate_gain
     from maskgauge.tracking.calibration import fit_gain as fit_gain
     from maskgauge.tracking.characterization import characterize as characterize
@@ -78,6 +88,16 @@ _LAZY: dict[str, str] = {
     "ShapeFilter": "tracking.shape_filter",
     "evaluate": "evaluation.evaluate",
     "Report": "evaluation.report",
+    "plot": "plot",
+    "compare": "reports.comparison",
+    "Comparison": "reports.comparison",
+    "gate": "reports.gates",
+    "Verdict": "reports.gates",
+    "worst_moments": "reports.moments",
+    "write_html": "reports.page",
+    "Tuning": "reports.tuning",
+    "sweep": "reports.tuning",
+    "tune": "reports.tuning",
 }
 
 

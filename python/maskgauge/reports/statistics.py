@@ -1,0 +1,99 @@
+"""Intervals and tests for a mean of units that are independent: sequences, or blocks of frames.
+
+Scores are skewed, since most sequences go well and a few fail, and Student's t alone then promises
+too much. So every interval and p-value is that of the studentized bootstrap, or that of Student's t
+where this is more cautious. See Efron and Tibshirani, "An Introduction to the Bootstrap", 1993.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Floats: TypeAlias = "NDArray[np.float64]"
+
+LEVEL = 0.05
+RESAMPLES = 4000
+# With more units than this the two methods agree, and the resamples would only cost memory.
+MOST_RESAMPLED = 1000
+# A resample of few units often repeats one of them, and would have no spread to divide by.
+LEAST_SPREAD = 0.1
+FEWEST_BLOCKS, MOST_BLOCKS = 4, 20
+CORRELATION_TIMES_PER_BLOCK = 8
+
+
+class Resampler:
+    """Takes arrays with a row per quantity and a column per unit. NaN comes out as NaN."""
+
+    def __init__(self, units: int, seed: int = 0) -> None:
+        self._units = units
+        draws = RESAMPLES if 1 < units <= MOST_RESAMPLED else 0
+        counts = np.random.default_rng(seed).multinomial(units, [1 / units] * units, draws)
+        self._shares = counts.T / units
+
+    def margins(self, values: Floats) -> tuple[Floats, Floats]:
+        """How far the 95% interval of each row's mean reaches below it and above it."""
+        from scipy.special import stdtrit
+
+        error, pivots = self._error_and_pivots(values)
+        below = above = stdtrit(self._units - 1, 1 - LEVEL / 2)
+        if pivots.size:
+            least, most = np.quantile(pivots, [LEVEL / 2, 1 - LEVEL / 2], axis=1)
+            below, above = np.maximum(below, most), np.maximum(above, -least)
+        return below * error, above * error
+
+    def p_values(self, values: Floats, means: Floats) -> Floats:
+        """Two-sided, for the hypothesis that each row's true mean is 0. `means` are estimates."""
+        from scipy.special import stdtr
+
+        error, pivots = self._error_and_pivots(values)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.where(means == 0, 0, means / error)
+        tail: Floats = stdtr(self._units - 1, -abs(t))
+        if pivots.size:
+            beyond = pivots * np.sign(t)[:, None] >= abs(t)[:, None]
+            tail = np.maximum(tail, beyond.mean(axis=1))
+        return np.minimum(2 * tail, 1)
+
+    def _error_and_pivots(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each row's standard error, and the t statistic of each of its resamples."""
+        centred = values - values.mean(axis=1, keepdims=True)
+        spread = np.sqrt(np.mean(centred**2, axis=1))
+        scaled = centred / np.where(spread > 0, spread, 1)[:, None]
+        means = scaled @ self._shares
+        variances = np.maximum(scaled**2 @ self._shares - means**2, LEAST_SPREAD**2)
+        root = np.sqrt(self._units - 1) if self._units > 1 else np.nan
+        return spread / root, means * root / np.sqrt(variances)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Adjusts p-values so that the chance of any false finding among them stays at the level."""
+    order = np.argsort(p_values)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def correlation_time(series: Floats) -> float:
+    """How many consecutive values are worth one independent one.
+
+    The autocorrelations are summed while their pairs stay positive, after Geyer (1992).
+    """
+    series = series[np.isfinite(series)]
+    if len(series) < 2 or np.ptp(series) < 1e-12:
+        return 1
+    power = abs(np.fft.rfft(series - series.mean(), 2 * len(series))) ** 2
+    covariance = np.fft.irfft(power)[: len(series) // 2 * 2]
+    pairs = (covariance / covariance[0]).reshape(-1, 2).sum(axis=1)
+    return max(1, 2 * float(pairs[np.logical_and.accumulate(pairs > 0)].sum()) - 1)
+
+
+def count_blocks(frames: int, series: Iterable[Floats]) -> int:
+    """Into how many blocks to cut a sequence, so that they are long beside every series' memory."""
+    length = CORRELATION_TIMES_PER_BLOCK * max(map(correlation_time, series))
+    return min(frames, MOST_BLOCKS, max(FEWEST_BLOCKS, int(frames / length)))
