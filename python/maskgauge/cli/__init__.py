@@ -18,8 +18,10 @@ from maskgauge.extras import MissingExtraError
 COMMANDS = [
     "characterize",
     "contrast",
+    "compare",
     "demo",
     "score",
+    "sweep",
 ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
+from maskgauge.cli.review import Review, review_options
 from maskgauge.evaluation.evaluate import evaluate
 from maskgauge.files.output import check_outputs
 
@@ -19,6 +20,7 @@ MOST_ROWS = 400
 @evaluation_options
 @click.option("--csv", type=click.Path(), metavar="FILE", help="Write a row per frame and object.")
 @click.option("--json", type=click.Path(), metavar="FILE", help="Write the whole report.")
+@review_options
 def score(
     reference: str, prediction: str, csv: str | None, json: str | None, **options: Any
 ) -> None:
@@ -26,7 +28,9 @@ def score(
 
     Each is a file, a folder of frames, a folder of such folders, a zip, or run-length JSON.
     """
-    check_outputs(csv, json, inputs=(reference, prediction, options["sequences"]))
+    review = Review.take(options, reference)
+    inputs = (reference, prediction, options["sequences"], review.baseline, review.images)
+    check_outputs(csv, json, review.html, inputs=inputs)
     with evaluation_keywords(options) as keywords:
         report = evaluate(reference, prediction, **keywords)
     if csv is not None:
@@ -34,3 +38,4 @@ def score(
     if json is not None:
         report.save(json)
     click.echo(report.tabular().text(MOST_ROWS))
+    review.finish(report)
