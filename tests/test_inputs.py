@@ -105,9 +105,10 @@ def test_bad_masks_are_refused(prediction, error, message):
 
 
 @pytest.mark.parametrize("value", [0.5, np.nan, 1e30])
-def test_labels_must_be_whole_numbers(value):
+@pytest.mark.parametrize("metrics", ["overlap", None])
+def test_labels_must_be_whole_numbers(value, metrics):
     with pytest.raises(ValueError, match=r"reference holds .* whole numbers.*threshold"):
-        mg.score_labels(np.where(SQUARE, value, 0), SQUARE)
+        mg.score_labels(np.where(SQUARE, value, 0), SQUARE * 1, metrics)
 
 
 def test_a_huge_image_is_refused_unread():

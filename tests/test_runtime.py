@@ -10,7 +10,7 @@ import pytest
 import maskgauge as mg
 
 # The tests of everything that has a vector kernel.
-KERNEL_TESTS = ["test_distance.py", "test_families.py", "test_inputs.py"]
+KERNEL_TESTS = ["test_distance.py", "test_families.py", "test_inputs.py", "test_scorer.py"]
 
 
 def run_python(*arguments, **environment):

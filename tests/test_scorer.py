@@ -47,6 +47,21 @@ def test_each_label_scores_as_its_own_mask(rng, rank):
         assert row == {"frame": 0, "label": row["label"], **alone}
 
 
+@given(generators, st.integers(1, 3), st.sampled_from([[], [7], [0, 7, -1]]))
+def test_counting_alone_gives_the_same_overlap(rng, rank, ignore):
+    shape = random_shape(rng, rank)
+    values = [1, 7, 100, rng.choice([127, 127, 65535, 65536, -1])]
+    r, c = (
+        random_labels(rng, shape, values).astype(dtype, order=rng.choice(["C", "F"]))
+        for dtype in rng.choice(["u1", "i1", "u2", "i2", "i4", "i8", "f4", "f8"], 2)
+    )
+    for labels in ("all", [0, 7, 100, 9999]):
+        alone = mg.score_labels(r, c, "overlap", labels=labels, ignore=ignore)
+        with_others = mg.score_labels(r, c, labels=labels, ignore=ignore)
+        assert rows_of(alone) == rows_of({name: with_others[name] for name in alone})
+    assert mg.score(r == 1, c == 1, "overlap").items() <= mg.score(r == 1, c == 1).items()
+
+
 def test_thousands_of_labels():
     r = np.arange(5000).reshape(50, 100) * 1_000_003
     table = mg.score_labels(r, np.where(r % 2, r, 0), "overlap")

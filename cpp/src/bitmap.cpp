@@ -3,6 +3,7 @@
 #include "kernels/dispatch.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace maskgauge::detail {
 namespace {
@@ -75,24 +76,39 @@ void Bitmap::assign_permuted(const Bitmap& other, const std::array<std::size_t, 
 
   const std::size_t kept = 1 - along;
   std::array<Word, word_bits> block{};
+  const Index source_step = along == 1 ? 1 : source.box.length(1);
+  const Index target_step = axes[2] == 1 ? 1 : box.length(1);
   const auto move_block = [&](Index position, Index source_column, Index column) {
+    // The parts of the block's 64 words, before and after, that lie in the boxes.
+    const auto within = [](const Box& bounds, Index at) {
+      return std::pair(std::max<Index>(bounds.begin[2] - at * word_bits, 0),
+                       std::min(bounds.end[2] - at * word_bits, word_bits));
+    };
+    const auto [first, last] = within(box, column);
     Point from{};
     from[kept] = position;
+    from[along] = column * word_bits + first;
+    const Word* in = source.at(from[0], from[1], source_column);
+    block.fill(0);
     Word any = 0;
-    for (std::size_t bit = 0; bit < block.size(); ++bit) {
-      from[along] = column * word_bits + static_cast<Index>(bit);
-      any |= block[bit] = source.word(from[0], from[1], source_column);
+    Word all = all_bits;
+    for (Index bit = first; bit < last; ++bit) {
+      const Word word = block[static_cast<std::size_t>(bit)] = in[(bit - first) * source_step];
+      any |= word;
+      all &= word;
     }
     if (any == 0) {
       return;
     }
-    kernels<BitmapKernels>().transpose(block.data());
+    all == all_bits ? block.fill(bit_range(first, last))
+                    : kernels<BitmapKernels>().transpose(block.data());
+    const auto [first_out, last_out] = within(source.box, source_column);
     Point to{};
     to[axes[kept]] = position;
-    for (; any != 0; any &= any - 1) {
-      const int bit = std::countr_zero(any);
-      to[axes[2]] = source_column * word_bits + bit;
-      *target.at(to[0], to[1], column) = block[static_cast<std::size_t>(bit)];
+    to[axes[2]] = source_column * word_bits + first_out;
+    Word* out = target.at(to[0], to[1], column);
+    for (Index bit = first_out; bit < last_out; ++bit) {
+      out[(bit - first_out) * target_step] = block[static_cast<std::size_t>(bit)];
     }
   };
   for (Index from = source.box.first_column(); from < source.box.end_column(); ++from) {

@@ -13,6 +13,8 @@ struct BoundaryScratch {
   Bitmap prediction;
   Bitmap reach;
   Bitmap spare;
+  Nearest in_pixels;
+  Buffer<float> squared;
 };
 
 /// The pixels that differ from their east, south or south-east neighbour.
@@ -23,14 +25,33 @@ void find_boundary(const Bitmap& mask, const Box& frame, Bitmap& out, Bitmap& sp
   }
 }
 
-/// The share of `boundary`'s scored pixels that lie within `radius` of `other`.
-double matched_share(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
+/// How many of `boundary`'s scored pixels lie farther than `radius` from `other`.
+Index unmatched(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
   auto& scratch = pair.scratch<BoundaryScratch>();
-  scratch.reach.allocate(other.box().grown(radius) & boundary.box().grown({0, 0, radius}));
-  dilate_by_disc(other, radius, scratch.reach, scratch.spare);
-  pair.keep_scored(scratch.reach);
-  return share(boundary.count_common(scratch.reach),
-               boundary.count() - boundary.count_common(pair.ignored()), 1);
+  // A dilation's cost grows with the radius, and that of the distances does not. They take in what
+  // a small dilation leaves.
+  constexpr Index most_dilated = 10;
+  const Index dilated = radius <= most_dilated ? radius : 2;
+  scratch.reach.allocate(other.box().grown(dilated) & boundary.box().grown({0, 0, dilated}));
+  dilate_by_disc(other, dilated, scratch.reach, scratch.spare);
+  Bitmap& apart = scratch.spare;
+  apart.assign(boundary, BitOp::subtract, scratch.reach);
+  pair.keep_scored(apart);
+  const Index count = apart.count();
+  if (dilated == radius || count == 0) {
+    return count;
+  }
+  float* squared = scratch.squared.reserve(count);
+  scratch.in_pixels.prepare(pair.grid().in_pixels(), pair.threads());
+  scratch.in_pixels.gather(other, apart, squared);
+  return std::count_if(
+      squared, squared + count,
+      [limit = static_cast<float>(radius * radius)](float each) { return each > limit; });
+}
+
+double matched_share(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
+  const Index scored = boundary.count() - boundary.count_common(pair.ignored());
+  return share(scored - unmatched(boundary, other, radius, pair), scored, 1);
 }
 
 } // namespace
@@ -51,7 +72,7 @@ template <> BoundaryScores measure(const Boundary& family, Pair& pair) {
   auto& scratch = pair.scratch<BoundaryScratch>();
   find_boundary(pair.filled(pair.reference()), grid.frame(), scratch.reference, scratch.spare);
   find_boundary(pair.filled(pair.prediction()), grid.frame(), scratch.prediction, scratch.spare);
-  const auto radius = static_cast<Index>(std::ceil(family.tolerance * grid.diagonal_in_pixels()));
+  const auto radius = static_cast<Index>(std::ceil(family.tolerance * grid.in_pixels().diagonal()));
   const double precision = matched_share(scratch.prediction, scratch.reference, radius, pair);
   const double recall = matched_share(scratch.reference, scratch.prediction, radius, pair);
   return {precision + recall > 0 ? 2 * precision * recall / (precision + recall) : 0};

@@ -31,7 +31,7 @@ template <> BoundaryIouScores measure(const BoundaryIou& family, Pair& pair) {
   check_not_volume(pair.grid(), BoundaryIou::name);
   // Halves round to even, as in the authors' code.
   const Index width =
-      std::max<Index>(1, std::llrint(family.width * pair.grid().diagonal_in_pixels()));
+      std::max<Index>(1, std::llrint(family.width * pair.grid().in_pixels().diagonal()));
   auto& scratch = pair.scratch<RimScratch>();
   find_rim(pair.reference(), width, pair, scratch.reference);
   find_rim(pair.prediction(), width, pair, scratch.prediction);

@@ -25,17 +25,20 @@ Axes scoring_order(const Dims& shape) {
 
 } // namespace
 
-OpenFrame::OpenFrame(const Mask& reference, const Mask& prediction,
-                     const std::optional<Mask>& valid, const Options& options, bool binary,
-                     FrameScratch& scratch)
-    : reference_(reference), prediction_(prediction), scratch_(scratch) {
+Grid checked_grid(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
+                  const Spacing& spacing) {
   check_mask(reference, "reference", reference);
   check_mask(prediction, "prediction", reference);
   if (valid) {
     check_mask(*valid, "valid", reference);
   }
-  grid_ = Grid(reference.shape(), options.spacing, scoring_order(reference.shape()));
+  return {reference.shape(), spacing, scoring_order(reference.shape())};
+}
 
+OpenFrame::OpenFrame(const Mask& reference, const Mask& prediction,
+                     const std::optional<Mask>& valid, const Grid& grid, const Options& options,
+                     bool binary, FrameScratch& scratch)
+    : reference_(reference), prediction_(prediction), scratch_(scratch), grid_(grid) {
   if (const Reference* kept = reference.reference(); kept != nullptr && !valid) {
     // A thread that finds the cache in use does the work itself.
     cache_lock_ = std::unique_lock(kept->cache().mutex, std::try_to_lock);

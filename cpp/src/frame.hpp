@@ -3,6 +3,7 @@
 
 #include "pair.hpp"
 #include "read.hpp"
+#include "tally.hpp"
 
 #include <maskgauge/gauge.hpp>
 
@@ -22,8 +23,8 @@ struct ReferenceCache {
 };
 
 /// What a Workspace holds.
-class FrameScratch {
-  friend class OpenFrame;
+struct FrameScratch {
+  Tally tally;
   Reader reader;
   Pair pair;
   Bitmap ignored;
@@ -36,11 +37,21 @@ class FrameScratch {
   std::vector<Label> labels;
 };
 
+/// Checks a frame's masks, and gives the grid that they are scored on.
+Grid checked_grid(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
+                  const Spacing& spacing);
+
 /// A checked pair of masks, read and ready to be scored.
 class OpenFrame {
 public:
   OpenFrame(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
-            const Options& options, bool binary, FrameScratch& scratch);
+            const Options& options, bool binary, FrameScratch& scratch)
+      : OpenFrame(reference, prediction, valid,
+                  checked_grid(reference, prediction, valid, options.spacing), options, binary,
+                  scratch) {}
+  /// For masks that are checked already.
+  OpenFrame(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
+            const Grid& grid, const Options& options, bool binary, FrameScratch& scratch);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   /// The non-zero values of either label image, ascending.
@@ -55,8 +66,8 @@ private:
   const Pieces& pieces_of(const Mask& mask, std::string_view name, Pieces& storage);
   void load(const Mask& mask, const Pieces* pieces, std::string_view name, Label label, Side& out);
 
-  const Mask& reference_;
-  const Mask& prediction_;
+  Mask reference_;
+  Mask prediction_;
   FrameScratch& scratch_;
   Grid grid_;
   std::unique_lock<std::mutex> cache_lock_;

@@ -38,19 +38,44 @@ bool is_present(const Pair& pair) {
   return pair.counts().tp + pair.counts().fp + pair.counts().fn > 0;
 }
 
-void begin_measurement(const Gauge& gauge, OpenFrame& frame, Measurement& out) {
+void begin_measurement(const Grid& grid, Measurement& out) {
   out.labels.clear();
   out.present.clear();
   out.values.clear();
   out.absent.clear();
-  out.diagonal = frame.grid().diagonal() * frame.grid().unit;
-  append_row(gauge.metrics(), frame.no_object(), out.absent);
+  out.diagonal = grid.diagonal() * grid.unit;
 }
 
 void add_object(const Gauge& gauge, Label label, Pair& pair, Measurement& out) {
   out.labels.push_back(label);
   out.present.push_back(is_present(pair) ? 1 : 0);
   append_row(gauge.metrics(), pair, out.values);
+}
+
+/// A Tally, in the form of an OpenFrame.
+struct CountedFrame {
+  FrameScratch& scratch;
+
+  [[nodiscard]] std::span<const Label> labels() const { return scratch.tally.labels(); }
+  [[nodiscard]] Pair& object(Label label, Label /*same*/) const {
+    return with(scratch.tally.of(label));
+  }
+  [[nodiscard]] Pair& no_object() const { return with(scratch.tally.of_no_object()); }
+  [[nodiscard]] Pair& with(const Counts& counts) const {
+    scratch.pair.begin_counts(counts);
+    return scratch.pair;
+  }
+};
+
+template <class Source> void add_objects(const Gauge& gauge, Source frame, Measurement& out) {
+  append_row(gauge.metrics(), frame.no_object(), out.absent);
+  const bool all = gauge.objects().mode == Objects::Mode::all;
+  for (const Label label : all ? frame.labels() : std::span(gauge.objects().labels)) {
+    Pair& pair = frame.object(label, label);
+    if (!all || is_present(pair)) {
+      add_object(gauge, label, pair, out);
+    }
+  }
 }
 
 /// Fresh memory costs more than scoring a small frame does; a large frame's is given back.
@@ -131,15 +156,24 @@ Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
 
 void Gauge::measure(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
                     Workspace& workspace, Measurement& out) const {
-  OpenFrame frame(reference, prediction, valid, options_, objects_.mode == Objects::Mode::binary,
-                  workspace.scratch());
-  begin_measurement(*this, frame, out);
-  const bool all = objects_.mode == Objects::Mode::all;
-  for (const Label label : all ? frame.labels() : std::span(objects_.labels)) {
-    Pair& pair = frame.object(label, label);
-    if (!all || is_present(pair)) {
-      add_object(*this, label, pair, out);
-    }
+  const Grid grid = checked_grid(reference, prediction, valid, options_.spacing);
+  begin_measurement(grid, out);
+  FrameScratch& scratch = workspace.scratch();
+  const bool binary = objects_.mode == Objects::Mode::binary;
+  const bool only_counts = std::ranges::all_of(metrics_, [](const Metric& metric) {
+    return std::holds_alternative<Overlap>(metric.family);
+  });
+  if (!only_counts || valid || reference.view() == nullptr || prediction.view() == nullptr) {
+    add_objects(*this, OpenFrame(reference, prediction, valid, grid, options_, binary, scratch),
+                out);
+    return;
+  }
+  const auto [one, other] = in_reading_order(*reference.view(), *prediction.view());
+  if (!binary && scratch.tally.count(one, other, options_.ignore)) {
+    add_objects(*this, CountedFrame{scratch}, out);
+  } else {
+    add_objects(*this, OpenFrame(one, other, {}, Grid(one.shape, {}), options_, binary, scratch),
+                out);
   }
 }
 
@@ -155,7 +189,8 @@ Measurement Gauge::measure_pairs(const Mask& reference, const Mask& prediction,
                                  const std::optional<Mask>& valid) const {
   return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
     OpenFrame frame(reference, prediction, valid, options_, false, workspace.scratch());
-    begin_measurement(*this, frame, out);
+    begin_measurement(frame.grid(), out);
+    append_row(metrics_, frame.no_object(), out.absent);
     for (const auto& [in_reference, in_prediction] : pairs) {
       add_object(*this, in_reference, frame.object(in_reference, in_prediction), out);
     }

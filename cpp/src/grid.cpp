@@ -75,10 +75,11 @@ double Grid::diagonal() const {
   return std::sqrt(squared);
 }
 
-double Grid::diagonal_in_pixels() const {
+Grid Grid::in_pixels() const {
   Grid unspaced = *this;
   unspaced.step = {1, 1, 1};
-  return unspaced.diagonal();
+  unspaced.unit = 1;
+  return unspaced;
 }
 
 std::string text(const Dims& shape) { return tuple_text(shape); }

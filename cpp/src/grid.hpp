@@ -33,7 +33,8 @@ struct Grid {
   [[nodiscard]] std::size_t first_axis() const { return 3 - rank; }
   /// In units of the smallest spacing.
   [[nodiscard]] double diagonal() const;
-  [[nodiscard]] double diagonal_in_pixels() const;
+  /// The same without its spacing.
+  [[nodiscard]] Grid in_pixels() const;
   bool operator==(const Grid&) const = default;
 
   std::size_t rank = 0;

@@ -43,6 +43,8 @@ public:
   void begin_frame(const Grid& grid, const Bitmap& ignored, int threads);
   /// Starts an object of that frame.
   void begin_object(Side& reference, Side& prediction);
+  /// Starts an object of which only the counts are known, which is enough for `overlap` alone.
+  void begin_counts(const Counts& counts) { counts_ = counts; }
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] int threads() const { return threads_; }

@@ -202,12 +202,19 @@ void Reader::read_labels(const AnyView& mask, std::string_view name, const Grid&
   constexpr Index pixels_at_once = 8192;
   const Index length = std::max<Index>(out.size()[2], 1);
   const Index rows = std::max<Index>(pixels_at_once / length, 1);
+  // Up to here, an element's bits are its label.
+  const bool integer = mask.type.kind == NumberKind::signed_integer ||
+                       mask.type.kind == NumberKind::unsigned_integer;
+  const auto plain = static_cast<Label>(integer ? significant_bits(mask.type) >> 1 : 0);
   Label raw = 0;
   Label label = 0;
   for_each_block(mask, order, rows, line_, [&](const Lines& lines) {
     Piece* first = found_.reserve(rows * length);
     Piece* last = kernels<ReadKernels>().split(lines, skipped, first);
     for (Piece& piece : std::span(first, last)) {
+      if (piece.value > 0 && piece.value <= plain) {
+        continue;
+      }
       if (piece.value != raw) {
         raw = piece.value;
         label = to_label(static_cast<Word>(raw), mask.type).value_or(0);

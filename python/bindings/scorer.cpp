@@ -110,7 +110,14 @@ const Topic topic([](py::module_& module) {
       .def_readonly("means", &Summary::means)
       .def_readonly("infinite", &Summary::infinite)
       .def_readonly("objects", &Summary::objects)
-      .def_readonly("frames", &Summary::frames);
+      .def_readonly("frames", &Summary::frames)
+      .def(py::pickle(
+          [](const Summary& self) {
+            return std::tuple(self.means, self.infinite, self.objects, self.frames);
+          },
+          [](const std::tuple<std::vector<double>, std::vector<Index>, Index, Index>& state) {
+            return std::apply([](const auto&... parts) { return Summary{parts...}; }, state);
+          }));
 
   py::class_<Table>(module, "Table")
       .def("columns", columns_of)

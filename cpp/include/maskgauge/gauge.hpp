@@ -12,7 +12,7 @@
 
 namespace maskgauge {
 namespace detail {
-class FrameScratch;
+struct FrameScratch;
 }
 
 struct Options {

@@ -117,15 +117,18 @@ def make_gauge(
         metrics = [metrics]
     if isinstance(metrics, (list, Iterable)):
         metrics = tuple([each.settings() if isinstance(each, Metric) else each for each in metrics])
-    if labels is None and spacing is None and isinstance(ignore, tuple) and not ignore:
+    plain_labels = labels is None or isinstance(labels, str)
+    if plain_labels and spacing is None and isinstance(ignore, tuple) and not ignore:
         try:
-            return _gauge_by_names(metrics, threads)
+            return _gauge_by_names(metrics, labels, threads)
         except TypeError:
             pass  # Families with parameters are no key.
     return _core.Gauge(metrics, labels, ignore, spacing, threads)
 
 
 @functools.lru_cache(maxsize=32, typed=True)
-def _gauge_by_names(names: tuple[str, ...] | None, threads: int | None) -> _core.Gauge:
+def _gauge_by_names(
+    names: tuple[str, ...] | None, labels: Labels, threads: int | None
+) -> _core.Gauge:
     """Remembered, since making a gauge takes longer than scoring a small image."""
-    return _core.Gauge(names, threads=threads)
+    return _core.Gauge(names, labels, threads=threads)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -67,7 +68,7 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
         rows = scorer.take_rows()
         self._columns = rows.columns(gauge)
-        self._summary = Summary(scorer.summary(), gauge)
+        self._summary = functools.partial(Summary, scorer.summary(), gauge)
         self.metrics = gauge.metrics
         self.counted = rows.counted
         self.diagonal = rows.diagonal
@@ -83,7 +84,7 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
 
     def summary(self) -> Summary:
         """The means over frames, then over objects, up to this table's last frame."""
-        return self._summary
+        return self._summary()
 
     def tabular(self) -> Tabular:
         return Tabular(self._columns, normalization_note(self.metrics))
