@@ -32,9 +32,8 @@ def main() -> None:
 
     print(f"maskgauge {mg.__version__}, {mg.simd_level()}")
     for topic in options.topics or topics:
-        print(
-            f"\n### {topic}\n\n| work | maskgauge | against | ratio | target |\n|---|--:|---|--:|---|"
-        )
+        print(f"\n### {topic}\n")
+        print("| work | maskgauge | against | ratio | target |\n|---|--:|---|--:|---|")
         try:
             for row in importlib.import_module(f"peers.{topic}").rows():
                 if options.match in row.name:

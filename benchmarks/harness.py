@@ -48,15 +48,17 @@ class Race:
             first_calls[name] = time.perf_counter() - start
             if self.agree and not self.agree(self.ours(*self.inputs[0]), theirs):
                 raise AssertionError(f"{self.name}: {name} gives another answer")
-        # A peer that is far behind on its second call as well cannot be the fastest.
-        limit = 3 * min(first_calls.values())
+        # A peer that is far behind on its second call as well cannot be the fastest, and one call
+        # that takes seconds is not worth repeating.
+        limit = min(3 * min(first_calls.values()), 3 if len(self.inputs) == 1 else np.inf)
         rivals = {
             name: peer
             for name, peer in self.peers.items()
-            if first_calls[name] <= limit or seconds_each(peer, self.inputs[:1]) <= limit
+            if first_calls[name] <= limit
+            or (first_calls[name] < 3 and seconds_each(peer, self.inputs[:1]) <= limit)
         }
 
-        ours, theirs = np.inf, dict.fromkeys(rivals, np.inf)
+        ours, theirs = np.inf, dict.fromkeys(rivals, np.inf) or first_calls
         for _ in range(rounds):  # In turns, so that a noisy spell hits both sides.
             ours = min(ours, *(seconds_each(self.ours, self.inputs) for _ in range(2)))
             for name, peer in rivals.items():
@@ -72,6 +74,14 @@ def seconds_each(work: Callable[..., Any], inputs: Sequence[tuple[Any, ...]]) ->
     for arguments in inputs:
         work(*arguments)
     return (time.perf_counter() - start) / len(inputs)
+
+
+def least_seconds(work: Callable[[], Any]) -> float:
+    """The quickest of a tenth of a second's calls, and of three at least."""
+    times: list[float] = []
+    while len(times) < 3 or (sum(times) < 0.1 and len(times) < 200):
+        times.append(seconds_each(work, [()]))
+    return min(times)
 
 
 def duration(seconds: float) -> str:

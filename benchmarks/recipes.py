@@ -3,13 +3,46 @@
 from typing import Any
 
 import cv2
+import edt
 import numpy as np
 
 cv2.setNumThreads(1)
 
 
 def distance(mask: np.ndarray) -> np.ndarray:
+    if mask.ndim == 3:
+        return edt.edt(mask, parallel=1)
     return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
+def iou(reference: np.ndarray, prediction: np.ndarray) -> float:
+    both = np.count_nonzero(np.logical_and(reference, prediction))
+    return both / (np.count_nonzero(reference) + np.count_nonzero(prediction) - both)
+
+
+def iou_by_label(reference: np.ndarray, prediction: np.ndarray) -> np.ndarray:
+    """From the confusion matrix."""
+    size = int(max(reference.max(), prediction.max())) + 1
+    pairs = reference.astype(np.intp) * size + prediction.astype(np.intp, copy=False)
+    matrix = np.bincount(pairs.ravel(), minlength=size * size).reshape(size, size)
+    both, either = matrix.diagonal()[1:], (matrix.sum(0) + matrix.sum(1) - matrix.diagonal())[1:]
+    return both[either > 0] / either[either > 0]
+
+
+def by_label(recipe: Any, reference: np.ndarray, prediction: np.ndarray) -> list[float]:
+    """A recipe on each label's own crop, which spares it the rest of the frame."""
+    from scipy.ndimage import find_objects
+
+    masks = [mask.astype(np.int32, copy=False) for mask in (reference, prediction)]
+    scores = []
+    for label, boxes in enumerate(zip(*map(find_objects, masks), strict=True), 1):
+        if all(boxes):
+            crop = tuple(
+                slice(max(min(one.start, other.start) - 1, 0), max(one.stop, other.stop) + 1)
+                for one, other in zip(*boxes, strict=True)
+            )
+            scores.append(recipe(*((mask[crop] == label).view("u1") for mask in masks)))
+    return scores
 
 
 def weighted_accuracy(reference: np.ndarray, prediction: np.ndarray) -> float:
@@ -25,8 +58,8 @@ def sobolev(reference: np.ndarray, prediction: np.ndarray) -> float:
     )
     band = np.minimum(np.abs(one), np.abs(other)) <= 3
     difference = one - other
-    dy, dx = np.gradient(difference)
-    return np.mean(difference[band] ** 2 + dy[band] ** 2 + dx[band] ** 2) / 2
+    gradient = sum(along[band] ** 2 for along in np.gradient(difference))
+    return np.mean(difference[band] ** 2 + gradient) / 2
 
 
 def boundary_iou(reference: np.ndarray, prediction: np.ndarray) -> float:

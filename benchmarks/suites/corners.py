@@ -20,7 +20,9 @@ class Case(NamedTuple):
     options: dict[str, Any]
 
 
-def blobs(shape: tuple[int, ...] = FRAME, change: Callable[..., Any] = np.asarray, **options: Any) -> Case:
+def blobs(
+    shape: tuple[int, ...] = FRAME, change: Callable[..., Any] = np.asarray, **options: Any
+) -> Case:
     return Case(*map(change, inputs.blob_pair(shape, seed=3)), options)
 
 
