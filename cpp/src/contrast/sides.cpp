@@ -118,10 +118,12 @@ void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& v
   const Index first = rows * band / bands_;
   Index z = box_.begin[0] + first / box_.length(1);
   Index y = box_.begin[1] + first % box_.length(1);
-  for (Index left = rows * (band + 1) / bands_ - first; left > 0; --left) {
+  const Index band_rows = rows * (band + 1) / bands_ - first;
+  const bool unbroken = box_.length(0) == 1 && strides_[1] == box_.length(2) * pixel_bytes;
+  for (Index done = 0; done < band_rows; ++done) {
     row.first = row_.first + z * strides_[0] + y * strides_[1];
-    if (whole) {
-      hand_out(1, row.first, box_.length(2));
+    if (whole && (done == 0 || !unbroken)) {
+      hand_out(1, row.first, box_.length(2) * (unbroken ? band_rows : 1));
     }
     for (std::size_t side = 0; side < (whole ? 1U : 2U); ++side) {
       const Box& box = bits[side].box;

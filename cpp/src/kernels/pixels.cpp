@@ -8,8 +8,10 @@
 namespace maskgauge::detail {
 namespace {
 
-// A word with more edges than this is quicker to copy pixel by pixel than run by run.
+// A word with more edges than this, or with few pixels, is quicker to copy pixel by pixel than run
+// by run.
 constexpr int most_edges = 4;
+constexpr int most_single_pixels = 8;
 // The CPU's own prefetching stops at the end of a page.
 constexpr Index prefetch_lead = 4096;
 
@@ -19,11 +21,14 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
   const std::byte* first = row.first;
   const Index stride = row.stride;
   const bool dense = stride == Index{size};
+  // Listed first, so that sparse speckle does not cost a mispredicted branch for each word.
+  Word used = 0;
   for (Index index = 0; index < chosen.count; ++index) {
+    used |= Word{chosen.first[index * chosen.step] != 0} << index;
+  }
+  for (; used != 0; used &= used - 1) {
+    const Index index = std::countr_zero(used);
     Word word = chosen.first[index * chosen.step];
-    if (word == 0) {
-      continue;
-    }
     const std::byte* pixels = first + (chosen.column + index) * word_bits * stride;
     if (dense && word == all_bits) {
       for (Index line = 0; line < Index{size}; ++line) {
@@ -35,7 +40,8 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
       for (Index bit = 0; bit < word_bits; ++bit, out += size) {
         std::memcpy(out, pixels + bit * stride, size);
       }
-    } else if (dense && std::popcount(word ^ (word << 1)) <= most_edges) {
+    } else if (dense && std::popcount(word) > most_single_pixels &&
+               std::popcount(word ^ (word << 1)) <= most_edges) {
       while (word != 0) {
         const int begin = std::countr_zero(word);
         const std::size_t bytes = size * static_cast<std::size_t>(std::countr_one(word >> begin));

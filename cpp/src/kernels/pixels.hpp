@@ -14,7 +14,8 @@ struct PixelRow {
   int element_bytes = 1;
 };
 
-/// A row of a bitmap: `count` words, `step` apart, that stand for the pixels from 64 * `column` on.
+/// A row of a bitmap: `count` words (up to 64), `step` apart, that stand for the pixels from 64 *
+/// `column` on.
 struct WordRow {
   const Word* first = nullptr;
   Index step = 0;
