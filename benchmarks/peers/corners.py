@@ -42,7 +42,7 @@ def judged(
     name: str, ours: Callable[[Case], Any], case: Case, peers: Any, check: Any
 ) -> Race | Outcome:
     spent = least_seconds(partial(ours, case))
-    read = least_seconds(lambda: (case.reference.max(), case.prediction.max()))
+    read = least_seconds(partial(corners.read, case))
     if spent <= 2 * read and not name.startswith("edt"):
         return Outcome(name, duration(spent), f"reading, {duration(read)}", spent / read, at_most=2)
     calls = 1 if spent > 1e-3 else 3 if spent > 1e-4 else 30

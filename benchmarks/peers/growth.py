@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from harness import Outcome, duration, least_seconds
 from suites import corners
-from suites.corners import Case
 
 import maskgauge as mg
 
@@ -34,15 +33,11 @@ def growth(name: str, work: Callable[[Any], Any], small: Any, large: Any) -> Out
     return Outcome(name, duration(after), f"a tenth of it, {duration(before)}", after / before)
 
 
-def read(case: Case) -> Any:
-    return case.reference.max(), case.prediction.max()
-
-
 def rows() -> Iterator[Outcome]:
     for name, shapes in TENFOLD.items():
         cases = [corners.blobs(shape) for shape in shapes]
         size = "x".join(map(str, shapes[1]))
-        yield growth(f"NumPy reads both masks, {size}", read, *cases)
+        yield growth(f"NumPy reads both masks, {size}", corners.read, *cases)
         yield growth(f"NumPy fills new floats, {size}", partial(np.ones, dtype="f4"), *shapes)
         for work in ["edt", *corners.FAMILIES]:
             if name == "2D" or corners.applies(work, cases[0]):

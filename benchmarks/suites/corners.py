@@ -114,6 +114,11 @@ def applies(work: str, case: Case) -> bool:
     return case.reference.ndim == 2 or not work.startswith("boundary")
 
 
+def read(case: Case) -> Any:
+    """One look at every pixel. (On bool, NumPy would stop at the first true one.)"""
+    return [(mask.view("u1") if mask.dtype == bool else mask).max() for mask in case[:2]]
+
+
 def run(work: str, case: Case) -> Any:
     if work == "edt":
         return mg.edt(case.prediction, threads=1, **case.options)

@@ -80,7 +80,7 @@ template <class Source> void add_objects(const Gauge& gauge, Source frame, Measu
 
 /// Fresh memory costs more than scoring a small frame does; a large frame's is given back.
 template <class Use> Measurement with_workspace(const Dims& shape, Use use) {
-  constexpr double most_pixels_kept = 1 << 23;
+  constexpr double most_pixels_kept = 1 << 25; // 8K
   double pixels = 1;
   for (const Index length : shape) {
     pixels *= static_cast<double>(length);

@@ -15,6 +15,17 @@ void DistanceMap::allocate(const Box& box) {
   window_ = {values_.reserve(box.volume()), box, {box.length(1) * box.length(2), box.length(2), 1}};
 }
 
+void DistanceMap::allocate_by_columns(const Box& box) {
+  Box whole = box;
+  whole.begin[2] = (box.first_column() - 1) * word_bits;
+  whole.end[2] = (box.end_column() + 1) * word_bits;
+  const Index slice = box.length(1) * word_bits;
+  window_ = {values_.reserve(whole.volume()),
+             whole,
+             {slice, word_bits, 1},
+             box.length(0) * slice - word_bits};
+}
+
 void Nearest::prepare(const Grid& grid, int threads) {
   if (grid != grid_) {
     squares_reach_ = {};

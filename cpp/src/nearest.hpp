@@ -13,7 +13,10 @@ namespace maskgauge::detail {
 /// A float for each pixel of a box. Only the pixels that were written mean anything.
 class DistanceMap {
 public:
+  /// Row by row.
   void allocate(const Box& box);
+  /// Column by column, with a spare column on each side. A thin band then touches few pages.
+  void allocate_by_columns(const Box& box);
   [[nodiscard]] const FloatWindow& window() const { return window_; }
   [[nodiscard]] float at(Index z, Index y, Index x) const { return *window_.at(z, y, x); }
 

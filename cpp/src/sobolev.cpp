@@ -64,11 +64,8 @@ template <> SobolevScores measure(const Sobolev& family, Pair& pair) {
   pair.keep_scored(scratch.candidates);
   dilate(scratch.candidates, {1, 1, 1}, grid, scratch.queries, scratch.spare);
 
-  Box window = scratch.queries.box();
-  window.begin[2] = window.first_column() * word_bits - sobolev_margin;
-  window.end[2] = window.end_column() * word_bits + sobolev_margin;
-  scratch.reference.allocate(window);
-  scratch.prediction.allocate(window);
+  scratch.reference.allocate_by_columns(scratch.queries.box());
+  scratch.prediction.allocate_by_columns(scratch.queries.box());
   Nearest& nearest = pair.nearest();
   nearest.write_signed(pair.filled(pair.reference()), scratch.queries, scratch.reference.window());
   nearest.write_signed(pair.filled(pair.prediction()), scratch.queries,

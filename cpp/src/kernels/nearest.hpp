@@ -9,10 +9,12 @@ struct FloatWindow {
   float* first = nullptr; ///< the pixel at box.begin
   Box box;
   Point stride{};
+  /// Added at each step from a column of 64 pixels to the next.
+  Index column_gap = 0;
 
   [[nodiscard]] float* at(Index z, Index y, Index x) const {
     return first + (z - box.begin[0]) * stride[0] + (y - box.begin[1]) * stride[1] +
-           (x - box.begin[2]) * stride[2];
+           (x - box.begin[2]) * stride[2] + ((x >> 6) - box.first_column()) * column_gap;
   }
 };
 

@@ -48,9 +48,17 @@ struct Accumulator {
       const Floats centre = difference(0);
       const auto left = lanes_of(at_left >> shift & all_lanes);
       const auto right = lanes_of(at_right >> shift & all_lanes);
+      // At the ends of a word, one lane's neighbour lies in another column.
+      const auto neighbours = [&](Index side, Word at_end) {
+        const Word crossing = bits & at_end >> shift;
+        return crossing == 0 ? difference(side)
+                             : xsimd::select(lanes_of(crossing),
+                                             difference(side * (1 + band.reference.column_gap)),
+                                             difference(side));
+      };
       const Floats dx =
-          (xsimd::select(right, centre, difference(1)) -
-           xsimd::select(left, centre, difference(-1))) *
+          (xsimd::select(right, centre, neighbours(1, Word{1} << 63)) -
+           xsimd::select(left, centre, neighbours(-1, 1))) *
           xsimd::select(left | right, Floats(1 / band.step[2]), Floats(0.5F / band.step[2]));
       const Floats dy = (difference(along_y.forth) - difference(along_y.back)) * along_y.scale;
       const Floats dz = (difference(along_z.forth) - difference(along_z.back)) * along_z.scale;

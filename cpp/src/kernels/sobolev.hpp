@@ -4,11 +4,9 @@
 
 namespace maskgauge::detail {
 
-/// The maps must reach this far along x past the columns of `candidates`.
-inline constexpr Index sobolev_margin = 16;
-
 struct SobolevBand {
-  /// Signed distances in windows of one layout, known at the candidates and their neighbours.
+  /// Signed distances in windows by columns over one box, known at the candidates and their
+  /// neighbours.
   FloatWindow reference;
   FloatWindow prediction;
   /// A candidate counts if it is in `beside`, or if either distance is within `width`.
