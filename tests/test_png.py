@@ -38,14 +38,14 @@ def test_any_filtered_rows_equal_pillow(seed, width, form, piece):
         colours = chunk(b"PLTE", rng.bytes(3 << depth)) if colour_type else b""
         stream = zlib.compress(rows.astype("u1").tobytes())
         file = png(width, len(rows), stream, depth, colour_type, before=colours)
-        assert_equals_pillow(file, decode_png(file, zlib_ng.decompressobj, piece))
+        assert_equals_pillow(file, decode_png(file, zlib_ng, piece))
 
 
 def test_pngsuite_equals_pillow(data):
     taken = 0
     for path in sorted((data / "pngsuite").glob("*.png")):
         file = path.read_bytes()
-        decoded = decode_png(file, zlib_ng.decompressobj, 100)
+        decoded = decode_png(file, zlib_ng, 100)
         assert (decoded is not None) == (file[25] in (0, 3) and file[28] == 0), path
         if decoded is not None:
             assert_equals_pillow(file, decoded)
@@ -83,7 +83,9 @@ def test_every_truncation_and_flipped_bit_is_refused():
     ("file", "cause"),
     [
         (png(8, 8, zlib.compress(ROWS)[:-1] + b"\0"), "incorrect data check"),
-        (png(8, 8, zlib.compress(ROWS)[:-4]), "end early"),
+        (png(8, 8, zlib.compress(ROWS)[:-4]), "truncated"),
+        (png(8, 1 << 17, zlib.compress(ROWS)[:-4]), "end early"),
+        (png(8, 1 << 17, zlib.compress(ROWS * (1 << 14))[:-1] + b"\0"), "incorrect data check"),
         (png(8, 9, zlib.compress(ROWS)), "8 of its 9 rows"),
         (png(8, 7, zlib.compress(ROWS)), "more pixels"),
         (png(8, 8, zlib.compress(b"\5" + ROWS[1:])), "unknown filter"),

@@ -23,29 +23,47 @@ template <class Work> auto over_bytes(std::size_t count, Work work) {
   return work();
 }
 
-py::object decode_png(const py::bytes& file, const py::object& decompressobj, Index piece_size) {
+/// Feeds all but the last piece, which it returns.
+py::bytes inflate(const PngFile& png, const py::object& zlib, Index piece_size, PngRows& rows) {
+  // One call copies less and hands over the GIL once, but takes no limit: so it serves only
+  // streams too short to do harm at deflate's greatest ratio, 1032.
+  constexpr std::size_t harmless = 32768;
+  constexpr int window_bits = 15;
+  py::object input = bytes_of(png.compressed);
+  if (rows.remaining() < piece_size && png.compressed.size() <= harmless) {
+    return zlib.attr("decompress")(input, window_bits, rows.remaining() + 1);
+  }
+  const py::object inflater = zlib.attr("decompressobj")();
+  for (;; input = inflater.attr("unconsumed_tail")) {
+    // One byte more than is due takes the inflater to the stream's checksum.
+    py::bytes piece = inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
+    if (inflater.attr("eof").cast<bool>()) {
+      return piece;
+    }
+    const auto inflated = span_of(piece);
+    if (inflated.empty()) {
+      throw std::invalid_argument("the PNG is truncated: its compressed data end early");
+    }
+    over_bytes(inflated.size(), [&] { rows.feed(inflated); });
+  }
+}
+
+py::object decode_png(const py::bytes& file, const py::object& zlib, Index piece_size) {
   const auto bytes = span_of(file);
   const auto png = over_bytes(bytes.size(), [&] { return parse_png(bytes); });
   if (!png) {
     return py::none();
   }
   PngRows rows(*png);
-  const py::object inflater = decompressobj();
-  const py::object decompress = inflater.attr("decompress");
-  for (py::object input = bytes_of(png->compressed);; input = inflater.attr("unconsumed_tail")) {
-    // One byte more than is due takes the inflater to the stream's checksum.
-    const py::bytes piece = decompress(input, std::min(piece_size, rows.remaining() + 1));
-    const auto inflated = span_of(piece);
-    over_bytes(inflated.size(), [&] { rows.feed(inflated); });
-    if (inflater.attr("eof").cast<bool>()) {
-      break;
-    }
-    if (inflated.empty()) {
-      throw std::invalid_argument("the PNG is truncated: its compressed data end early");
-    }
-  }
-  const bool has_zero = rows.has_zero();
-  return py::make_tuple(std::move(rows).finish(), bytes_of(png->palette), has_zero);
+  const py::bytes last_piece = inflate(*png, zlib, piece_size, rows);
+  const auto inflated = span_of(last_piece);
+  bool has_zero = false;
+  PackedMask mask = over_bytes(inflated.size(), [&] {
+    rows.feed(inflated);
+    has_zero = rows.has_zero();
+    return std::move(rows).finish();
+  });
+  return py::make_tuple(std::move(mask), bytes_of(png->palette), has_zero);
 }
 
 const Topic topic([](py::module_& module) { module.def("decode_png", &decode_png); });

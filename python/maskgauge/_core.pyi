@@ -59,7 +59,7 @@ class LaplaceField:
 
 # png
 def decode_png(
-    file: bytes, decompressobj: Any, piece_size: int, /
+    file: bytes, zlib: Any, piece_size: int, /
 ) -> tuple[PackedMask, bytes, bool] | None: ...
 
 # rle

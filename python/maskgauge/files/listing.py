@@ -23,7 +23,7 @@ from maskgauge.files.sources import (
 )
 from maskgauge.files.stored import Stack
 
-_LITTER = (".", "__MACOSX", "@eaDir")
+_NOT_FRAMES = (".", "__MACOSX", "@eaDir", "ROI.bmp", "ROI.jpg")
 
 
 class Listing(NamedTuple):
@@ -39,13 +39,18 @@ class _Folder(NamedTuple):
     names: list[str]
 
 
-class _Layout(NamedTuple):
-    inner: tuple[str, ...]  # CDnet has <video>/groundtruth beside <video>/input.
+class Layout(NamedTuple):
+    """Where a data set keeps one kind of file."""
+
+    inner: str  # CDnet has <video>/groundtruth beside <video>/input.
     outer: tuple[str, ...]  # DAVIS has Annotations/480p/<video> beside JPEGImages/480p/<video>.
+    # Whether other folders of masks may be passed over; a prediction's may be the results.
+    exclusive: bool = True
 
 
-_MASK_FOLDERS = _Layout(("groundtruth",), ("Annotations", "Annotations_unsupervised", "480p"))
-_IMAGE_FOLDERS = _Layout(("input",), ("JPEGImages", "480p"))
+REFERENCES = Layout("groundtruth", ("Annotations", "Annotations_unsupervised", "480p"))
+PREDICTIONS = REFERENCES._replace(exclusive=False)
+IMAGES = Layout("input", ("JPEGImages", "480p"))
 
 
 def read_names(path: StrPath) -> list[str]:
@@ -55,10 +60,10 @@ def read_names(path: StrPath) -> list[str]:
     return [line.split("/")[-2] if line.startswith("/JPEGImages/") else line for line in lines]
 
 
-def list_clips(path: StrPath, stack: Stack = None, *, masks: bool = True) -> Listing:
+def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) -> Listing:
     """Lists a file, an archive, a folder of frames or a tree of such folders.
 
-    In a data set's own layout, only the folders of masks are taken, or else only those of images.
+    In a data set's own folders, only those that `layout` names are taken.
     """
     path = os.path.abspath(path)
     name = os.path.basename(path)
@@ -72,8 +77,8 @@ def list_clips(path: StrPath, stack: Stack = None, *, masks: bool = True) -> Lis
             return _list_file(path, stack)
     else:
         return _list_file(path, stack)
-    folders = _data_set_folders(folders, _MASK_FOLDERS if masks else _IMAGE_FOLDERS)
-    if name in (_MASK_FOLDERS if masks else _IMAGE_FOLDERS).inner:
+    folders = _data_set_folders(folders, layout)
+    if name == layout.inner:
         name = os.path.basename(os.path.dirname(path))
     return _list_folders(path, name, folders, stack)
 
@@ -86,7 +91,7 @@ def _walk(path: str, parts: tuple[str, ...], stack: Stack, above: set[str]) -> I
     folders: list[str] = []
     with os.scandir(path) as entries:
         for entry in entries:
-            if not entry.name.startswith(_LITTER):
+            if not entry.name.startswith(_NOT_FRAMES):
                 (folders if entry.is_dir() else names).append(entry.name)
     yield _Folder(parts, Files(path, stack), names)
     for name in folders:
@@ -102,26 +107,30 @@ def _walk_archive(path: str, stack: Stack) -> list[_Folder]:
     by_folder = defaultdict(list)
     for member in members:
         name = member.replace("\\", "/").rpartition("/")[2]  # Old Windows tools write backslashes.
-        if name and not name.startswith(_LITTER):
+        if name and not name.startswith(_NOT_FRAMES):
             by_folder[member[: -len(name)]].append(name)
     folders = []
     for folder, names in by_folder.items():
         parts = tuple(x for x in folder.replace("\\", "/").split("/") if x not in ("", "."))
-        if not any(part.startswith(_LITTER) for part in parts):
+        if not any(part.startswith(_NOT_FRAMES) for part in parts):
             folders.append(_Folder(parts, Members(archive, folder, stack), names))
     return folders
 
 
-def _data_set_folders(folders: list[_Folder], layout: _Layout) -> list[_Folder]:
-    inner = [x for x in folders if x.parts and x.parts[-1] in layout.inner and x.names]
-    if inner:
-        return [each._replace(parts=each.parts[:-1]) for each in inner]
-    for layer in layout.outer:
-        depth = len(_common_parts(folders))
-        inside = [each for each in folders if each.parts[depth : depth + 1] == (layer,)]
-        if any(name.lower().endswith(PICTURES) for each in inside for name in each.names):
-            folders = inside
-    return folders
+def _data_set_folders(every: list[_Folder], layout: Layout) -> list[_Folder]:
+    kept = [each for each in every if each.parts[-1:] == (layout.inner,) and each.names]
+    chosen = [each._replace(parts=each.parts[:-1]) for each in kept]
+    if not kept:
+        kept = every
+        for layer in layout.outer:
+            depth = len(_common_parts(kept))
+            inside = [each for each in kept if each.parts[depth : depth + 1] == (layer,)]
+            kept = chosen = inside if _with_suffix(inside, PICTURES) else kept
+    if layout.exclusive or len(kept) == len(every):
+        return chosen
+    taken = {each.parts for each in kept}
+    others = [x for x in every if x.parts not in taken and not {"input", "JPEGImages"} & {*x.parts}]
+    return every if _with_suffix(others, MASK_SUFFIXES) else chosen
 
 
 def _common_parts(folders: list[_Folder]) -> tuple[str, ...]:

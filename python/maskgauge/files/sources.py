@@ -34,6 +34,7 @@ PICTURES = (
 ARRAYS = (".npy", ".npz")
 VOLUMES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
 MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 # What one member of an archive may expand to, and all of them together.
 MOST_PICTURE_BYTES = 1 << 28
@@ -96,8 +97,15 @@ class Files(Source):
         return self._prefix + item
 
     def bytes_of(self, item: str) -> bytes:
-        with open(self._prefix + item, "rb", buffering=0) as file:
-            return file.readall()
+        # A file object makes twice the system calls, and each hands the GIL to another thread.
+        descriptor = os.open(self._prefix + item, _READ_ONLY)
+        try:
+            parts = []
+            while part := os.read(descriptor, 1 << 16):
+                parts.append(part)
+            return b"".join(parts)
+        finally:
+            os.close(descriptor)
 
     def open(self, item: str) -> IO[bytes]:
         return open(self._prefix + item, "rb")
