@@ -118,3 +118,10 @@ def test_a_frame_of_another_size_is_named(tmp_path):
     report = mg.evaluate(prediction, prediction, stills=True)
     assert list(report.sequences["sequence"]) == list(report["frame"])
     np.testing.assert_array_equal(report["quality"], 1)
+
+
+def test_a_copy_of_the_reference_among_the_results_is_not_taken_for_them(tmp_path):
+    reference = save(tmp_path / "truth", clip())
+    save(tmp_path / "run/groundtruth", clip())
+    report = mg.evaluate(reference, save(tmp_path / "run", clip(2)))
+    assert_scores(report, mg.score_sequence(clip(), clip(2)))

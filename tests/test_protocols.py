@@ -62,6 +62,11 @@ def test_a_davis_root_scores_its_validation_set(tmp_path):
     assert [line.split()[:2] for line in lines[1:3]] == [["unseen_1", "100.0"], ["Global", "100.0"]]
     assert "val.txt" in lines[3]
 
+    save(tmp_path / "DAVIS/Annotations_unsupervised/480p/unseen", clip(objects=(1, 2)), palette)
+    for protocol, scores in (("davis", [1]), ("davis-unsupervised", [1, 0])):
+        report = mg.evaluate(tmp_path / "DAVIS", tmp_path / "b", protocol=protocol)
+        assert list(report.sequences["j_and_f"]) == scores
+
 
 def test_davis_needs_frames_and_objects(tmp_path):
     short, empty = save(tmp_path / "a", clip(count=2)), save(tmp_path / "b", 0 * clip())

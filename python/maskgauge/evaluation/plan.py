@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.listing import Listing, list_clips, read_names
+from maskgauge.files.listing import PREDICTIONS, Listing, list_clips, read_names
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
 from maskgauge.files.pairing import composed, frame_numbers, some
@@ -191,12 +191,15 @@ def _add_prediction(
 def make_plan(reference: StrPath, predictions: Sequence[StrPath], settings: Settings) -> Plan:
     """Raises ValueError with every problem of pairing at once."""
     notes: list[str] = []
-    wanted = _chosen_clips(list_clips(reference, settings.stack), settings, notes)
+    listing = list_clips(reference, settings.stack, settings.description.layout)
+    wanted = _chosen_clips(listing, settings, notes)
     units = [_unit(clip, settings, len(wanted.clips) == 1, notes) for clip in wanted.clips]
     plan = Plan([unit for unit, _ in units], [])
     read = _what_was_read(plan.units, settings.protocol)
     paths = list(map(os.path.abspath, predictions))
-    listings = {path: list_clips(path, settings.stack) for path in dict.fromkeys(paths)}
+    listings = {
+        path: list_clips(path, settings.stack, PREDICTIONS) for path in dict.fromkeys(paths)
+    }
     complaints = {}
     for path in paths:
         own_notes, problems = _add_prediction(units, wanted, listings[path], settings)

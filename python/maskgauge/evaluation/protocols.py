@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from maskgauge.files.listing import REFERENCES, Layout
 from maskgauge.files.values import VOID
 
 if TYPE_CHECKING:
@@ -149,6 +150,7 @@ class Protocol(NamedTuple):
     """Scored whatever else is asked for."""
     frames: Literal["all", "inner", "roi"] = "all"
     """"inner" leaves out the first and last; "roi" follows temporalROI.txt and ROI.bmp."""
+    layout: Layout = REFERENCES
     image_sets: tuple[str, ...] = ()
     """Below a data set's root, the files that may list the sequences to score."""
     objects: Literal["either", "reference", "matched"] = "either"
@@ -181,7 +183,12 @@ _DAVIS = Protocol(
 PROTOCOLS: dict[str | None, Protocol] = {
     None: Protocol(),
     "davis": _DAVIS,
-    "davis-unsupervised": _DAVIS._replace(frames="all", objects="matched", void="erased"),
+    "davis-unsupervised": _DAVIS._replace(
+        frames="all",
+        objects="matched",
+        void="erased",
+        layout=REFERENCES._replace(outer=("Annotations_unsupervised", "Annotations", "480p")),
+    ),
     "cdnet": Protocol(
         families=("overlap",),
         frames="roi",

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from maskgauge._core import PackedMask
 from maskgauge.files.colours import values_of
-from maskgauge.files.listing import list_clips
+from maskgauge.files.listing import IMAGES, PREDICTIONS, list_clips
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath, atomic_write
 from maskgauge.files.pairing import some
@@ -89,7 +89,10 @@ def with_images(
     Raises ValueError, listing them all, if images are missing. With `are_masks`, the images are
     a second set of masks.
     """
-    wanted, offered = list_clips(masks), list_clips(images, masks=are_masks)
+    wanted, offered = (
+        list_clips(masks),
+        list_clips(images, layout=PREDICTIONS if are_masks else IMAGES),
+    )
     pairs, problems = [], []
     for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):
         direct = wanted.form == offered.form == "file"

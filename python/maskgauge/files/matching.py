@@ -45,7 +45,7 @@ def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:
         if ends[end] == len(by_end[end]) == 1:
             shorter, longer = sorted((clip.name, by_end[end][0].name), key=len)
             return by_end[end][0] if longer.endswith("/" + shorter) else None
-        return roots[1] if clip is roots[0] and wanted.form != "tree" else None
+        return roots[1] if clip is roots[0] else None
 
     return [counterpart(clip) for clip in wanted.clips]
 

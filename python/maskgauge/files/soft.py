@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from typing import TYPE_CHECKING, Any
 
 from maskgauge.files.colours import grey_level, values_of
@@ -18,6 +19,8 @@ _REMEDY = "say where to cut, as in --threshold 0.5"
 def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored:
     """A mask of whole numbers. Raises ValueError for soft values, unless there is a threshold."""
     if isinstance(read, Stored):
+        if rules.threshold is not None and not is_reference:
+            return _fewer_levels(read, rules.threshold)
         unsaid = rules.threshold is None and rules.labels is None and not rules.binary
         if len(read.contents.values) > FEW_VALUES and unsaid and _blends(read):
             remedy = "use --binary" if read.contents.kind == "rgb" else _REMEDY
@@ -43,6 +46,18 @@ def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored
     white = 1 if top <= 1 else WHITE
     mask = _cut(read, white / 2).mask.relabeled({1: white})
     return Stored(mask, Contents("grey", mask.values), read.geometry)
+
+
+def _fewer_levels(stored: Stored, threshold: float) -> Stored:
+    """Merges a soft file's many levels into its highest and zero, which the sequence then cuts."""
+    kind, levels, *_ = stored.contents
+    # In 16 bits, a faint frame's levels may all be under 256; the threshold must be above them.
+    if kind != "grey" or len(levels) <= FEW_VALUES or threshold <= WHITE / 0xFFFF:
+        return stored
+    top = levels[-1]
+    least = min(top, level_of(threshold, WHITE if top <= WHITE else 0xFFFF))
+    mask = stored.mask.relabeled(dict.fromkeys(levels[bisect_left(levels, least) :], top))
+    return Stored(mask, Contents("grey", mask.values), stored.geometry)
 
 
 def _cut(soft: Soft, least: float) -> Stored:

@@ -10,7 +10,7 @@ import numpy as np
 from maskgauge import _core
 from maskgauge.distance import edt, signed_distance
 from maskgauge.files.frames import read_image
-from maskgauge.files.listing import list_clips
+from maskgauge.files.listing import IMAGES, list_clips
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Perceptual, Spacing
@@ -156,7 +156,7 @@ class Images:
     """The frames that the masks at `reference` belong to. Some may be absent."""
 
     def __init__(self, reference: StrPath, images: StrPath, stack: Any = None) -> None:
-        masks, offered = list_clips(reference, stack), list_clips(images, stack, masks=False)
+        masks, offered = list_clips(reference, stack), list_clips(images, stack, IMAGES)
         self._items: dict[tuple[str, str], Any] = {}
         for clip, found in zip(masks.clips, match_clips(masks, offered), strict=True):
             items = match_frames(clip, found, masks.form == offered.form == "file") if found else []
