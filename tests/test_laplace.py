@@ -116,6 +116,12 @@ def test_limbs_and_cracks_read_their_length(width, length):
     assert laplace(whole.T.copy(), body.T.copy()) == pytest.approx(limb)
 
 
+@pytest.mark.parametrize("width", [2, 5])
+def test_rescaling_loses_no_length(width):
+    short, long = (laplace(*with_limb(width, length))[1] for length in (100, 5100))
+    assert long - short == pytest.approx(5000, abs=1e-6)
+
+
 @pytest.mark.parametrize("ratio", [30, 1e3, 1e5, 1e9])
 def test_a_limb_under_strong_anisotropy(ratio):
     whole, body = with_limb(3, 300)

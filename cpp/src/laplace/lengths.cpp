@@ -26,13 +26,14 @@ void prefetch([[maybe_unused]] Id pixel, [[maybe_unused]] const T*... arrays) {
 template <Id side>
 double length_towards(const Flow& flow, const PerFace<Id>& links,
                       const std::array<double, 2>* lengths) {
-  PerFace<double> twice{}; // Which needs no branch on the sign.
+  PerFace<double> terms{};
   for (std::size_t face = 0; face < face_count; ++face) {
     const double part = flow.parts[face];
-    twice[face] = (side == inner ? std::abs(part) + part : std::abs(part) - part) *
-                  lengths[links[face]][side];
+    // The incoming part, with no branch on its sign.
+    const double incoming = (side == inner ? std::abs(part) + part : std::abs(part) - part) / 2;
+    terms[face] = incoming * lengths[links[face]][side];
   }
-  return ((twice[west] + twice[north]) + (twice[east] + twice[south])) / 2 + flow.crossing[side];
+  return (flow.crossing[side] + terms[west] + terms[north]) + (terms[east] + terms[south]);
 }
 
 } // namespace
@@ -84,7 +85,7 @@ std::size_t Lengths::rise(const Network& network, std::size_t sources) {
   std::size_t end = 0;
   for (std::size_t index = 0, started = 0; index < end || started < sources; ++index) {
     if (index == end) {
-      const std::size_t count = std::min(sources_at_once, sources - started);
+      const std::size_t count = is_large ? std::min(sources_at_once, sources - started) : sources;
       std::copy_n(sources_.data() + started, count, order + end);
       started += count;
       end += count;

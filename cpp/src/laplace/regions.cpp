@@ -123,20 +123,29 @@ void Regions::lay_run(const Run& run, Id first, Network& network) const {
   const Word* const out = outer_.bits().at(0, run.y, outer_.box().first_column());
   const Index height = inner_.box().length(1);
   const Index first_column = inner_.box().first_column();
-  const auto side_at = [=](Index down, Index x) {
-    const Index word = ((x >> 6) - first_column) * height + down;
-    return static_cast<Id>(wall - 2 * (in[word] >> (x & 63) & 1) - (out[word] >> (x & 63) & 1));
+  const auto word_at = [=](Index x) { return ((x >> 6) - first_column) * height; };
+  const auto side = [](Word inside, Word outside) {
+    return static_cast<Id>(wall - 2 * (inside & 1) - (outside & 1));
+  };
+  const auto side_at = [=](Index x) {
+    return side(in[word_at(x)] >> (x & 63), out[word_at(x)] >> (x & 63));
   };
   Place* const places = network.places.data();
   PerFace<Id>* const links = network.links.data();
   const auto [y, begin, end] = run;
   Id pixel = first;
-  for (std::int32_t x = begin; x < end; ++x, ++pixel) {
-    places[pixel] = {y, x};
-    links[pixel] = {pixel - 1, pixel + 1, side_at(-1, x), side_at(1, x)};
+  for (std::int32_t x = begin; x < end;) {
+    const Index word = word_at(x);
+    std::array<Word, 4> bits{in[word - 1], out[word - 1], in[word + 1], out[word + 1]};
+    std::ranges::for_each(bits, [&](Word& each) { each >>= x & 63; });
+    for (const std::int32_t stop = std::min(end, (x | 63) + 1); x < stop; ++x, ++pixel) {
+      places[pixel] = {y, x};
+      links[pixel] = {pixel - 1, pixel + 1, side(bits[0], bits[1]), side(bits[2], bits[3])};
+      std::ranges::for_each(bits, [](Word& each) { each >>= 1; });
+    }
   }
-  links[first][west] = side_at(0, begin - 1);
-  links[pixel - 1][east] = side_at(0, end);
+  links[first][west] = side_at(begin - 1);
+  links[pixel - 1][east] = side_at(end);
 }
 
 void Regions::connect(std::span<const Region> regions, Network& network) const {
