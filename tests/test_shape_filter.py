@@ -358,7 +358,7 @@ print(np.sum(masks), hashlib.sha256(np.array(masks)).hexdigest())
         ({"gain": float("nan")}, ValueError, "gain"),
         ({"gain": "high"}, TypeError, "GainSchedule"),
         ({"gain": 1, "k21": -1}, ValueError, "k21"),
-        ({"gain": 1, "k22": None}, TypeError, "k22"),
+        ({"gain": 1, "k22": "low"}, TypeError, "k22"),
         ({"gain": 1, "patience": -1}, ValueError, "patience"),
     ],
 )

@@ -16,10 +16,12 @@ from maskgauge.extras import MissingExtraError
 
 # Each command is the function of its name in the module of its name, imported only when it is used.
 COMMANDS = [
+    "calibrate",
     "characterize",
     "contrast",
     "compare",
     "demo",
+    "filter",
     "score",
     "sweep",
 ]

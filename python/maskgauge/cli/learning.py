@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
@@ -21,27 +22,52 @@ if TYPE_CHECKING:
 
 
 def read_triples(
-    references: str, images: str, predictions: str, reading: dict[str, Any], progress: Progress
+    references: str,
+    images: str,
+    predictions: str,
+    reading: dict[str, Any],
+    progress: Progress,
+    *,
+    unannotated: bool = False,
 ) -> list[Iterator[tuple[Any, Any, Any]]]:
-    """For each sequence, the (image, prediction, reference) of each frame that has a reference."""
-    pairs = with_images(references, images)
-    found = with_images(references, predictions, are_masks=True)
-    done, total = count(1), sum(len(clip.items) for clip, _ in pairs)
+    """For each sequence, the (image, prediction, reference) of each frame that has a reference.
 
-    def triples(clip: Clip, pictures: Clip, predicted: Clip) -> Iterator[tuple[Any, Any, Any]]:
-        masks = (read_masks(each, **reading) for each in (predicted, clip))
-        for item, prediction, reference in zip(pictures.items, *masks, strict=True):
-            image = read_image(pictures, item)
-            if not image.shape[:2] == prediction.shape == reference.shape:
+    With `unannotated`, the other predicted frames come too, with None for their reference.
+    """
+    annotated = with_images(references, predictions, are_masks=True)
+    if unannotated:
+        by_name = {pair[0].name: pair for pair in with_images(predictions, images)}
+        walked = [by_name[found.name] for _, found in annotated]
+    else:
+        pictures = [each for _, each in with_images(references, images)]
+        walked = list(zip((found for _, found in annotated), pictures, strict=True))
+    done, total = count(1), sum(len(clip.items) for clip, _ in walked)
+
+    def triples(
+        truth: Clip, found: Clip, predicted: Clip, pictures: Clip
+    ) -> Iterator[tuple[Any, Any, Any]]:
+        truths = read_masks(truth, **reading)
+        waiting = deque(found.items)
+        masks = read_masks(predicted, **reading)
+        for own, item, prediction in zip(predicted.items, pictures.items, masks, strict=True):
+            image, reference = read_image(pictures, item), None
+            if waiting and waiting[0] == own:
+                waiting.popleft()
+                reference = next(truths)
+            sizes = {"prediction": prediction.shape}
+            sizes |= {} if reference is None else {"reference": reference.shape}
+            if set(sizes.values()) != {image.shape[:2]}:
+                others = " and ".join(f"its {name} {size}" for name, size in sizes.items())
                 raise ValueError(
-                    f"{pictures.source.describe(item)} has the shape {image.shape[:2]}, its "
-                    f"prediction {prediction.shape} and its reference {reference.shape}; "
+                    f"{pictures.source.describe(item)} has the shape {image.shape[:2]}, {others}; "
                     "resize them to match"
                 )
             yield image, prediction, reference
             progress(next(done), total)
+        if waiting:
+            raise ValueError(f"{truth.name}: references and predictions sort differently by name")
 
-    return [triples(*pair, predicted) for pair, (_, predicted) in zip(pairs, found, strict=True)]
+    return [triples(*first, *second) for first, second in zip(annotated, walked, strict=True)]
 
 
 class Outputs:

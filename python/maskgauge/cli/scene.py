@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from maskgauge._core import K21, K22
 from maskgauge.tracking.contrast import LOCAL_MARGIN
 from maskgauge.tracking.segmenters import Segmenter, is_thread_safe, make_segmenter
 from maskgauge.tracking.simulation import INSIDE, OUTSIDE, Gaussian
@@ -98,6 +99,23 @@ def scene_options() -> Callable[[Command], Command]:
             for side, (mean, sigma) in {"inside": INSIDE, "outside": OUTSIDE}.items()
         ),
         click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True),
+    )
+
+
+def deformation_options(*, from_schedule: bool = False) -> Callable[[Command], Command]:
+    """Adds `k21` and `k22`. With `from_schedule`, they are None unless given."""
+    uses = {"k21": (K21, "the prediction's error"), "k22": (K22, "the measured deformation")}
+    first = "the schedule's, else " if from_schedule else ""
+    return _adding(
+        *(
+            click.option(
+                f"--{name}",
+                type=click.FloatRange(0, 1),
+                default=None if from_schedule else default,
+                help=f"The deformation field's gain on {source}. [default: {first}{default}]",
+            )
+            for name, (default, source) in uses.items()
+        )
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maskgauge._core import PackedMask
-from maskgauge.files.colours import values_of
+from maskgauge.files.colours import Value, values_of
 from maskgauge.files.listing import IMAGES, PREDICTIONS, list_clips
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath, atomic_write
@@ -112,5 +112,33 @@ def write_mask(path: StrPath, mask: ArrayLike) -> None:
     from PIL import Image
 
     image = Image.fromarray(np.asarray(mask, dtype=bool)).convert("L")
+    with atomic_write(path, binary=True) as file:
+        image.save(file, "PNG")
+
+
+def write_labels(path: StrPath, labels: NDArray[Any], meaning: Meaning) -> None:
+    """Writes a PNG, atomically, in the palette, colours or levels that `read_labels` found."""
+    from PIL import Image
+
+    # Of several values for one label, the lowest: background is then 0 rather than void.
+    values = {label: value for value, label in sorted(meaning.items(), key=lambda x: -x[0].number)}
+    values.setdefault(0, Value(next(iter(meaning)).kind if meaning else "grey", 0, 0))
+    order = sorted(values)
+    places = np.searchsorted(order, labels)
+    numbers = np.array([values[label].number for label in order])
+    colours = np.array([values[label].colour or 0 for label in order], "<u4")
+    rgb = colours.view(np.uint8).reshape(-1, 4)[:, :3]
+    kinds = {value.kind for value in values.values()}
+    if kinds == {"palette"} and len(set(numbers)) == len(numbers):
+        palette = np.zeros((256, 3), np.uint8)
+        palette[numbers] = rgb
+        image = Image.fromarray(numbers.astype(np.uint8)[places])
+        image.putpalette(palette.tobytes())
+    elif kinds & {"palette", "rgb"}:
+        image = Image.fromarray(rgb[places])
+    elif numbers.min() >= 0 and numbers.max() <= 0xFFFF:
+        image = Image.fromarray(numbers.astype(np.min_scalar_type(numbers.max()))[places])
+    else:
+        raise ValueError(f"cannot write {path}: a PNG holds labels from 0 to 65535; renumber them")
     with atomic_write(path, binary=True) as file:
         image.save(file, "PNG")

@@ -11,6 +11,7 @@ import numpy as np
 
 from maskgauge import _core
 from maskgauge._core import K21, K22
+from maskgauge.tracking.characterization import Shape, packed_result, packed_shape
 from maskgauge.tracking.contrast import LOCAL_MARGIN, Contrast
 from maskgauge.tracking.fitting import monotone_curve
 from maskgauge.tracking.gain_schedule import GainSchedule, GainSweep
@@ -43,7 +44,7 @@ class _Sample(NamedTuple):
 
 
 def calibrate_gain(
-    sequences: Iterable[Iterable[_Mask]] | None = None,
+    sequences: Iterable[Iterable[Shape]] | None = None,
     segmenter: Segmenter | str | None = None,
     *,
     noise: float | Iterable[float] | None = None,
@@ -81,6 +82,7 @@ def calibrate_gain(
             image = noisy_image(truth, levels[level], inside=inside, outside=outside, seed=key)
             # A copy, since a segmenter may write to its argument.
             prediction = segment(image.copy())
+            packed_result(prediction, image)  # Only for its checks: the filter takes it as it is.
             yield image, prediction, truth
 
     runs = (simulated(*run) for run in np.ndindex(len(levels), len(truths)))
@@ -119,22 +121,20 @@ def fit_gain(
     return sweep.fit(groups, {"segmenter": segmenter})
 
 
-def _read_sequences(sequences: Iterable[Iterable[_Mask]]) -> list[list[_Mask]]:
+def _read_sequences(sequences: Iterable[Iterable[Shape]]) -> list[list[_core.PackedMask]]:
     """Packed, as each mask is wanted again at every level of noise."""
-    truths: list[list[_Mask]] = []
+    truths: list[list[_core.PackedMask]] = []
     for index, sequence in enumerate(sequences):
         truths.append([])
         for frame, mask in enumerate(sequence):
             name = f"sequences[{index}][{frame}]"
-            if not isinstance(mask, (_core.PackedMask, _core.Reference)):
-                array = _core.as_array(mask, name)
-                if array.ndim != 2:
-                    raise ValueError(
-                        f"{name} has shape {array.shape}; give a list of sequences, each a list "
-                        "of 2D masks, as in [masks]"
-                    )
-                mask = _core.PackedMask(array)
-            truths[-1].append(mask)
+            packed = packed_shape(mask, name, "a list of sequences, each a list of masks")
+            if frame > 0 and packed.shape != truths[-1][0].shape:
+                raise ValueError(
+                    f"{name} has the shape {packed.shape}, but the frames before it "
+                    f"{truths[-1][0].shape}; give each size a sequence of its own"
+                )
+            truths[-1].append(packed)
     return truths
 
 

@@ -80,7 +80,7 @@ def characterize(
 
     def predict(trial: _Trial) -> _Trial:
         # Copies both ways: a segmenter may write to its input, or use its output again.
-        return trial._replace(prediction=_packed_result(segment(trial.image.copy()), trial.image))
+        return trial._replace(prediction=packed_result(segment(trial.image.copy()), trial.image))
 
     def measure(trial: _Trial) -> dict[str, float]:
         assert trial.prediction is not None
@@ -104,24 +104,26 @@ def characterize(
     return NoiseModel.from_samples(rows, contrast, settings, knots=len(set(levels)))
 
 
+def packed_shape(shape: Shape, name: str, expected: str) -> _core.PackedMask:
+    """A checked binary mask. `expected` says what the argument that holds it should be."""
+    if isinstance(shape, _core.Reference):
+        shape = shape.mask
+    try:
+        mask = shape if isinstance(shape, _core.PackedMask) else _core.PackedMask(shape)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    if len(mask.shape) != 2:
+        raise ValueError(f"{name} has the shape {mask.shape}; give {expected} of two axes")
+    if len(mask.values) > 1:
+        raise ValueError(f"{name} holds {len(mask.values)} labels; give a binary mask for each")
+    return mask
+
+
 def _with_contours(shapes: Iterable[Shape]) -> dict[int, _core.PackedMask]:
     """The shapes that are neither empty nor full, by their place among all."""
     masks = {}
     for index, shape in enumerate(shapes):
-        if isinstance(shape, _core.Reference):
-            shape = shape.mask
-        try:
-            mask = shape if isinstance(shape, _core.PackedMask) else _core.PackedMask(shape)
-        except ValueError as error:
-            raise ValueError(f"shapes[{index}]: {error}") from None
-        if len(mask.shape) != 2:
-            raise ValueError(
-                f"shapes[{index}] has the shape {mask.shape}; give a list of masks of two axes"
-            )
-        if len(mask.values) > 1:
-            raise ValueError(
-                f"shapes[{index}] holds {len(mask.values)} labels; give a binary mask for each"
-            )
+        mask = packed_shape(shape, f"shapes[{index}]", "a list of masks")
         if mask.values and mask.area(mask.values[0]) < math.prod(mask.shape):
             masks[index] = mask
     if not masks:
@@ -129,7 +131,7 @@ def _with_contours(shapes: Iterable[Shape]) -> dict[int, _core.PackedMask]:
     return masks
 
 
-def _packed_result(result: Any, image: NDArray[Any]) -> _core.PackedMask:
+def packed_result(result: Any, image: NDArray[Any]) -> _core.PackedMask:
     mask = hard_mask(result)
     remedy = "return a binary mask, or probabilities from 0 to 1, of the image's shape"
     if mask.shape != image.shape:

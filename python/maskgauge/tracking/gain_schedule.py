@@ -76,7 +76,8 @@ class GainSchedule(Printable):
         vars(self).update(
             contrasts=_numbers(self.contrasts, "contrasts"), gains=_numbers(self.gains, "gains")
         )
-        self.compiled()  # The core checks the knots.
+        # The core checks the knots, and the gains that a filter will take from the settings.
+        _core.ShapeFilter(self.compiled(), self.settings.get("k21", 0), self.settings.get("k22", 0), 0)
 
     def compiled(self) -> _core.GainSchedule:
         """The core's form of it."""

@@ -68,12 +68,20 @@ class LabelStep:
         return f"LabelStep({self.objects})"
 
 
-def _core_gain(gain: float | GainSchedule) -> _core.GainSchedule:
+def _core_settings(
+    gain: float | GainSchedule, k21: float | None, k22: float | None
+) -> tuple[_core.GainSchedule, float, float]:
     if isinstance(gain, GainSchedule):
-        return gain.compiled()
-    if not isinstance(gain, Real):
+        compiled, own = gain.compiled(), gain.settings
+    elif isinstance(gain, Real):
+        compiled, own = _core.GainSchedule(float(gain)), {}
+    else:
         raise TypeError(f"gain must be a number from 0 to 1 or a GainSchedule, got {gain!r}")
-    return _core.GainSchedule(float(gain))
+    return (
+        compiled,
+        own.get("k21", K21) if k21 is None else k21,
+        own.get("k22", K22) if k22 is None else k22,
+    )
 
 
 class ShapeFilter:
@@ -81,8 +89,9 @@ class ShapeFilter:
 
     `gain` is the weight of each measurement against the prediction: a number, where 1 returns the
     measurement as it is, or a `GainSchedule`, which sets it from each frame's contrast. `k21` and
-    `k22` are the deformation field's gains; with both 0, shapes are predicted as rigid. An object
-    coasts for at most `patience` frames without a measurement.
+    `k22` are the deformation field's gains; with both 0, shapes are predicted as rigid. They
+    default to those that the schedule was calibrated with, if any. An object coasts for at most
+    `patience` frames without a measurement.
 
     >>> import numpy as np
     >>> square = np.pad(np.ones((20, 20), bool), 20)
@@ -97,11 +106,11 @@ class ShapeFilter:
         self,
         gain: float | GainSchedule,
         *,
-        k21: float = K21,
-        k22: float = K22,
+        k21: float | None = None,
+        k22: float | None = None,
         patience: int = PATIENCE,
     ) -> None:
-        self._filter = _core.ShapeFilter(_core_gain(gain), k21, k22, patience)
+        self._filter = _core.ShapeFilter(*_core_settings(gain, k21, k22), patience)
 
     def update(
         self,
@@ -128,11 +137,11 @@ class LabelShapeFilter:
         self,
         gain: float | GainSchedule,
         *,
-        k21: float = K21,
-        k22: float = K22,
+        k21: float | None = None,
+        k22: float | None = None,
         patience: int = PATIENCE,
     ) -> None:
-        self._filter = _core.LabelShapeFilter(_core_gain(gain), k21, k22, patience)
+        self._filter = _core.LabelShapeFilter(*_core_settings(gain, k21, k22), patience)
 
     def update(
         self,
