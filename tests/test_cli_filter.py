@@ -34,7 +34,8 @@ def load(folder, mode=None):
     return np.array([image.convert(mode) if mode else image for image in images])
 
 
-def filtered(tracker, measurements, images=(None,) * len(TRUTH)):
+def filtered(tracker, measurements, images=None):
+    images = images or [None] * len(measurements)
     return np.array([tracker.update(*each).mask for each in zip(measurements, images, strict=True)])
 
 

@@ -45,7 +45,9 @@ def _sequences(path: str, most: int, reading: dict[str, Any]) -> list[list[_core
 
 @click.command()
 @click.argument("sequences", type=click.Path(), required=False)
-@click.option("-o", "--output", type=click.Path(), metavar="FILE", help="Save the schedule as JSON.")
+@click.option(
+    "-o", "--output", type=click.Path(), metavar="FILE", help="Save the schedule as JSON."
+)
 @click.option("--plot", type=click.Path(), metavar="FILE", help="Draw it as PNG, SVG or PDF.")
 @scene_options()
 @click.option(
@@ -89,6 +91,8 @@ def calibrate(
             raise click.UsageError("real footage needs SEQUENCES, --images and --predictions")
         else:
             refuse_given(_SIMULATING, "nothing is simulated when --images is given")
-            clips = read_triples(sequences, images, predictions, reading, progress, unannotated=True)
+            clips = read_triples(
+                sequences, images, predictions, reading, progress, unannotated=True
+            )
             schedule = fit_gain(clips, **options)
     outputs.write(schedule, "the schedule, for `filter --schedule`")

@@ -38,7 +38,11 @@ def _targets(output: str, clips: Sequence[Clip], nested: bool) -> list[list[Path
 
 
 def _check_targets(
-    output: str, targets: Sequence[Path], inputs: Sequence[str], clips: Sequence[Clip], replace: bool
+    output: str,
+    targets: Sequence[Path],
+    inputs: Sequence[str],
+    clips: Sequence[Clip],
+    replace: bool,
 ) -> None:
     if os.path.exists(output) and not os.path.isdir(output):
         raise ValueError(f"cannot write into {output}: it is a file; name a folder")
@@ -162,7 +166,7 @@ def filter(
     with progress_bar("Filtering") as progress:
         for done, _ in enumerate(ordered_map(lambda task: task(), tasks, threads), 1):
             progress(done, len(every_target))
-    columns = {
+    columns: dict[str, list[Any]] = {
         "sequence": [clip.name for clip in clips],
         "frames": [len(clip.frames) for clip in clips],
         "mean gain": [sum(each) / len(each) if each else np.nan for each in gains],

@@ -11,7 +11,7 @@ import numpy as np
 
 from maskgauge import _core
 from maskgauge._core import K21, K22
-from maskgauge.tracking.characterization import Shape, packed_result, packed_shape
+from maskgauge.tracking.characterization import packed_result, packed_shape
 from maskgauge.tracking.contrast import LOCAL_MARGIN, Contrast
 from maskgauge.tracking.fitting import monotone_curve
 from maskgauge.tracking.gain_schedule import GainSchedule, GainSweep
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from maskgauge._core import _Mask
+    from maskgauge.tracking.characterization import Shape
 
 # An image, its prediction, and its reference, which is None where the frame is not annotated.
 Triple: TypeAlias = "tuple[ArrayLike, _Mask | None, _Mask | None]"

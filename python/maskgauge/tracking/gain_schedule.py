@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from maskgauge.files.output import StrPath
 
 KIND = "gain schedule"
+# Mean errors this close, in pixels, are a tie.
+TIE = 0.05
 
 
 def _numbers(values: ArrayLike, name: str) -> tuple[float, ...]:
@@ -46,11 +48,13 @@ class GainSweep:
         vars(self).update(contrasts=contrasts, gains=gains, errors=errors)
 
     def best_gains(self) -> list[float]:
-        """The gain with the least error at each contrast. Of equals, the highest: it lags least."""
-        return [
-            max(gain for gain, error in zip(self.gains, row, strict=True) if not error > min(row))
-            for row in self.errors
-        ]
+        """The gain with the least error at each contrast.
+
+        A tie goes to the higher gain, which lags less on shapes livelier than those of the sweep.
+        """
+        errors = np.array(self.errors)
+        worse = errors > errors.min(axis=1, keepdims=True) + TIE
+        return [float(gain) for gain in np.where(worse, 0, self.gains).max(axis=1)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +81,9 @@ class GainSchedule(Printable):
             contrasts=_numbers(self.contrasts, "contrasts"), gains=_numbers(self.gains, "gains")
         )
         # The core checks the knots, and the gains that a filter will take from the settings.
-        _core.ShapeFilter(self.compiled(), self.settings.get("k21", 0), self.settings.get("k22", 0), 0)
+        _core.ShapeFilter(
+            self.compiled(), self.settings.get("k21", 0), self.settings.get("k22", 0), 0
+        )
 
     def compiled(self) -> _core.GainSchedule:
         """The core's form of it."""
