@@ -24,9 +24,24 @@ void check_measurement(const Measurement& measurement, std::size_t width) {
   }
 }
 
+/// Once this returns, the rows can be added without an allocation that might fail half way.
+void make_room(Table& table, std::size_t rows, std::size_t values) {
+  const auto grow = [](auto& column, std::size_t more) {
+    if (column.capacity() - column.size() < more) {
+      column.reserve(std::max(column.size() + more, 2 * column.size()));
+    }
+  };
+  grow(table.frames, rows);
+  grow(table.labels, rows);
+  grow(table.counted, rows);
+  grow(table.diagonals, rows);
+  grow(table.values, values);
+}
+
 } // namespace
 
 void Table::append(const Table& other) {
+  make_room(*this, other.size(), other.values.size());
   const auto extend = [](auto& own, const auto& more) {
     own.insert(own.end(), more.begin(), more.end());
   };
@@ -65,11 +80,18 @@ void Ledger::record(const Measurement& measurement, std::optional<Index> frame, 
   const bool consecutive = last_frame_ && number - 1 == *last_frame_;
 
   const bool all = gauge_.objects().mode == Objects::Mode::all;
+  // Every allocation comes first, so that a frame is recorded whole or not at all.
+  std::map<Label, Track> newcomers;
   for (const Label label : all ? measurement.labels : gauge_.objects().labels) {
     if (!tracks_.contains(label)) {
-      tracks_.emplace(label, Track{no_sums(), {}});
+      newcomers.emplace(label, Track{no_sums(), {}}).first->second.before.reserve(width);
     }
   }
+  const std::size_t rows = tracks_.size() + newcomers.size();
+  make_room(out, rows, rows * width);
+  absent_.reserve(width);
+
+  tracks_.merge(newcomers);
   std::size_t row = 0;
   for (auto& [label, track] : tracks_) {
     while (row < measurement.labels.size() && measurement.labels[row] < label) {
@@ -148,12 +170,12 @@ void Ledger::merge(const Ledger& other) {
                                 "; merge only scorers that have the same settings");
   }
   const Sums sums = other.all_objects();
-  finished_.add(sums, 1);
-  finished_.count += sums.count;
-  frames_ += other.frames_;
   if (absent_.empty()) {
     absent_ = other.absent_;
   }
+  finished_.add(sums, 1);
+  finished_.count += sums.count;
+  frames_ += other.frames_;
 }
 
 Summary Ledger::means_of(const Sums& sums) const {
@@ -205,6 +227,7 @@ std::vector<double> Ledger::save() const {
   put(last_frame_.value_or(0));
   put_row(absent_);
   put_sums(finished_);
+  put(std::ssize(tracks_));
   for (const auto& [label, track] : tracks_) {
     put(label);
     put_sums(track.sums);
@@ -248,11 +271,12 @@ void Ledger::restore(std::span<const double> state) {
   restored.last_frame_ = open ? std::optional(last_frame) : std::nullopt;
   restored.absent_ = take_row(true);
   restored.finished_ = take_sums();
-  while (!state.empty()) {
+  for (Index left = take(); left > 0; --left) {
     Track& track = restored.tracks_[take()];
     track.sums = take_sums();
     track.before = take_row(true);
   }
+  require(state.empty());
   *this = std::move(restored);
 }
 
