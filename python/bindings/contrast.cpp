@@ -81,7 +81,7 @@ py::array run_bayesian(py::handle image, py::handle inside, py::handle outside,
   return out;
 }
 
-const Topic topic([](py::module_& module) {
+const Topic contrast_topic([](py::module_& module) {
   module.def("bhattacharyya", measure_contrast<bhattacharyya>);
   module.def("contrast_histograms", [](py::handle image, py::handle mask, py::handle margin,
                                        py::handle bins, py::handle range, py::handle threads) {

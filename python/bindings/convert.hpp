@@ -55,7 +55,8 @@ Spacing to_spacing(py::handle object);
 int to_threads(py::handle object);
 py::tuple to_tuple(const Dims& shape);
 
-/// Registers a topic's bindings: `const Topic topic([](py::module_& module) { ... });`.
+/// Registers a topic's bindings: `const Topic edt_topic([](py::module_& module) { ... });`.
+/// All bindings are compiled as one file, so names in their unnamed namespaces must differ.
 struct Topic {
   using Bind = void (*)(py::module_&);
   explicit Topic(Bind bind) noexcept : bind_topic(bind), next(first) { first = this; }

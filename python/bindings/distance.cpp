@@ -39,7 +39,7 @@ py::array transformed(py::handle mask, py::handle out, const Settings& options,
   return result;
 }
 
-const Topic topic([](py::module_& module) {
+const Topic distance_topic([](py::module_& module) {
   module.def("edt", [](py::handle mask, py::handle spacing, bool squared, py::handle out,
                        py::handle threads) {
     return transformed(mask, out, EdtOptions{to_spacing(spacing), squared, to_threads(threads)},

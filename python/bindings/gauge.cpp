@@ -110,7 +110,7 @@ void bind_measurement(py::module_& module) {
           }));
 }
 
-const Topic topic([](py::module_& module) {
+const Topic gauge_topic([](py::module_& module) {
   module.def("family_names", family_names);
   bind_measurement(module);
 

@@ -37,7 +37,7 @@ LaplaceField solve(py::handle reference, py::handle prediction, py::handle spaci
   return laplace_field(held_reference, held_prediction, options);
 }
 
-const Topic topic([](py::module_& module) {
+const Topic laplace_topic([](py::module_& module) {
   py::class_<LaplaceField>(module, "LaplaceField")
       .def(py::init(&solve))
       .def_property_readonly("potential", image<double>(&LaplaceField::potential))

@@ -22,7 +22,7 @@ py::array unpack(const PackedMask& mask) {
   return dense;
 }
 
-const Topic topic([](py::module_& module) {
+const Topic mask_topic([](py::module_& module) {
   module.def("as_array", [](py::handle array, const std::string& name) {
     return as_array(array, name.c_str());
   });

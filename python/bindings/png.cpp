@@ -66,7 +66,7 @@ py::object decode_png(const py::bytes& file, const py::object& zlib, Index piece
   return py::make_tuple(std::move(mask), bytes_of(png->palette), has_zero);
 }
 
-const Topic topic([](py::module_& module) { module.def("decode_png", &decode_png); });
+const Topic png_topic([](py::module_& module) { module.def("decode_png", &decode_png); });
 
 } // namespace
 } // namespace maskgauge::python

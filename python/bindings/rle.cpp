@@ -47,7 +47,7 @@ PackedMask decode(const std::vector<std::pair<Label, py::handle>>& labeled,
   return decode_rle(size[0], size[1], objects);
 }
 
-const Topic topic([](py::module_& module) { module.def("decode_rle", &decode); });
+const Topic rle_topic([](py::module_& module) { module.def("decode_rle", &decode); });
 
 } // namespace
 

@@ -105,7 +105,7 @@ Ledger ledger_of(SharedScorer& self) {
   return self.briefly([](const Ledger& ledger, Table& /*rows*/) { return ledger; });
 }
 
-const Topic topic([](py::module_& module) {
+const Topic scorer_topic([](py::module_& module) {
   py::class_<Summary>(module, "Summary")
       .def_readonly("means", &Summary::means)
       .def_readonly("infinite", &Summary::infinite)

@@ -84,7 +84,7 @@ const char* status_name(const FilterStep& step) {
   return names.at(static_cast<std::size_t>(step.status));
 }
 
-const Topic topic([](py::module_& module) {
+const Topic shape_filter_topic([](py::module_& module) {
   const FilterOptions defaults;
   module.attr("K21") = defaults.k21;
   module.attr("K22") = defaults.k22;
