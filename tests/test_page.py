@@ -100,6 +100,9 @@ def test_images_may_be_absent_for_some_frames_but_not_for_all(folders, tmp_path)
     some = save(tmp_path / "some", {"s9": bars([5] * 3), "other": bars([5])})
     page = page_of(report, tmp_path, images=some)
     assert (page.count("data:image/jpeg"), page.count("no image of this frame")) == (1, 2)
+    Image.new("L", (7, 7)).save(some / "s9/000.png")
+    page = page_of(report, tmp_path, images=some)
+    assert (page.count("data:image/png"), page.count("the image has the shape (7, 7)")) == (3, 1)
     with pytest.raises(ValueError, match="no image for any mask"):
         page_of(report, tmp_path, images=some / "other")
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from maskgauge.evaluation.report import Report as Report
     from maskgauge.reports.comparison import Comparison as Comparison
     from maskgauge.reports.comparison import compare as compare
+    from maskgauge.reports.demo import demo_clip as demo_clip
     from maskgauge.reports.gates import Verdict as Verdict
     from maskgauge.reports.gates import gate as gate
     from maskgauge.reports.moments import worst_moments as worst_moments
@@ -91,6 +92,7 @@ _LAZY: dict[str, str] = {
     "plot": "plot",
     "compare": "reports.comparison",
     "Comparison": "reports.comparison",
+    "demo_clip": "reports.demo",
     "gate": "reports.gates",
     "Verdict": "reports.gates",
     "worst_moments": "reports.moments",

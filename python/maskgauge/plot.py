@@ -88,7 +88,7 @@ def over_time(
     drawn = [ax.plot(numbers, row, color=_colour(i), lw=1.2)[0] for i, row in enumerate(values)]
     if any(reports):
         above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
-        ax.legend(drawn, list(map(_text, reports)), ncols=4, **above)
+        ax.legend(drawn, list(map(_text, reports)), ncols=3, **above)
     ax.set(xlabel="frame", ylabel=_text(scores[0]))
     return ax
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 # Sums of the same numbers in another order differ by about this share.
 ROUNDING = 1e-12
+PAIRS_AT_ONCE = 32
+MOST_RANGES = 6
 _HOW_TO_RUN = {"executor", "threads", "progress"}
 
 
@@ -78,10 +80,12 @@ class Comparison(Printable):
         better, worse = np.triu_indices(len(names), 1)
         difference = means[better] - means[worse]
         difference[abs(difference) <= ROUNDING * abs(means[better])] = 0
+        # A few pairs at a time, so that their resamples stay in the cache.
+        batches = (slice(x, x + PAIRS_AT_ONCE) for x in range(0, len(better) or 1, PAIRS_AT_ONCE))
         p = np.concatenate(
             [
-                resampler.p_values(row - values[index + 1 :], difference[better == index])
-                for index, row in enumerate(values)
+                resampler.p_values(values[better[x]] - values[worse[x]], difference[x])
+                for x in batches
             ]
         )
         self.pairs: dict[str, NDArray[Any]] = {
@@ -114,7 +118,8 @@ class Comparison(Printable):
     def tied_ranks(self) -> list[str]:
         """For each method, the ranks that it can't be told apart from, as in "1, 3-5"."""
         ranks = {each.name: each.rank for each in self.ranking}
-        return [_ranges({ranks[other] for other in self.ties(name)}) for name in ranks]
+        every = sorted(set(ranks.values()))
+        return [_ranges(every, {ranks[other] for other in self.ties(name)}) for name in ranks]
 
     def notes(self) -> list[str]:
         """How to read the ranking."""
@@ -153,10 +158,11 @@ def _range(report: Report, score: str, means: NDArray[np.float64]) -> tuple[floa
     return -np.inf if signed else 0, 1 if kind.higher_is_better and kind.unit == "none" else np.inf
 
 
-def _ranges(numbers: Iterable[int]) -> str:
-    runs = groupby(enumerate(sorted(numbers)), lambda each: each[1] - each[0])
-    spans = ([number for _, number in run] for _, run in runs)
-    return ", ".join(f"{x[0]}-{x[-1]}" if len(x) > 1 else str(x[0]) for x in spans)
+def _ranges(ranks: Sequence[int], chosen: Collection[int]) -> str:
+    """Those of the ascending `ranks` that are chosen, as in "1, 3-5"."""
+    runs = [list(run) for is_chosen, run in groupby(ranks, chosen.__contains__) if is_chosen]
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return ", ".join(texts if len(texts) <= MOST_RANGES else [*texts[:MOST_RANGES], "..."])
 
 
 def check_score(by: str | None, metrics: Metrics, options: Mapping[str, Any]) -> None:

@@ -71,8 +71,8 @@ def _curve(values: Floats, least: float, most: float, points: int) -> str:
     kept = kept[known]
     xs = np.rint(kept * CHART_WIDTH / (len(values) - 1)).astype(int)
     ys = np.rint((most - values[kept]) / (most - least) * CHART_HEIGHT).astype(int)
-    points_ = zip(starts.tolist(), xs.tolist(), ys.tolist(), strict=True)
-    return "".join(f"M{x} {y}l0 0L{x} {y}" if start else f" {x} {y}" for start, x, y in points_)
+    steps = zip(starts.tolist(), xs.tolist(), ys.tolist(), strict=True)
+    return "".join(f"M{x} {y}l0 0L{x} {y}" if start else f" {x} {y}" for start, x, y in steps)
 
 
 def _worst_first(reports: Mapping[str, Report], score: str) -> list[str]:
@@ -148,11 +148,13 @@ def _embedded(picture: Picture, photograph: bool) -> dict[str, Any]:
 
 
 def _card(report: Report, moment: Moment, images: Images | None) -> dict[str, Any]:
-    """The scores are worth a page even where the files behind them are gone."""
+    """The scores are worth a page even where the files behind them are gone or do not fit."""
     try:
         image = images.get(moment.sequence, moment.frame) if images else None
         picture = _embedded(moment_picture(report, moment, image), image is not None)
     except (ValueError, OSError) as error:
+        if images and (plain := _card(report, moment, None))["picture"]:
+            return plain | {"note": f"Drawn without its image: {error}"}
         return {"moment": moment, "picture": None, "note": f"No picture: {error}"}
     note = "There is no image of this frame." if images and image is None else ""
     return {"moment": moment, "picture": picture, "note": note}
