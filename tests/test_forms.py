@@ -112,6 +112,20 @@ def test_labelled_forms(tmp_path, form):
     assert mg.evaluate(*own).summary() == pytest.approx(expected.summary())
 
 
+def test_forms_mixed_in_one_folder(tmp_path):
+    ramp = np.arange(256).repeat(3)
+    images = [
+        lambda x: palette(x, [[0] * 3, [255] * 3]),
+        lambda x: palette(255 * x, ramp),
+        BINARY["1-bit"]["image"],
+        BINARY["RGB"]["image"],
+    ]
+    for index, (frame, image) in enumerate(zip(clip(1), images, strict=True)):
+        save(tmp_path / "b", [frame], image, [str(index)])
+        report = mg.evaluate(save(tmp_path / "a", clip()[: index + 1]), tmp_path / "b")
+        assert_scores(report, mg.score_sequence(clip()[: index + 1], clip(1)[: index + 1]))
+
+
 def test_sparse_labels_above_255(tmp_path):
     frames = clip(objects=(255, 26001, 26002)), clip(1, objects=(7, 26001, 26002))
     paths = [save(tmp_path / x, y, **LABELLED["16-bit"]) for x, y in zip("ab", frames, strict=True)]

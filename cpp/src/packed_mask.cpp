@@ -94,10 +94,10 @@ void MaskBuilder::add_line(Index line, std::span<const std::uint8_t> pixels) {
     const Index length = std::min(part, size[2] - x);
     const Lines lines{std::as_bytes(pixels).data() + x, 0, length, 1, all_bits, z, y, y + 1};
     Piece* last = kernels<ReadKernels>().split(lines, {}, found.data());
-    for (Piece& piece : std::span(found.data(), last)) {
+    for (Piece& piece : std::span(found.data(), x == 0 ? found.data() : last)) {
       piece.column += static_cast<std::int32_t>(x / word_bits);
-      pieces_->add(piece);
     }
+    pieces_->add(found.data(), last);
   }
 }
 

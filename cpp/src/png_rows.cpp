@@ -191,7 +191,10 @@ void PngRows::feed(std::span<const Byte> inflated) {
 
 void PngRows::add_row(const Byte* filtered) {
   const auto filter = static_cast<Filter>(*filtered++);
-  if (depth_ <= 8) {
+  if (row_is_empty_ && filter <= Filter::paeth &&
+      std::memcmp(filtered, row_.data(), row_.size()) == 0) {
+    has_zero_ = true; // Under any filter, zeros below an empty row are another.
+  } else if (depth_ <= 8) {
     unfilter(filter, filtered, row_.data(), std::ssize(row_));
     add_bytes();
   } else {
@@ -210,7 +213,8 @@ void PngRows::add_row(const Byte* filtered) {
 
 void PngRows::add_bytes() {
   const Index size = std::ssize(row_);
-  if (end_of_zeros(row_.data(), 0, size) == size) {
+  row_is_empty_ = end_of_zeros(row_.data(), 0, size) == size;
+  if (row_is_empty_) {
     has_zero_ = true;
     return;
   }
@@ -227,10 +231,12 @@ void PngRows::add_bytes() {
 void PngRows::add_byte_pairs() {
   const Byte* high = row_.data();
   const Byte* low = high + width_;
+  row_is_empty_ = true;
   for (Index x = 0; x < width_;) {
     const Index end = end_of_both(high, high[x], low, low[x], x + 1, width_);
     const Label value = high[x] << 8 | low[x];
     has_zero_ = has_zero_ || value == 0;
+    row_is_empty_ = row_is_empty_ && value == 0;
     builder_.add_run(next_row_ * width_ + x, end - x, value);
     x = end;
   }

@@ -36,7 +36,8 @@ py::bytes inflate(const PngFile& png, const py::object& zlib, Index piece_size, 
   const py::object inflater = zlib.attr("decompressobj")();
   for (;; input = inflater.attr("unconsumed_tail")) {
     // One byte more than is due takes the inflater to the stream's checksum.
-    py::bytes piece = inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
+    py::bytes piece =
+        inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
     if (inflater.attr("eof").cast<bool>()) {
       return piece;
     }

@@ -31,7 +31,7 @@ class Reference:
     @property
     def shape(self) -> tuple[int, ...]: ...
 
-_Mask: TypeAlias = ArrayLike | PackedMask | Reference | dict[str, Any] | Mapping[str, Any]
+_Mask: TypeAlias = ArrayLike | PackedMask | Reference | Mapping[str, Any]
 _Spacing: TypeAlias = float | Iterable[float] | None
 
 # distance

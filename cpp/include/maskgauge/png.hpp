@@ -47,6 +47,7 @@ private:
   bool grey_;
   Index next_row_ = 0;
   bool has_zero_ = false;
+  bool row_is_empty_ = true;
   std::vector<std::uint8_t> row_;     ///< the last row; at 16 bits, its high bytes and then its low
   std::vector<std::uint8_t> scratch_; ///< a row's pixels or byte planes
   std::vector<std::uint8_t> partial_; ///< a row that began in an earlier piece

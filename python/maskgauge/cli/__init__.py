@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -77,3 +79,4 @@ def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -
 )
 def main() -> None:
     """How good a segmentation is, as a viewer would judge it."""
+    atexit.register(gc.freeze)  # Spares a short run the collection of all modules at its end.

@@ -96,21 +96,22 @@ class Workers(NamedTuple):
             size = max(1, min(EXECUTOR_FRAMES, total // 16))
             yield from _in_order(self.executor, _tasks(jobs, size), EXECUTOR_TASKS, method)
             return
-        threads = min(self.threads, total)
-        method = method._replace(threads=self.threads // threads)
-        if threads == 1 or _has_small_frames(jobs[0].unit):
-            for task in _tasks(jobs, 4 * THREAD_FRAMES):
-                yield measure_stretches(task, method)
-            return
         from concurrent.futures import ThreadPoolExecutor
 
-        tasks = _tasks(jobs, max(1, min(THREAD_FRAMES, total // (4 * threads))))
+        threads = min(self.threads, total)
+        method = method._replace(threads=self.threads // threads)
+        size = max(1, min(THREAD_FRAMES, total // (4 * threads)))
+        if threads > 1 and _has_small_frames(jobs[0].unit):
+            threads, size = 1, 8 * size
+        # Even one thread is a pool's, so that this one hears Ctrl-C during a long frame.
         pool, stop = ThreadPoolExecutor(threads), threading.Event()
         try:
-            yield from _in_order(pool, tasks, 8 * threads, method, stop)
-        finally:
+            yield from _in_order(pool, _tasks(jobs, size), 8 * threads, method, stop)
+        except BaseException:
             stop.set()
             pool.shutdown(wait=False)
+            raise
+        pool.shutdown()
 
     def measure(self, jobs: Sequence[Job], method: Method) -> Generator[list[Tally], None, None]:
         """For each job in turn, a tally for each of its candidates."""
@@ -133,6 +134,7 @@ class Workers(NamedTuple):
                     if self.progress is not None:
                         self.progress(done, total)
                 yield tallies
+            next(results, None)  # Lets the pool wind down.
 
 
 def _has_small_frames(unit: Unit) -> bool:

@@ -22,10 +22,15 @@ class Value(NamedTuple):
 def values_of(contents: Contents) -> list[Value]:
     kind, numbers, has_zero, palette = contents
 
+    shown = {b""}
+
     def colour(number: int) -> int | None:
         if kind == "palette":
             entry = palette[3 * number : 3 * number + 3]
-            return int.from_bytes(entry, "little") if entry else None
+            if entry in shown:  # Only its index tells this value from the others in the file.
+                return None
+            shown.add(entry)
+            return int.from_bytes(entry, "little")
         if kind == "grey":
             return number * GREY if 0 <= number <= WHITE else None
         return number if kind == "rgb" else None
@@ -75,8 +80,6 @@ def _form_of(
     indexed = "rgb" not in kinds and len({x.number for x in entries}) == len(entries)
     if "rgb" not in kinds and (palette == "index" or any(x.colour is None for x in entries)):
         return "index"
-    if indexed and palette is None and len({x.colour for x in entries}) < len(entries):
-        return "index"  # The colours would merge objects.
     colours = {value.colour for value in values if value.kind != "grey"}
     levels = set(map(grey_level, colours))
     if None not in levels and len(levels) == len(colours):
@@ -139,6 +142,7 @@ def sides_of(
 def _check_palettes(reference: Side, prediction: Side) -> None:
     first, second = reference.legend(), prediction.legend()
     distinct = len(first) == len(reference.labels) and len(second) == len(prediction.labels)
+    distinct = distinct and None not in second
     if distinct and second.keys() <= first.keys() and not second.items() <= first.items():
         prediction.doubt = (
             "the prediction's palette has the reference's colours at other indices; say which "
