@@ -15,6 +15,12 @@ def distance(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
+def filled(mask: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Each ignored pixel takes the class of the nearest scored one."""
+    to_object, to_background = (distance(1 - (side & valid)) for side in (mask, 1 - mask))
+    return (to_object < to_background).view("u1")
+
+
 def iou(reference: np.ndarray, prediction: np.ndarray) -> float:
     both = np.count_nonzero(np.logical_and(reference, prediction))
     return both / (np.count_nonzero(reference) + np.count_nonzero(prediction) - both)

@@ -1,5 +1,5 @@
 """Inputs that nothing was tuned to. Each must be within twice the time to read it, or else at least
-three times as fast as its peer. Peers are spared spacing and ignored pixels."""
+three times as fast as its peer. Peers are spared the spacing."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -29,8 +29,20 @@ def as_bytes(mask: np.ndarray) -> np.ndarray:
     return mask.view("u1") if mask.dtype == bool else np.ascontiguousarray(mask, "u1")
 
 
+def scored_pixels(case: Case) -> np.ndarray | None:
+    if "ignore" in case.options:
+        return case.reference != case.options["ignore"][0]
+    return case.options.get("valid")
+
+
 def on_bytes(recipe: Callable[..., Any], case: Case) -> Any:
-    return recipe(*map(as_bytes, case[:2]))
+    masks, valid = map(as_bytes, case[:2]), scored_pixels(case)
+    return recipe(*(masks if valid is None else (recipes.filled(x, valid) for x in masks)))
+
+
+def counted(case: Case) -> float:
+    valid = scored_pixels(case)
+    return recipes.iou(*(case[:2] if valid is None else (x & valid for x in case[:2])))
 
 
 def agree(name: str, ours: Any, theirs: Any) -> bool:
@@ -64,7 +76,7 @@ def binary_rows(name: str, case: Case) -> Iterator[Race | Outcome]:
         if corners.applies(family, case):
             peers = {peer: partial(on_bytes, recipe) for peer, recipe in peers.items()}
             if family == "overlap":
-                peers = {"NumPy": lambda case: recipes.iou(*case[:2])}
+                peers = {"NumPy": counted}
             check = partial(agree, score) if comparable else None
             yield judged(f"{family}, {name}", partial(corners.run, family), case, peers, check)
 

@@ -116,7 +116,8 @@ def applies(work: str, case: Case) -> bool:
 
 def read(case: Case) -> Any:
     """One look at every pixel. (On bool, NumPy would stop at the first true one.)"""
-    return [(mask.view("u1") if mask.dtype == bool else mask).max() for mask in case[:2]]
+    masks = [*case[:2], *([case.options["valid"]] if "valid" in case.options else [])]
+    return [(mask.view("u1") if mask.dtype == bool else mask).max() for mask in masks]
 
 
 def run(work: str, case: Case) -> Any:

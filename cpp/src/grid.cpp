@@ -75,6 +75,12 @@ double Grid::diagonal() const {
   return std::sqrt(squared);
 }
 
+Index Grid::pixels_within(double distance, std::size_t axis) const {
+  constexpr double rounding = 1.000001; // Of distances that are held as floats.
+  return static_cast<Index>(
+      std::min(distance * rounding / step[axis], static_cast<double>(size[axis] - 1)));
+}
+
 Grid Grid::in_pixels() const {
   Grid unspaced = *this;
   unspaced.step = {1, 1, 1};

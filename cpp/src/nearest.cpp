@@ -87,6 +87,15 @@ void Nearest::write_signed(const Bitmap& mask, const Bitmap& queries, const Floa
   write(surroundings(mask), part_, out, outside_form(-scale));
 }
 
+void Nearest::mark_nearer(const Bitmap& targets, const Bitmap& rivals, const Bitmap& queries,
+                          Bitmap& out) {
+  to_rivals_.allocate_by_columns(queries.box());
+  write(rivals, queries, to_rivals_.window(), {.squared = true});
+  for_each_column(targets, queries.bits(), [&](const NearestKernels& kernel, const auto&... where) {
+    kernel.mark_nearer(where..., to_rivals_.window(), out.writable());
+  });
+}
+
 void Nearest::gather(const Bitmap& targets, const Bitmap& queries, float* out) {
   Bits column = queries.bits();
   const Index first = column.box.first_column();

@@ -48,6 +48,9 @@ public:
   /// Writes the signed distance of `mask`, times `scale`, at each query pixel.
   void write_signed(const Bitmap& mask, const Bitmap& queries, const FloatWindow& out,
                     double scale = 1);
+  /// Sets in `out`, whose box holds them, the queries that are nearer to a target than to any
+  /// rival.
+  void mark_nearer(const Bitmap& targets, const Bitmap& rivals, const Bitmap& queries, Bitmap& out);
   /// Writes each query's squared distance, in no stated order. `out` has queries.count() elements.
   void gather(const Bitmap& targets, const Bitmap& queries, float* out);
   /// The sums of the distances of the queries, and of those that are not in `except`.
@@ -76,6 +79,7 @@ private:
   std::vector<Index> column_starts_;
   Bitmap surroundings_;
   Bitmap part_;
+  DistanceMap to_rivals_;
 };
 
 } // namespace maskgauge::detail

@@ -1,5 +1,7 @@
 #include "pair.hpp"
 
+#include "morphology.hpp"
+
 #include <cmath>
 #include <limits>
 
@@ -8,10 +10,8 @@ namespace {
 
 struct FillScratch {
   Bitmap voids;
+  Bitmap object;
   Bitmap background;
-  Buffer<float> depths;
-  DistanceMap to_object;
-  DistanceMap to_background;
 };
 
 } // namespace
@@ -34,21 +34,31 @@ void Pair::begin_object(Side& reference, Side& prediction) {
   counts_.tn = scored_pixels_ - counts_.tp - counts_.fp - counts_.fn;
 }
 
-/// How far, along each axis, an ignored pixel can lie from its nearest scored one.
-Point Pair::void_reach() {
-  if (!void_reach_) {
-    const Index count = grid_.frame().volume() - scored_pixels_;
-    float* depths = scratch<FillScratch>().depths.reserve(count);
-    nearest_.gather(nearest_.surroundings(*ignored_), *ignored_, depths);
-    const double deepest = std::sqrt(*std::max_element(depths, depths + count));
-    Point reach{};
+void Pair::survey_void() {
+  auto& [voids, covered, spare] = scratch<FillScratch>();
+  const Box box = ignored_->box().grown(1) & grid_.frame();
+  void_rim_.assign(*ignored_, box);
+  spread(void_rim_, BitOp::unite, {1, 1, 1}, spare);
+  keep_scored(void_rim_);
+
+  // Widens the rim by ever larger boxes until it covers the void.
+  covered.assign(void_rim_);
+  Point reach{};
+  double width = 0;
+  for (const Index count = grid_.frame().volume() - scored_pixels_;
+       covered.count_common(*ignored_) < count;) {
+    width = 2 * width + 1;
+    Point further{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      reach[axis] = 1 + static_cast<Index>(std::min(1.0001 * deepest / grid_.step[axis],
-                                                    static_cast<double>(grid_.size[axis])));
+      further[axis] = grid_.pixels_within(width, axis) - reach[axis];
+      reach[axis] += further[axis];
     }
-    void_reach_ = reach;
+    spread(covered, BitOp::unite, further, spare);
   }
-  return *void_reach_;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    reach[axis] = grid_.pixels_within(width * std::sqrt(grid_.rank), axis);
+  }
+  void_reach_ = reach;
 }
 
 const Bitmap& Pair::filled(Side& side) {
@@ -58,27 +68,20 @@ const Bitmap& Pair::filled(Side& side) {
   if (side.has_filled) {
     return side.filled;
   }
-  const Point reach = void_reach();
-  auto& [voids, background, depths, to_object, to_background] = scratch<FillScratch>();
-  const Box box = side.scored.box().grown(reach) & grid_.frame();
-  voids.assign(*ignored_, box);
+  if (!void_reach_) {
+    survey_void();
+  }
+  const Point reach = void_reach_.value_or(grid_.size);
+  auto& [voids, object, background] = scratch<FillScratch>();
+  object.assign(void_rim_, BitOp::intersect, side.scored);
+  object.shrink();
+  voids.assign(*ignored_, object.box().grown(reach) & ignored_->box());
   voids.shrink();
-  background.assign_complement(side.scored, voids.box().grown(reach) & grid_.frame());
-  keep_scored(background);
-  to_object.allocate(voids.box());
-  to_background.allocate(voids.box());
-  nearest_.write(side.scored, voids, to_object.window(), {.squared = true});
-  nearest_.write(background, voids, to_background.window(), {.squared = true});
+  background.assign(void_rim_, voids.box().grown(reach) & void_rim_.box());
+  background.apply(BitOp::subtract, object);
 
-  side.filled.assign(side.scored, box);
-  voids.for_each_run([&filled = side.filled, object = to_object.window(),
-                      other = to_background.window()](Index z, Index y, Index begin, Index end) {
-    for (Index x = begin; x < end; ++x) {
-      if (*object.at(z, y, x) < *other.at(z, y, x)) {
-        filled.set(z, y, x);
-      }
-    }
-  });
+  side.filled.assign(side.scored, side.scored.box() | voids.box());
+  nearest_.mark_nearer(object, background, voids, side.filled);
   side.filled.shrink();
   side.has_filled = true;
   return side.filled;

@@ -75,13 +75,16 @@ public:
   }
 
 private:
-  Point void_reach();
+  void survey_void();
 
   Grid grid_;
   int threads_ = 1;
   const Bitmap* ignored_ = nullptr;
   Index scored_pixels_ = 0;
+  /// How far, along each axis, an ignored pixel can lie from its nearest scored one.
   std::optional<Point> void_reach_;
+  /// The scored pixels beside ignored ones. No other is nearest to any.
+  Bitmap void_rim_;
   Side* reference_ = nullptr;
   Side* prediction_ = nullptr;
   Counts counts_;

@@ -65,6 +65,16 @@ Axes rearrangement(const Axes& from, const Axes& to) {
       "score_labels or labels=\"all\". For void pixels, pass ignore= or valid=");
 }
 
+/// A row's words go to as many columns. If those lay a multiple of 512 bytes apart, they would
+/// evict each other from the cache, so such a height gets empty rows more.
+void allocate_spread_out(const Point& size, Bitmap& out) {
+  const Index spare = size[0] == 1 && size[1] % 64 == 0 ? 8 : 0;
+  out.allocate({{}, {size[0], size[1] + spare, size[2]}});
+  for (Index column = 0; column < out.box().end_column(); ++column) {
+    std::fill_n(out.writable().at(0, size[1], column), spare, Word{0});
+  }
+}
+
 void paint_stored(std::span<const Piece> pieces, const Point& size, Bitmap& out) {
   Box box{size, {}};
   for (const Piece& piece : pieces) {
@@ -150,7 +160,7 @@ void Reader::read_binary_view(const AnyView& view, std::string_view name, const 
                               Bitmap& out, const Bitmap* skip) {
   const Axes order = memory_order(view.shape, view.byte_strides);
   const Bits skipped = stored_as(skip, grid, order);
-  out.allocate({{}, arranged(view.shape, Index{1}, order)});
+  allocate_spread_out(arranged(view.shape, Index{1}, order), out);
   Word value = 0;
   const Word* expected = view.type.kind == NumberKind::boolean ? nullptr : &value;
   for_each_block(view, order, max_side, line_, [&](Lines lines) {

@@ -57,8 +57,7 @@ template <> SobolevScores measure(const Sobolev& family, Pair& pair) {
   const double width = std::min(family.band.value_or(grid.diagonal()), grid.diagonal());
   Point radius{};
   for (std::size_t axis = grid.first_axis(); axis < 3; ++axis) {
-    radius[axis] =
-        std::min(static_cast<Index>((width + 0.5) * 1.000001 / grid.step[axis]), grid.size[axis]);
+    radius[axis] = grid.pixels_within(width + 0.5, axis);
   }
   dilate(scratch.beside, radius, grid, scratch.candidates, scratch.spare);
   pair.keep_scored(scratch.candidates);

@@ -215,6 +215,17 @@ void write(const Search& search, std::byte* scratch, Index column, const FloatWi
       });
 }
 
+void mark_nearer(const Search& search, std::byte* scratch, Index column, const FloatWindow& rival,
+                 const BitsOf<Word>& out) {
+  search_column(
+      search, scratch, column,
+      [=](Index z, Index y, Index x, const Floats& squared, Word bits) {
+        bits &= (squared < Floats::load_unaligned(rival.at(z, y, x))).mask();
+        *out.at(z, y, column) |= bits << (x & 63);
+      },
+      skip_nothing);
+}
+
 void gather(const Search& search, std::byte* scratch, Index column, float* out) {
   search_column(
       search, scratch, column,
@@ -265,7 +276,7 @@ double sum_logs(const Search& search, std::byte* scratch, Index column) {
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(NearestKernels, index_bytes, build_index, scratch_bytes, write, gather,
-                         sum, sum_logs)
+MASKGAUGE_EXPORT_KERNELS(NearestKernels, index_bytes, build_index, scratch_bytes, write,
+                         mark_nearer, gather, sum, sum_logs)
 
 } // namespace maskgauge::detail

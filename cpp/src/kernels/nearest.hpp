@@ -54,6 +54,10 @@ struct NearestKernels {
   Index (*scratch_bytes)(const Search& search);
   void (*write)(const Search& search, std::byte* scratch, Index column, const FloatWindow& out,
                 const DistanceForm& form);
+  /// Sets in `out` the queries whose squared distance is below that in `rival`, a window by
+  /// columns.
+  void (*mark_nearer)(const Search& search, std::byte* scratch, Index column,
+                      const FloatWindow& rival, const BitsOf<Word>& out);
   void (*gather)(const Search& search, std::byte* scratch, Index column, float* out);
   DistanceSums (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& except);
   double (*sum_logs)(const Search& search, std::byte* scratch, Index column);
