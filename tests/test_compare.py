@@ -126,6 +126,14 @@ def test_refuses_unlike_results(other, message):
         mg.compare({"a": steady(*GOOD), "b": other})
 
 
+@pytest.mark.parametrize("option", [{"spacing": 2}, {"ignore": [9]}])
+def test_refuses_tables_with_other_options(option):
+    clip = [np.eye(5)] * 3
+    tables = {"a": mg.score_sequence(clip, clip), "b": mg.score_sequence(clip, clip, **option)}
+    with pytest.raises(ValueError, match=f"settings differ: {min(option)} is"):
+        mg.compare(tables)
+
+
 def test_bad_arguments():
     for by, message in {"hd95": "add surface", "qualty": "choose from"}.items():
         with pytest.raises(ValueError, match=message):

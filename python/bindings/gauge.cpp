@@ -129,6 +129,7 @@ const Topic gauge_topic([](py::module_& module) {
            none("threads"))
       .def_readonly("names", &BoundGauge::names)
       .def_readonly("metrics", &BoundGauge::metrics)
+      .def_property_readonly("arguments", arguments_of)
       .def_property_readonly("columns", [](const BoundGauge& self) { return self.gauge.columns(); })
       .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"))
       .def(

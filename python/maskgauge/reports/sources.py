@@ -50,10 +50,16 @@ def as_report(result: Result, name: str = "result") -> Report:
 
 def _report_of(tables: Mapping[str, Table]) -> Report:
     parts = list(tables.values())
-    metrics = parts[0].metrics
-    if any(part.metrics != metrics for part in parts):
-        raise ValueError("the sequences were scored with different metrics; use the same for all")
-    columns = make_gauge(list(map(dict, metrics))).columns
+    settings = {name: parts[0].settings[name] for name in ("metrics", "ignore", "spacing")}
+    if any(
+        part.settings[name] != settings[name] for part in parts for name in ("metrics", "ignore")
+    ):
+        raise ValueError(
+            "the sequences were scored with different metrics or ignore; use the same for all"
+        )
+    if any(part.settings["spacing"] != settings["spacing"] for part in parts):
+        settings["spacing"] = {str(name): part.settings["spacing"] for name, part in tables.items()}
+    columns = make_gauge(settings["metrics"]).columns
     kinds = {x.name: ScoreKind(x.higher_is_better, x.unit) for x in columns}
     names = np.array([str(name) for name in tables], dtype=object)
     sequence = np.repeat(np.arange(len(parts)), [len(part.counted) for part in parts])
@@ -62,7 +68,7 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
         reference="",
         prediction="",
         settings={
-            "metrics": list(metrics),
+            **settings,
             "protocol": None,
             "frames": sum(part.summary().frames for part in parts),
         },

@@ -113,17 +113,16 @@ def make_gauge(
     threads: int | None = None,
 ) -> _core.Gauge:
     """Validated settings. With `labels=None` the masks are binary."""
-    if isinstance(metrics, (str, Metric, dict)):
-        metrics = [metrics]
-    if isinstance(metrics, (list, Iterable)):
-        metrics = tuple([each.settings() if isinstance(each, Metric) else each for each in metrics])
-    plain_labels = labels is None or isinstance(labels, str)
-    if plain_labels and spacing is None and isinstance(ignore, tuple) and not ignore:
+    families: Any = [metrics] if isinstance(metrics, (str, Metric, dict)) else metrics
+    if isinstance(families, (list, Iterable)):
+        families = tuple([x.settings() if isinstance(x, Metric) else x for x in families])
+    plain = spacing is None and isinstance(ignore, tuple) and not ignore
+    if plain and (labels is None or isinstance(labels, str)):
         try:
-            return _gauge_by_names(metrics, labels, threads)
+            return _gauge_by_names(families, labels, threads)
         except TypeError:
             pass  # Families with parameters are no key.
-    return _core.Gauge(metrics, labels, ignore, spacing, threads)
+    return _core.Gauge(families, labels, ignore, spacing, threads)
 
 
 @functools.lru_cache(maxsize=32, typed=True)

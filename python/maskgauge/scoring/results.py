@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -68,7 +67,8 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
         rows = scorer.take_rows()
         self._columns = rows.columns(gauge)
-        self._summary = functools.partial(Summary, scorer.summary(), gauge)
+        self._summary = scorer.summary()
+        self._gauge = gauge
         self.metrics = gauge.metrics
         self.counted = rows.counted
         self.diagonal = rows.diagonal
@@ -82,9 +82,15 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     def __len__(self) -> int:
         return len(self._columns)
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments that decide the numbers, as plain data."""
+        metrics, labels, ignore, spacing, _ = self._gauge.arguments
+        return {"metrics": list(metrics), "labels": labels, "ignore": ignore, "spacing": spacing}
+
     def summary(self) -> Summary:
         """The means over frames, then over objects, up to this table's last frame."""
-        return self._summary()
+        return Summary(self._summary, self._gauge)
 
     def tabular(self) -> Tabular:
         return Tabular(self._columns, normalization_note(self.metrics))

@@ -95,6 +95,7 @@ def score_sequence(
         "references": frames_of(references, "references"),
         "predictions": frames_of(predictions, "predictions"),
     }
+    frames: Iterator[Any]
     if _is_one_image(valid):
         frames = ((*pair, valid) for pair in in_step(sources))
     else:
