@@ -161,7 +161,8 @@ LabelStep LabelShapeFilter::advance(const PackedMask* labels, const Dims& shape,
   }
   std::erase_if(next.objects,
                 [](const auto& object) { return object.second.status == TrackStatus::absent; });
-  return last_ = std::move(next);
+  last_ = LabelStep(next); // The copy can throw, so it is made before the state changes.
+  return next;
 }
 
 void LabelShapeFilter::reset() { last_ = {}; }
