@@ -28,6 +28,11 @@ function(maskgauge_core_options target)
   target_include_directories(${target} BEFORE PRIVATE include src)
   target_include_directories(${target} SYSTEM PRIVATE ${MASKGAUGE_XSIMD_DIR})
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${MASKGAUGE_X86}>:MASKGAUGE_X86>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    # False alarms in the standard library, which come only when its headers are precompiled.
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-free-nonheap-object -Wno-nonnull
+      -Wno-stringop-overflow -Wno-stringop-overread)
+  endif()
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
