@@ -35,8 +35,8 @@ int main() try {
                 scores.perceptual->quality);
   }
 
-  const mg::Scores means = scorer.gauge().scores(scorer.summary().means);
-  std::printf("mean quality %.3f\n", means.perceptual->quality);
+  const std::vector<double> means = scorer.summary().means; // One for each column.
+  std::printf("mean %s %.3f\n", scorer.gauge().columns().back().name.c_str(), means.back());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

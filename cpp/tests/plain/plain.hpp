@@ -1,0 +1,43 @@
+// Slow and obvious versions of the scores, pixel by pixel in doubles. They share no code with the
+// library.
+#pragma once
+
+#include "../image.hpp"
+
+#include <limits>
+#include <span>
+
+namespace plain {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Masks of 0 and 1, and a spacing for each axis.
+struct Pair {
+  Bytes reference;
+  Bytes prediction;
+  Bytes scored;
+  mg::Spacing spacing;
+};
+
+Image<double> distance_to(const Bytes& sites, const mg::Spacing& spacing);
+Image<double> signed_distance(const Bytes& mask, const mg::Spacing& spacing);
+Bytes inverse(const Bytes& mask);
+bool has_contour(const Bytes& mask);
+/// Each ignored pixel takes the class of the nearest scored one, and background on a tie.
+Pair filled(const Pair& pair);
+
+// Each takes a filled pair, and gives the family's columns.
+using Row = std::vector<double>;
+Row measure(const mg::Overlap& family, const Pair& pair);
+Row measure(const mg::Perceptual& family, const Pair& pair);
+Row measure(const mg::Sobolev& family, const Pair& pair);
+Row measure(const mg::Laplace& family, const Pair& pair);
+Row measure(const mg::Boundary& family, const Pair& pair);
+Row measure(const mg::BoundaryIou& family, const Pair& pair);
+Row measure(const mg::Surface& family, const Pair& pair);
+
+/// Makes masks, layouts, spacings and parameters out of any bytes, and throws if the library and
+/// the plain versions disagree on them.
+void compare(std::span<const std::uint8_t> input);
+
+} // namespace plain
