@@ -1,0 +1,75 @@
+# cython: language_level=3
+"""Calls the core in loops that do not hold the GIL."""
+
+from libc.stdint cimport uint8_t
+from libcpp.memory cimport unique_ptr
+from libcpp.vector cimport vector
+
+cimport maskgauge as mg
+
+ctypedef const uint8_t[:, :, :] Frames
+
+
+cdef mg.Input frame(Frames frames, Py_ssize_t t) nogil:
+    return mg.view(&frames[t, 0, 0], mg.dims(frames.shape[1], frames.shape[2]),
+                   mg.dims(frames.strides[1], frames.strides[2]))
+
+
+cdef mg.Output[float] plane(float[:, :, :] maps, Py_ssize_t t) nogil:
+    return mg.output(&maps[t, 0, 0], mg.dims(maps.shape[1], maps.shape[2]),
+                     mg.dims(maps.strides[1], maps.strides[2]))
+
+
+def qualities(Frames references, Frames predictions):
+    cdef mg.Scorer scorer
+    cdef mg.Scores scores
+    cdef vector[double] found
+    cdef Py_ssize_t t
+    with nogil:
+        for t in range(references.shape[0]):
+            scores = scorer.update(frame(references, t), frame(predictions, t))
+            found.push_back(scores.perceptual.value().quality)
+    return found
+
+
+def label_summary(Frames references, Frames predictions, Frames valid):
+    cdef mg.Perceptual perceptual
+    perceptual.normalization = mg.Normalization.paper
+    cdef mg.Metrics metrics
+    metrics.perceptual = perceptual
+    metrics.surface.emplace()
+    cdef mg.Options options
+    options.spacing = mg.spacing(1, 2.5)
+    cdef mg.LabelScorer scorer = mg.LabelScorer(metrics, options)
+    cdef mg.FrameOptions each
+    cdef Py_ssize_t t
+    with nogil:
+        for t in range(references.shape[0]):
+            each.valid = frame(valid, t)
+            scorer.update(frame(references, t), frame(predictions, t), each)
+    cdef mg.Summary summary = scorer.summary()
+    return {
+        scorer.gauge().columns()[t].name.decode(): mean for t, mean in enumerate(summary.means)
+    }
+
+
+def distances(Frames masks, float[:, :, :] out):
+    cdef Py_ssize_t t
+    with nogil:
+        for t in range(masks.shape[0]):
+            mg.edt(frame(masks, t), plane(out, t))
+
+
+def filtered(Frames masks, Frames images, float[:, :, :] out):
+    """Writes the probabilities, and returns each image's contrast over its mask."""
+    cdef unique_ptr[mg.ShapeFilter] shapes
+    shapes.reset(new mg.ShapeFilter(0.4))
+    cdef mg.FilterInputs inputs
+    cdef vector[double] contrasts
+    cdef Py_ssize_t t
+    with nogil:
+        for t in range(masks.shape[0]):
+            inputs.image = frame(images, t)
+            shapes.get().update(frame(masks, t), inputs).write_probability(plane(out, t))
+            contrasts.push_back(mg.bhattacharyya(frame(images, t), frame(masks, t)))
+    return contrasts
