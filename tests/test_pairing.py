@@ -23,7 +23,7 @@ from maskgauge.files.pairing import in_order, pair_names
     ],
 )
 def test_pairs_by_stem_then_by_number(wanted, offered, pairs):
-    assert pair_names(wanted.split(), offered.split()) == pairs
+    assert list(pair_names(wanted.split(), offered.split())) == pairs
 
 
 @pytest.mark.parametrize(("wanted", "offered"), [("gt1 gt2", "a1 b1 a2"), ("a1 b1", "x1 x2")])

@@ -175,7 +175,7 @@ def _score(
     method = Method(settings[0].metrics, settings[0].spacing, protocol.void == "erased")
 
     def recorded(key: Key, tally: Tally, reading: Reading) -> Recorded:
-        return record(units[key[0]], tally.measurements, reading, settings[key[1]])
+        return record(units[key[0]], tally.drain(), reading, settings[key[1]])
 
     scoring = _Passes(units, rules, partial(workers.measure, method=method), recorded)
     if protocol.objects != "matched":
@@ -183,7 +183,7 @@ def _score(
     survey = proposals.survey_method(method)
 
     def assigned(key: Key, tally: Tally, reading: Reading) -> Reading:
-        return proposals.assign(units[key[0]].name, tally.measurements, reading, survey)
+        return proposals.assign(units[key[0]].name, tally, reading)
 
     matching = _Passes(units, rules, partial(workers.measure, method=survey), assigned)
     return scoring.run(matching.settle().outcomes)

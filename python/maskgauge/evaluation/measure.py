@@ -5,9 +5,10 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
-from maskgauge._core import Gauge, Measurement, PackedMask, Reference
+from maskgauge._core import Gauge, Measurement, Measurements, PackedMask, Reference
 from maskgauge.evaluation.plan import Frames
 from maskgauge.files.colours import Value, grey_level, values_of
 from maskgauge.files.relabel import Renaming, relabeled, renaming_of
@@ -50,19 +51,32 @@ class Tally:
     """One candidate's measurements, and the labels that the values of both sides were given."""
 
     def __init__(self) -> None:
-        self.measurements: list[Any] = []
+        self.measurements: list[Measurement] = []
+        self.earlier: list[Measurements] = []  # of the stretches that `extend` added
+        # For the labels and proposals of a frame, the sum of J + F of each pair over such frames.
+        self.pair_sums: dict[tuple[tuple[int, ...], tuple[int, ...]], Any] = {}
         self.applied: tuple[set[tuple[Value, int]], set[tuple[Value, int]]] = (set(), set())
         self.given: set[Value] = set()
 
     def extend(self, other: Tally) -> None:
-        self.measurements += other.measurements
+        self.earlier.append(Measurements(other.measurements))
+        for labels, sums in other.pair_sums.items():
+            self.pair_sums[labels] = self.pair_sums.get(labels, 0) + sums
         self.given |= other.given
         for own, more in zip(self.applied, other.applied, strict=True):
             own |= more
 
+    def drain(self) -> Iterator[Measurement]:
+        """The measurements that `extend` added, in order. Their memory is freed on the way."""
+        self.earlier.reverse()
+        while self.earlier:
+            stretch = self.earlier.pop()
+            yield from map(stretch.__getitem__, range(len(stretch)))
+
 
 class Result(NamedTuple):
     tallies: list[Tally]
+    frames: int
     shape: tuple[int, ...]  # of the first frame
 
 
@@ -188,13 +202,13 @@ class Loader:
                 yield Loaded(truth, relabeled(prediction.mask, second), spacing)
 
 
-def _against_all(gauge: Gauge, frame: Loaded) -> tuple[list[tuple[int, int]], Measurement]:
-    pairs = [
-        (label, proposal)
-        for label in (NOTHING, *frame.reference_mask.values)
-        for proposal in (NOTHING, *frame.prediction.values)
-    ]
-    return pairs, gauge.measure_pairs(frame.reference, frame.prediction, pairs)
+def _add_all_pairs(gauge: Gauge, frame: Loaded, tally: Tally) -> None:
+    labels = (NOTHING, *frame.reference_mask.values), (NOTHING, *frame.prediction.values)
+    scores = gauge.measure_pairs(frame.reference, frame.prediction, list(product(*labels))).values
+    j_and_f = scores[:, gauge.names.index("iou")] + scores[:, gauge.names.index("boundary_f")]
+    # In fixed point, so that the sums do not depend on how the frames were shared out.
+    exact = (j_and_f * 2**32).astype("int64").reshape(len(labels[0]), -1)
+    tally.pair_sums[labels] = tally.pair_sums.get(labels, 0) + exact
 
 
 def _measure(
@@ -220,14 +234,13 @@ def _measure(
                 gauge if frame.spacing is None or method.spacing else _gauge(method, frame.spacing)
             )
             try:
-                tally.measurements.append(
-                    _against_all(own, frame)
-                    if method.all_pairs
-                    else own.measure(frame.reference, frame.prediction, valid)
-                )
+                if method.all_pairs:
+                    _add_all_pairs(own, frame, tally)
+                else:
+                    tally.measurements.append(own.measure(frame.reference, frame.prediction, valid))
             except ValueError as error:
                 raise ValueError(f"cannot score {source.describe(item)}: {error}") from error
-    return Result(loader.tallies, shape)
+    return Result(loader.tallies, len(items), shape)
 
 
 def _gauge(method: Method, spacing: Sequence[float] | None) -> Gauge:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from maskgauge._core import Gauge, Measurement
-from maskgauge.evaluation.measure import NOTHING, Method
+from maskgauge.evaluation.measure import NOTHING, Method, Tally
 from maskgauge.files.values import Reading, objects_of
 
 MOST_PROPOSALS = 20
@@ -19,12 +18,7 @@ def survey_method(method: Method) -> Method:
     return method._replace(metrics=own, all_pairs=True)
 
 
-def assign(
-    name: str,
-    frames: Sequence[tuple[list[tuple[int, int]], Measurement]],
-    reading: Reading,
-    method: Method,
-) -> Reading:
+def assign(name: str, tally: Tally, reading: Reading) -> Reading:
     """Gives each proposal its object's label, or 0, so that the sum of J and F is greatest."""
     from scipy.optimize import linear_sum_assignment
 
@@ -38,17 +32,14 @@ def assign(
     numbered = max(proposals, default=0) if max(proposals, default=0) <= MOST_PROPOSALS else 0
     proposals += [NOTHING] * (max(len(objects), numbered) - len(proposals))
 
-    columns = [Gauge(method.metrics).names.index(score) for score in ("iou", "boundary_f")]
-    totals = np.zeros((len(objects), len(proposals)))
-    for pairs, measurement in frames if objects else ():
-        rows, offers = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-        scores = measurement.values[:, columns].sum(axis=1).reshape(len(rows), len(offers))
-        totals += scores[np.ix_(_places(objects, rows), _places(proposals, offers))]
+    totals = np.zeros((len(objects), len(proposals)), np.int64)
+    for (present, offers), sums in tally.pair_sums.items() if objects else ():
+        totals += sums[np.ix_(_places(objects, present), _places(proposals, offers))]
     chosen = zip(*linear_sum_assignment(totals, maximize=True), strict=True)
     labels = {proposals[proposal]: objects[target] for target, proposal in chosen}
     return reading._replace(prediction={x: labels.get(y, 0) for x, y in reading.prediction.items()})
 
 
-def _places(labels: Sequence[int], present: list[int]) -> list[int]:
+def _places(labels: Sequence[int], present: Sequence[int]) -> list[int]:
     """A label that a frame lacks has the scores of NOTHING, which comes first."""
     return [present.index(label) if label in present else 0 for label in labels]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,13 +40,13 @@ def _names(names: Sequence[str]) -> Any:
 
 
 def record(
-    unit: Unit, measurements: list[Measurement], reading: Reading, settings: Settings
+    unit: Unit, measurements: Iterable[Measurement], reading: Reading, settings: Settings
 ) -> Recorded:
-    """Applies the temporal terms and takes each object's means. Empties `measurements`."""
+    """Applies the temporal terms and takes each object's means."""
     protocol = settings.description
     gauge = Gauge(settings.metrics, _labels_to_score(reading, settings) or "all")
     if protocol.objects != "either" and not objects_of(reading.reference):
-        measurements[:] = [each.select([]) for each in measurements]
+        measurements = (each.select([]) for each in measurements)
     scorer = Scorer(gauge, protocol.count_empty)
     sequences, labels, frames, means = [], array("q"), array("q"), array("d")
     infinite: Counter[str] = Counter()
@@ -62,15 +62,15 @@ def record(
                     infinite.update(dict(zip(gauge.names, counts, strict=True)))
         scorer.end_sequence()
 
-    measurements.reverse()
-    for index, number in enumerate(unit.numbers):
-        scorer.record(measurements.pop(), number)
+    for index, measurement in enumerate(measurements):
+        scorer.record(measurement, unit.numbers[index])
         if unit.cases:
             end_sequence(unit.cases[index])
     end_sequence(unit.name)
 
     table = scorer.take_rows()
-    rows = table.columns(gauge)
+    rows = table.columns(gauge) | {"counted": table.counted, "diagonal": table.diagonal}
+    del table  # It is as large as its columns.
     at = np.searchsorted(unit.numbers, rows["frame"])
     sequence = _names(unit.cases)[at] if unit.cases else _names([unit.name]).repeat(len(at))
     rows = {"sequence": sequence, **rows, "frame": _names(unit.frames)[at]}
@@ -79,7 +79,6 @@ def record(
     if unit.category is not None:
         objects["category"] = _names([unit.category] * len(labels))
     _add_protocol_scores(rows, objects, protocol)
-    rows |= {"counted": table.counted, "diagonal": table.diagonal}
     return Recorded(rows, objects, infinite, scorer.summary().means)
 
 
@@ -87,7 +86,8 @@ def _add_protocol_scores(rows: Columns, objects: Columns, protocol: Protocol) ->
     if protocol.per_frame:
         rows |= protocol.per_frame(rows)
     if protocol.per_object and len(objects["label"]):
-        own = (rows["label"] == label for label in objects["label"])
+        # Under a protocol, every object has a row in every frame.
+        own = (slice(at, None, len(objects["label"])) for at in range(len(objects["label"])))
         scores = [protocol.per_object({x: y[each] for x, y in rows.items()}) for each in own]
         objects |= {name: np.array([each[name] for each in scores]) for name in scores[0]}
 

@@ -121,8 +121,8 @@ class Workers(NamedTuple):
         with closing(self._results(jobs, method, total)) as tasks:
             results = (result for task in tasks for result in task)
             for unit, candidates in jobs:
-                tallies, shape = [Tally() for _ in candidates], None
-                while (start := len(tallies[0].measurements)) < len(unit.frames):
+                tallies, shape, start = [Tally() for _ in candidates], None, 0
+                while start < len(unit.frames):
                     result = next(results)
                     shape = shape or result.shape
                     if unit.cases is None and result.shape != shape:
@@ -130,7 +130,7 @@ class Workers(NamedTuple):
                         raise mixed_sizes(source, (items[0], shape), (items[start], result.shape))
                     for tally, more in zip(tallies, result.tallies, strict=True):
                         tally.extend(more)
-                    done += len(tallies[0].measurements) - start
+                    start, done = start + result.frames, done + result.frames
                     if self.progress is not None:
                         self.progress(done, total)
                 yield tallies

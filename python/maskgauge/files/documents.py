@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from maskgauge.files.output import StrPath, atomic_write
@@ -29,6 +29,17 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def _parts(value: Any, comma: str = ", ") -> Iterator[str]:
+    """JSON text an entry at a time, so that only one column is ever held as Python numbers."""
+    if not isinstance(value, Mapping) or not value:
+        yield json.dumps(_plain(value), allow_nan=False)
+        return
+    for index, (key, each) in enumerate(value.items()):
+        yield f"{comma if index else '{'}{json.dumps(str(key))}: "
+        yield from _parts(each)
+    yield "}"
+
+
 def write_document(path: StrPath, kind: str, body: Mapping[str, Any]) -> None:
     """Writes `body`, which may hold NumPy arrays, atomically.
 
@@ -36,10 +47,8 @@ def write_document(path: StrPath, kind: str, body: Mapping[str, Any]) -> None:
     `numpy.array(..., dtype=float)` read back.
     """
     with atomic_write(path) as file:
-        file.write(f'{{"format": {FORMAT}, "kind": {json.dumps(kind)}')
-        for key, value in body.items():
-            file.write(f",\n{json.dumps(key)}: {json.dumps(_plain(value), allow_nan=False)}")
-        file.write("}\n")
+        file.writelines(_parts({"format": FORMAT, "kind": kind, **body}, ",\n"))
+        file.write("\n")
 
 
 def parse_json(text: bytes, where: StrPath) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
@@ -92,7 +93,8 @@ def _walk(path: str, parts: tuple[str, ...], stack: Stack, above: set[str]) -> I
     with os.scandir(path) as entries:
         for entry in entries:
             if not entry.name.startswith(_NOT_FRAMES):
-                (folders if entry.is_dir() else names).append(entry.name)
+                # Both sides mostly have the same names, which then take memory once.
+                (folders if entry.is_dir() else names).append(sys.intern(entry.name))
     yield _Folder(parts, Files(path, stack), names)
     for name in folders:
         yield from _walk(os.path.join(path, name), (*parts, name), stack, above | {real})
@@ -165,7 +167,7 @@ def _list_folders(path: str, name: str, every: list[_Folder], stack: Stack) -> L
 
 
 def _folder_clip(name: str, files: Files, names: list[str]) -> Clip:
-    by_stem = {stem_of(each): each for each in names}
+    by_stem = {sys.intern(stem_of(each)): each for each in names}
     if len(by_stem) < len(names):
         twins = [f"{x} and {by_stem[stem_of(x)]}" for x in names if by_stem[stem_of(x)] != x]
         raise ValueError(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 _DIGITS = re.compile(r"([0-9]+)")
 MOST_NAMED = 12
@@ -65,15 +66,18 @@ def frame_numbers(names: Sequence[str]) -> Sequence[int] | None:
         numbers = list(map(int, names))
     else:
         numbers = [each[0] for each in _numbers(names) if len(each) == 1]
-    fit = len(set(numbers)) == len(names) and max(numbers, default=0) < 1 << 62
-    return numbers if fit else None
+    if len(numbers) < len(names) or max(numbers, default=0) >= 1 << 62:
+        return None
+    return None if any(x == y for x, y in pairwise(sorted(numbers))) else array("q", numbers)
 
 
-def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> list[int | None]:
+def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> Sequence[int | None]:
     """For each wanted stem, the index of the offered one with the same stem, else the same number.
 
     Position never decides. Raises ValueError where a number fits more than one.
     """
+    if wanted == offered:
+        return range(len(wanted))
     by_name = {composed(name): index for index, name in enumerate(offered)}
     pairs = [by_name.get(composed(name)) for name in wanted]
     if None not in pairs:
