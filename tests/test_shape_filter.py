@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from scipy.special import expit, logit
+from scipy.special import expit
 
 import maskgauge as mg
 from maskgauge import _core
@@ -135,12 +135,16 @@ def test_correction_is_the_normalized_weighted_product():
     np.testing.assert_allclose(step.probability, inside / (inside + outside), atol=1e-4)
 
 
-def test_a_hard_mask_becomes_its_clipped_signed_distance():
-    step = mg.ShapeFilter(0.3).update(disc(60))
-    distance = mg.signed_distance(disc(60))
-    near = abs(distance) < 8
-    np.testing.assert_allclose(logit(step.probability[near]), -distance[near], atol=1e-3)
-    np.testing.assert_array_equal(step.probability[~near], disc(60)[~near])
+@pytest.mark.parametrize("share", [0.002, 0.05, 0.5, 0.95, 0.998, 1])
+@pytest.mark.parametrize("shape", [(1, 300), (300, 1), (65, 63), (40, 64), (37, 201)])
+def test_a_hard_mask_becomes_its_clipped_signed_distance(shape, share):
+    mask = np.random.default_rng(0).random(shape) < share
+    for each in (mask, np.pad(mask, (11, 75))):
+        distance = mg.signed_distance(each)
+        expected = np.where(abs(distance) < 8, expit(-distance), each)
+        np.testing.assert_allclose(
+            mg.ShapeFilter(0.3).update(each).probability, expected, atol=1e-6
+        )
 
 
 @pytest.mark.parametrize("gain", [0.25, 0.5, 0.75])

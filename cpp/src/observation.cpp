@@ -114,11 +114,8 @@ void Observation::soften(const Grid& grid) {
   if (box.empty()) {
     return;
   }
-  const Plane& field = shape_.log_odds.window();
-  queries_.fill(box);
-  nearest_.prepare(grid, 1);
-  nearest_.write_signed(shape_.mask, queries_, {field.first, box, {0, field.stride, 1}}, -1);
-  kernels<FieldKernels>().clip(field.first, box.volume());
+  kernels<FieldKernels>().soften(shape_.mask.bits(), shape_.log_odds.window(),
+                                 distances_.reserve((box.length(1) + 5) * soften_stride(box)));
 }
 
 } // namespace maskgauge::detail

@@ -1,7 +1,6 @@
 // A segmenter's output, as the shape filter takes it.
 #pragma once
 
-#include "nearest.hpp"
 #include "read.hpp"
 #include "registration.hpp"
 
@@ -28,9 +27,8 @@ private:
   Shape shape_;
   bool soft_ = false;
   Buffer<float> dense_;
-  Bitmap queries_;
+  Buffer<std::uint8_t> distances_;
   Reader reader_;
-  Nearest nearest_;
 };
 
 } // namespace maskgauge::detail

@@ -3,6 +3,7 @@
 #include "kernels/simd.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace maskgauge::detail {
@@ -290,7 +291,94 @@ Floats clipped(Floats values) {
   return xsimd::min(xsimd::max(values, Floats(-certain)), Floats(certain));
 }
 
-void clip(float* values, Index count) { transform(values, count, values, clipped); }
+using Bytes = xsimd::batch<std::uint8_t>;
+/// Distances from this one on are all clipped alike.
+constexpr std::uint8_t far = static_cast<std::uint8_t>(certain) + 1;
+/// Set in a byte for a pixel inside the mask. The other bits hold a distance.
+constexpr std::uint8_t inside_bit = 0x80;
+
+struct SpreadBits {
+  std::uint8_t bytes[256][8]{};
+  constexpr SpreadBits() {
+    for (int bit = 0; bit < 256 * 8; ++bit) {
+      bytes[bit / 8][bit % 8] = (bit / 8 >> bit % 8 & 1) != 0 ? inside_bit : 0;
+    }
+  }
+};
+
+/// The distance along a column to the other class, by way of the pixel before.
+Bytes next_distance(Bytes side, Bytes before) {
+  const Bytes further = xsimd::min((before & Bytes(~inside_bit & 0xFF)) + Bytes(1), Bytes(far));
+  return xsimd::select((before & Bytes(inside_bit)) == side, further, Bytes(1));
+}
+
+/// Exact, like Nearest. But squares up to the clip fit in a byte, which is several times as fast.
+void soften(const Bits& mask, const Plane& out, std::uint8_t* scratch) {
+  static constexpr SpreadBits spread;
+  const Box box = out.box;
+  const Index stride = soften_stride(box);
+  const Index span = stride - 2 * word_bits;
+  const Index first = box.begin[2] - box.first_column() * word_bits;
+  const Index width = box.length(2);
+  std::uint8_t* const rows = scratch + word_bits;
+  std::uint8_t* const below = rows + box.length(1) * stride;
+  std::uint8_t* const to_inside = below + stride;
+  std::uint8_t* const to_outside = to_inside + stride;
+  std::uint8_t* const squares = to_outside + stride;
+
+  for (Index y = 0; y < box.length(1); ++y) {
+    std::uint8_t* row = rows + y * stride;
+    for (Index x = 0; x < span; x += word_bits) {
+      const Word word = mask.word(0, box.begin[1] + y, box.first_column() + x / word_bits);
+      for (Index bit = 0; bit < word_bits; bit += 8) {
+        std::memcpy(row + x + bit, spread.bytes[word >> bit & 0xFF], 8);
+      }
+    }
+    for (Index x = 0; x < span; x += Index{Bytes::size}) {
+      const Bytes side = Bytes::load_unaligned(row + x);
+      const Bytes above = y > 0 ? Bytes::load_unaligned(row + x - stride) : side | Bytes(far);
+      (side | next_distance(side, above)).store_unaligned(row + x);
+    }
+  }
+
+  std::memcpy(below, below - stride, static_cast<std::size_t>(span));
+  std::memset(to_inside - word_bits, far * far, static_cast<std::size_t>(2 * stride));
+  for (Index y = box.length(1) - 1; y >= 0; --y) {
+    const std::uint8_t* row = rows + y * stride;
+    for (Index x = 0; x < span; x += Index{Bytes::size}) {
+      const Bytes own = Bytes::load_unaligned(row + x);
+      const Bytes side = own & Bytes(inside_bit);
+      const Bytes least =
+          xsimd::min(own ^ side, next_distance(side, Bytes::load_unaligned(below + x)));
+      (side | least).store_unaligned(below + x);
+      const auto inside = side != Bytes(0);
+      xsimd::select(inside, Bytes(0), least * least).store_unaligned(to_inside + x);
+      xsimd::select(inside, least * least, Bytes(0)).store_unaligned(to_outside + x);
+    }
+    // The frame's edge is not a contour.
+    std::memset(to_outside + first - far, far * far, far);
+    std::memset(to_outside + first + width, far * far, far);
+    for (Index x = 0; x < span; x += Index{Bytes::size}) {
+      const auto nearest = [x](const std::uint8_t* line) {
+        Bytes least = Bytes::load_unaligned(line + x);
+        for (int step = 1; step < far; ++step) {
+          const Bytes either = xsimd::min(Bytes::load_unaligned(line + x - step),
+                                          Bytes::load_unaligned(line + x + step));
+          least = xsimd::min(least, either + Bytes(static_cast<std::uint8_t>(step * step)));
+        }
+        return least;
+      };
+      const Bytes side = Bytes::load_unaligned(row + x) & Bytes(inside_bit);
+      (side | nearest(to_inside) | nearest(to_outside)).store_unaligned(squares + x);
+    }
+    float* __restrict values = out.at(box.begin[1] + y, box.begin[2]);
+    for (Index x = 0; x < width; ++x) {
+      const int code = squares[first + x];
+      const float depth = sqrtf(static_cast<float>(code & ~inside_bit)) - 0.5F;
+      values[x] = (depth < certain ? depth : certain) * static_cast<float>((code >> 7) * 2 - 1);
+    }
+  }
+}
 
 RowSurvey survey(const float* probabilities, Index count) {
   xsimd::batch_bool<float> soft(false);
@@ -332,7 +420,7 @@ void to_probabilities(const float* log_odds, Index count, float* out) {
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(FieldKernels, blend, threshold, threshold_cells, compare, overlap, clip,
+MASKGAUGE_EXPORT_KERNELS(FieldKernels, blend, threshold, threshold_cells, compare, overlap, soften,
                          survey, to_log_odds, to_probabilities)
 
 } // namespace maskgauge::detail

@@ -79,6 +79,11 @@ struct Cell {
 /// What a cell of log-odds holds, as flags.
 enum Holds : std::uint8_t { holds_inside = 1, holds_outside = 2, holds_possible = 4 };
 
+/// The bytes from one row of the scratch memory of `soften` to the next. It needs 5 spare rows.
+constexpr Index soften_stride(const Box& box) {
+  return (box.end_column() - box.first_column() + 2) * word_bits;
+}
+
 struct FieldKernels {
   /// Writes the weighted mean of `state`, with each cell's `bend`, and of `measured`, whose shift
   /// is zero. Either may be null. `out` is one row of cells; `bend` and `holds` have an element for
@@ -95,7 +100,9 @@ struct FieldKernels {
                   const Point& offset, bool bending, Moments* out);
   /// How many pixels p of `mask` have p + offset in `other`.
   Index (*overlap)(const Bits& mask, const Point& offset, const Bits& other);
-  void (*clip)(float* values, Index count);
+  /// Writes the mask's signed distance, negated and clipped. `out` reaches past the mask by more
+  /// than the clip, or to the frame's edge.
+  void (*soften)(const Bits& mask, const Plane& out, std::uint8_t* scratch);
   RowSurvey (*survey)(const float* probabilities, Index count);
   void (*to_log_odds)(const float* probabilities, Index count, float* out);
   void (*to_probabilities)(const float* log_odds, Index count, float* out);
