@@ -437,3 +437,27 @@ def test_gain_one_returns_labels_exactly(images):
     np.testing.assert_array_equal(
         [step.mask for step in run(mg.LabelShapeFilter(1), images)], images
     )
+
+
+def test_a_grey_image_is_refused_as_labels_before_it_fills_the_memory():
+    grey = np.random.default_rng(0).integers(0, 4096, (300, 400))
+    with pytest.raises(ValueError, match="4095 labels.*floats"):
+        mg.LabelShapeFilter(0.5).update(grey)
+
+
+def test_a_shape_that_changes_abruptly_on_a_clean_image_keeps_the_highest_gain():
+    before, after = disc(100), disc(100, radius=12) | (disc(112, radius=30) & (X > 105))
+    schedule = mg.GainSchedule([0.6, 0.9], [1, 0.2])
+    image = mg.noisy_image(after, 6)
+    assert mg.bhattacharyya(image, before, margin=10) > 0.8  # The prediction alone reads as noise.
+    tracker = mg.ShapeFilter(schedule)
+    for _ in range(3):
+        tracker.update(before, mg.noisy_image(before, 6))
+    np.testing.assert_array_equal(tracker.update(after, image).mask, after)
+
+
+def test_a_measurement_that_strays_does_not_change_the_contrast():
+    image = mg.noisy_image(disc(100), 15)
+    tracker = mg.ShapeFilter(SCHEDULE)
+    first = tracker.update(disc(100), image)
+    assert tracker.update(disc(115), image).contrast == first.contrast

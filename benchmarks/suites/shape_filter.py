@@ -1,6 +1,7 @@
 from typing import ClassVar
 
 import numpy as np
+from PIL import Image
 
 import maskgauge as mg
 
@@ -8,26 +9,40 @@ from . import inputs
 
 SCHEDULE = mg.GainSchedule([0.76, 0.9, 0.98], [1, 0.7, 0.3])
 # A DAVIS sequence, the noise, and whether the segmenter gives probabilities.
-CASES = {
+SIMULATED = {
     "clean": ("camel", 8, False),
     "small object": ("kite-surf", 8, False),
     "noisy, specks all over": ("camel", 45, False),
     "noisy probabilities": ("camel", 45, True),
 }
+CASES = [*SIMULATED, "colour frames, OSVOS masks"]
+COUNT = 20
 
 
-def frames(case: str, count: int = 20) -> list[tuple[np.ndarray, np.ndarray]]:
+def frames(case: str) -> list[tuple[np.ndarray, np.ndarray]]:
     """Measurements and images of 854x480, there and back, so that they can be played in a loop."""
-    sequence, noise, soft = CASES[case]
-    folder = inputs.data_folder() / "davis2016/DAVIS/Annotations/480p" / sequence
-    masks = [inputs.read_binary(path) for path in sorted(folder.glob("*.png"))[:count]]
+    root = inputs.data_folder() / "davis2016"
+    if case not in SIMULATED:
+        paths = sorted(root.glob("DAVIS/JPEGImages/480p/blackswan/*.jpg"))[:COUNT]
+        masks = (root / f"results/osvos/blackswan/{path.stem}.png" for path in paths)
+        pairs = list(
+            zip(
+                map(inputs.read_binary, masks),
+                (np.array(Image.open(path)) for path in paths),
+                strict=True,
+            )
+        )
+        return pairs + pairs[::-1]
+    sequence, noise, soft = SIMULATED[case]
+    paths = sorted(root.glob(f"DAVIS/Annotations/480p/{sequence}/*.png"))[:COUNT]
+    truths = [inputs.read_binary(path) for path in paths + paths[::-1]]
+    images = [mg.noisy_image(truth, noise, seed=seed) for seed, truth in enumerate(truths)]
     segmenter = mg.BayesianSegmenter()
-    images = [mg.noisy_image(mask, noise, seed=n) for n, mask in enumerate(masks + masks[::-1])]
     return [((segmenter.probability if soft else segmenter)(image), image) for image in images]
 
 
 class Update:
-    params: ClassVar = list(CASES)
+    params: ClassVar = CASES
     param_names: ClassVar = ["case"]
 
     def setup(self, case: str) -> None:

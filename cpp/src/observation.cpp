@@ -29,7 +29,7 @@ float narrowed(std::uint16_t half) {
 }
 
 template <class T> void read_row(const std::byte* row, Index stride, Index count, float* out) {
-  if (std::is_same_v<T, float> && stride == sizeof(float)) {
+  if (std::is_same_v<T, float> && stride == sizeof(float) && count > 0) {
     std::memcpy(out, row, static_cast<std::size_t>(count) * sizeof(float));
     return;
   }

@@ -10,6 +10,10 @@ namespace {
 
 using detail::Box;
 
+/// Each label holds a window of floats. A grey image taken for labels would exhaust the memory.
+constexpr Index most_frames_of_windows = 16;
+constexpr Index spare_window_pixels = Index{1} << 25;
+
 template <class T> T* pixel(const View<T>& image, Index y, Index x) {
   return image.data() + y * image.strides()[0] + x * image.strides()[1];
 }
@@ -153,11 +157,20 @@ LabelStep LabelShapeFilter::advance(const PackedMask* labels, const Dims& shape,
   for (const Label label : labels != nullptr ? labels->values() : std::span<const Label>{}) {
     next.objects.try_emplace(label);
   }
+  Index room = spare_window_pixels + most_frames_of_windows * shape[0] * shape[1];
   for (auto& [label, step] : next.objects) {
     if (labels != nullptr) {
       tracker_->observe(*labels, label);
     }
     step = tracker_->advance(step, labels != nullptr, inputs);
+    room -= step.track_ ? step.track_->deformation.cells().volume() : 0;
+    if (room < 0) {
+      throw std::invalid_argument(
+          "measurement has " + std::to_string(next.objects.size()) +
+          " labels, whose boxes together cover more than the limit of 16 frames and 2^25 pixels. "
+          "If "
+          "its values are soft, give them to a ShapeFilter as floats from 0 to 1");
+    }
   }
   std::erase_if(next.objects,
                 [](const auto& object) { return object.second.status == TrackStatus::absent; });

@@ -56,8 +56,8 @@ public:
   TrackStatus status = TrackStatus::absent;
   /// The gain for this frame's contrast.
   double gain = 1;
-  /// Bhattacharyya's beta over the predicted shape, or if there is none over the measured one. NaN
-  /// without an image or a shape.
+  /// Bhattacharyya's beta over the predicted shape, mended if it plainly missed the object, or at
+  /// the start over the measured one. NaN without an image or a shape.
   double contrast = std::numeric_limits<double>::quiet_NaN();
   /// The centroid at the start, moved with the object since.
   Vector2 position{};
@@ -75,6 +75,7 @@ public:
 private:
   friend class detail::Tracker;
   friend class LabelStep;
+  friend class LabelShapeFilter;
   Dims shape_;
   std::shared_ptr<const detail::Track> track_;
 };
@@ -116,6 +117,7 @@ private:
 };
 
 /// A ShapeFilter for each non-zero value of a label image, which is read once for them all.
+/// Throws if the objects' boxes together cover more than 16 frames and 2^25 pixels.
 class LabelShapeFilter {
 public:
   explicit LabelShapeFilter(GainSchedule gain, const FilterOptions& options = {});

@@ -37,6 +37,8 @@ def read_triples(
     annotated = with_images(references, predictions, are_masks=True)
     if unannotated:
         by_name = {pair[0].name: pair for pair in with_images(predictions, images)}
+        if lost := [found.name for _, found in annotated if found.name not in by_name]:
+            raise ValueError(f"{predictions} holds references too; give the folder of {lost[0]}")
         walked = [by_name[found.name] for _, found in annotated]
     else:
         pictures = [each for _, each in with_images(references, images)]
