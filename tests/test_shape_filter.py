@@ -441,7 +441,7 @@ def test_gain_one_returns_labels_exactly(images):
 
 def test_a_grey_image_is_refused_as_labels_before_it_fills_the_memory():
     grey = np.random.default_rng(0).integers(0, 4096, (300, 400))
-    with pytest.raises(ValueError, match="4095 labels.*floats"):
+    with pytest.raises(ValueError, match=r"4095 labels.*floats"):
         mg.LabelShapeFilter(0.5).update(grey)
 
 
