@@ -84,8 +84,8 @@ void FlowEstimator::from_optical(const AnyView& flow, const Bitmap& mask, Vector
         throw std::invalid_argument("flow is not finite at " + text(Dims{y, x}) +
                                     "; fill its gaps, or leave the flow out for this frame");
       }
-      Moments& cell = moments_[cell_index(before, y, x)];
-      cell = cell + Moments{1, 0, 1, -bend(seen.x - motion.x), -bend(seen.y - motion.y)};
+      FlowSums& cell = moments_[cell_index(before, y, x)];
+      cell = cell + FlowSums{1, 0, 1, -bend(seen.x - motion.x), -bend(seen.y - motion.y)};
     }
   });
   solve(cells, out);
@@ -94,8 +94,8 @@ void FlowEstimator::from_optical(const AnyView& flow, const Bitmap& mask, Vector
 /// Least squares for each cell, over it and its neighbours.
 void FlowEstimator::solve(const Box& cells, Deformation& out) {
   // A move of the whole belongs to the velocity. Left in, the two would drift against each other.
-  const Shift whole = std::accumulate(moments_.begin(), moments_.end(), Moments{}).flow(1);
-  for (Moments& cell : moments_) {
+  const Shift whole = std::accumulate(moments_.begin(), moments_.end(), FlowSums{}).flow(1);
+  for (FlowSums& cell : moments_) {
     cell.xd += cell.xx * whole.x + cell.xy * whole.y;
     cell.yd += cell.xy * whole.x + cell.yy * whole.y;
   }
@@ -103,10 +103,10 @@ void FlowEstimator::solve(const Box& cells, Deformation& out) {
   const auto width = static_cast<std::size_t>(cells.length(2) / cell_side);
   const std::size_t count = moments_.size();
   smoothed_.resize(count);
-  const auto mix = [](const Moments& before, const Moments& centre, const Moments& after) {
+  const auto mix = [](const FlowSums& before, const FlowSums& centre, const FlowSums& after) {
     return centre + (before + after) * 0.5F;
   };
-  const Moments none;
+  const FlowSums none;
   for (std::size_t row = 0; row < count; row += width) {
     for (std::size_t cell = row; cell < row + width; ++cell) {
       smoothed_[cell] = mix(cell > row ? moments_[cell - 1] : none, moments_[cell],

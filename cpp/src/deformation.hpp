@@ -48,8 +48,8 @@ public:
 private:
   void solve(const Box& cells, Deformation& out);
 
-  std::vector<Moments> moments_;
-  std::vector<Moments> smoothed_;
+  std::vector<FlowSums> moments_;
+  std::vector<FlowSums> smoothed_;
 };
 
 } // namespace maskgauge::detail

@@ -41,7 +41,7 @@ Vector2 centroid(const Bitmap& mask) {
 }
 
 std::optional<Vector2> register_nearby(const Prediction& predicted, const Shape& measured,
-                                       Vector2 stop, std::vector<Moments>& scratch) {
+                                       Vector2 stop, std::vector<FlowSums>& scratch) {
   const auto area = static_cast<double>(predicted.mask.count());
   const double smaller = std::min(area, static_cast<double>(measured.mask.count()));
   if (smaller == 0) {
@@ -82,7 +82,7 @@ std::optional<Vector2> register_nearby(const Prediction& predicted, const Shape&
   kernels<FieldKernels>().compare(predicted.log_odds, {measured.log_odds.plane(), -best},
                                   predicted.contour, predicted.log_odds.offset, true,
                                   scratch.data());
-  const Shift rest = std::accumulate(scratch.begin(), scratch.end(), Moments{}).flow(1e-3F);
+  const Shift rest = std::accumulate(scratch.begin(), scratch.end(), FlowSums{}).flow(1e-3F);
   return to_vector(best) + Vector2{std::clamp(rest.x, -1.F, 1.F), std::clamp(rest.y, -1.F, 1.F)};
 }
 

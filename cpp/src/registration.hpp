@@ -50,7 +50,7 @@ struct Prediction {
 /// How far `predicted` must move, or nothing if `measured` shows no sign of it nearby. The search
 /// starts from no move, and from `stop`: the move that undoes the predicted motion.
 std::optional<Vector2> register_nearby(const Prediction& predicted, const Shape& measured,
-                                       Vector2 stop, std::vector<Moments>& scratch);
+                                       Vector2 stop, std::vector<FlowSums>& scratch);
 /// The move between the centroids, if it makes the two masks mostly agree.
 std::optional<Vector2> register_anywhere(const Bitmap& before, const Bitmap& after);
 

@@ -70,7 +70,7 @@ private:
   Bitmap scratch_;
   Deformation bend_;
   Deformation error_;
-  std::vector<Moments> moments_;
+  std::vector<FlowSums> moments_;
   std::vector<std::uint8_t> holds_;
   std::vector<std::uint8_t> holds_beside_;
   FlowEstimator flow_;

@@ -192,7 +192,7 @@ float total(const float (&part)[cell_side]) {
   return ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
 }
 
-Moments cell_moments(const Carried<1>& from, const Patch<cell_side>& to) {
+FlowSums cell_moments(const Carried<1>& from, const Patch<cell_side>& to) {
   float parts[5][cell_side];
   for (Index column = 0; column < cell_side; column += strip_lanes) {
     Strip sums[5] = {0.F, 0.F, 0.F, 0.F, 0.F};
@@ -219,7 +219,7 @@ Moments cell_moments(const Carried<1>& from, const Patch<cell_side>& to) {
 }
 
 void compare(const Moved& from, const Moved& to, std::span<const Cell> cells, const Point& offset,
-             bool bending, Moments* out) {
+             bool bending, FlowSums* out) {
   for (const Cell& cell : cells) {
     const Index y = cell.y + offset[1];
     const Index x = cell.x + offset[2];

@@ -31,17 +31,17 @@ struct Shift {
 };
 
 /// Weighted sums over a cell, of a field's gradient (x, y) and of its change d to another field.
-struct Moments {
+struct FlowSums {
   float xx = 0;
   float xy = 0;
   float yy = 0;
   float xd = 0;
   float yd = 0;
 
-  Moments operator+(const Moments& other) const {
+  FlowSums operator+(const FlowSums& other) const {
     return {xx + other.xx, xy + other.xy, yy + other.yy, xd + other.xd, yd + other.yd};
   }
-  Moments operator*(float factor) const {
+  FlowSums operator*(float factor) const {
     return {xx * factor, xy * factor, yy * factor, xd * factor, yd * factor};
   }
   /// The move that best explains the change, by least squares (Lucas and Kanade, 1981). It is
@@ -97,7 +97,7 @@ struct FieldKernels {
   /// Compares two fields on each cell. The cells move by `offset`; only `from` has a shift, and
   /// bends if `bending`. A pixel counts for less as `from` grows certain.
   void (*compare)(const Moved& from, const Moved& to, std::span<const Cell> cells,
-                  const Point& offset, bool bending, Moments* out);
+                  const Point& offset, bool bending, FlowSums* out);
   /// How many pixels p of `mask` have p + offset in `other`.
   Index (*overlap)(const Bits& mask, const Point& offset, const Bits& other);
   /// Writes the mask's signed distance, negated and clipped. `out` reaches past the mask by more
