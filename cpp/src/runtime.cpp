@@ -87,8 +87,8 @@ int default_threads() {
     return std::max(1, std::min(allowed_cpus(), quota));
   }
   int threads = 0;
-  const char* end = asked.data() + asked.size();
-  if (std::from_chars(asked.data(), end, threads).ptr != end || threads < 1) {
+  const char* end = std::from_chars(asked.data(), asked.data() + asked.size(), threads).ptr;
+  if (end != asked.data() + asked.size() || threads < 1) {
     throw std::invalid_argument("MASKGAUGE_THREADS is '" + std::string(asked) +
                                 "'; set it to a positive whole number, or unset it");
   }

@@ -35,8 +35,8 @@ template <class T> struct Chunk {
   /// The element at the lowest set bit.
   [[nodiscard]] Word first_of(Word bits) const {
     T value = 0;
-    const auto position = static_cast<std::size_t>(skipped + std::countr_zero(bits));
-    std::memcpy(&value, data + position * sizeof(T), sizeof(T));
+    const int position = skipped + std::countr_zero(bits);
+    std::memcpy(&value, data + static_cast<std::size_t>(position) * sizeof(T), sizeof(T));
     return value;
   }
 };

@@ -22,6 +22,7 @@ std::uint32_t narrow_as(const std::byte* first, Index stride, Index count,
       T value{};
       std::memcpy(&value, first + index * step, sizeof(T));
       if constexpr (std::is_integral_v<T>) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): `any` reports a negative value
         out[index] = static_cast<SmallLabel>(value);
         any |= value;
       } else {
