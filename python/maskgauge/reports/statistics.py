@@ -1,8 +1,9 @@
 """Intervals and tests for a mean of units that are independent: sequences, or blocks of frames.
 
-Scores are skewed, since most sequences go well and a few fail, and Student's t alone then promises
-too much. So every interval and p-value is that of the studentized bootstrap, or that of Student's t
-where this is more cautious. See Efron and Tibshirani, "An Introduction to the Bootstrap", 1993.
+Scores are skewed, since most sequences go well and a few fail, and Student's t alone then misleads
+in two ways. Its intervals promise too much, so they are widened to the studentized bootstrap's. Its
+paired test overlooks a method that wins everywhere but by uneven amounts, so the randomization test
+may overrule it. See Efron and Tibshirani, "An Introduction to the Bootstrap", 1993.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ Floats: TypeAlias = "NDArray[np.float64]"
 
 LEVEL = 0.05
 RESAMPLES = 4000
-# With more units than this the two methods agree, and the resamples would only cost memory.
+# With more units than this Student's t suffices, and the resamples would only cost memory.
 MOST_RESAMPLED = 1000
 # A resample of few units often repeats one of them, and would have no spread to divide by.
 LEAST_SPREAD = 0.1
@@ -33,42 +34,45 @@ class Resampler:
     def __init__(self, units: int, seed: int = 0) -> None:
         self._units = units
         draws = RESAMPLES if 1 < units <= MOST_RESAMPLED else 0
-        counts = np.random.default_rng(seed).multinomial(units, [1 / units] * units, draws)
-        self._shares = counts.T / units
+        random = np.random.default_rng(seed)
+        self._shares = random.multinomial(units, [1 / units] * units, draws).T / units
+        self._signs = random.choice([-1 / units, 1 / units], (units, draws))
+        self._root = np.sqrt(units - 1) if units > 1 else np.nan
 
     def margins(self, values: Floats) -> tuple[Floats, Floats]:
         """How far the 95% interval of each row's mean reaches below it and above it."""
         from scipy.special import stdtrit
 
-        error, pivots = self._error_and_pivots(values)
+        spread = values.std(axis=1)
         below = above = stdtrit(self._units - 1, 1 - LEVEL / 2)
-        if pivots.size:
+        if self._shares.size:
+            scaled = _centred(values) / np.where(spread > 0, spread, 1)[:, None]
+            means = scaled @ self._shares
+            variances = np.maximum(scaled**2 @ self._shares - means**2, LEAST_SPREAD**2)
+            pivots = means * self._root / np.sqrt(variances)
             least, most = np.quantile(pivots, [LEVEL / 2, 1 - LEVEL / 2], axis=1)
             below, above = np.maximum(below, most), np.maximum(above, -least)
-        return below * error, above * error
+        return below * spread / self._root, above * spread / self._root
 
-    def p_values(self, values: Floats, means: Floats) -> Floats:
-        """Two-sided, for the hypothesis that each row's true mean is 0. `means` are estimates."""
+    def p_values(self, differences: Floats, means: Floats) -> Floats:
+        """Two-sided, for the hypothesis that two methods are equal. `means` are the estimates.
+
+        Of equal methods, either might as well have had the other's score in any unit.
+        """
         from scipy.special import stdtr
 
-        error, pivots = self._error_and_pivots(values)
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.where(means == 0, 0, means / error)
-        tail: Floats = stdtr(self._units - 1, -abs(t))
-        if pivots.size:
-            beyond = pivots * np.sign(t)[:, None] >= abs(t)[:, None]
-            tail = np.maximum(tail, beyond.mean(axis=1))
-        return np.minimum(2 * tail, 1)
+            t = np.where(means == 0, 0, means * self._root / differences.std(axis=1))
+        swapped = (_centred(differences) + means[:, None]) @ self._signs
+        as_large = np.count_nonzero(abs(swapped) >= abs(means)[:, None] * (1 - 1e-9), axis=1)
+        randomized = (as_large + 1) / (swapped.shape[1] + 1)
+        p: Floats = np.minimum(2 * stdtr(self._units - 1, -abs(t)), randomized)
+        return p
 
-    def _error_and_pivots(self, values: Floats) -> tuple[Floats, Floats]:
-        """Each row's standard error, and the t statistic of each of its resamples."""
-        centred = values - values.mean(axis=1, keepdims=True)
-        spread = np.sqrt(np.mean(centred**2, axis=1))
-        scaled = centred / np.where(spread > 0, spread, 1)[:, None]
-        means = scaled @ self._shares
-        variances = np.maximum(scaled**2 @ self._shares - means**2, LEAST_SPREAD**2)
-        root = np.sqrt(self._units - 1) if self._units > 1 else np.nan
-        return spread / root, means * root / np.sqrt(variances)
+
+def _centred(values: Floats) -> Floats:
+    centred: Floats = values - values.mean(axis=1, keepdims=True)
+    return centred
 
 
 def holm(p_values: Floats) -> Floats:
