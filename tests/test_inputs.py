@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import maskgauge as mg
 from masks import SQUARE, generators, random_mask, random_shape
@@ -166,3 +167,16 @@ def test_one_family_twice():
     assert scores["weighted_accuracy_paper"] == 1 - scores["weighted_error"]
     assert scores["quality_paper"] == scores["quality"]
     assert "normalization: object; normalization_paper: paper" in repr(scores)
+
+
+def test_channels_never_pass_for_a_volume():
+    for mode in ("RGB", "RGBA", "LA"):
+        image = Image.fromarray(SQUARE != 0).convert(mode)
+        for call in (mg.edt, mg.Reference, lambda x: mg.score(x, x)):
+            with pytest.raises(ValueError, match=f"mode {mode}; give one channel"):
+                call(image)
+    for shape in [(2, 1, 8, 9), (2, 8, 9, 1), (2, 8, 9, 3)]:
+        frames = np.ones(shape, bool)
+        with pytest.raises(ValueError, match="channels"):
+            mg.score_sequence(frames, frames)
+        assert mg.score_sequence(list(frames), list(frames))["tp"][0] == frames[0].size

@@ -1,6 +1,7 @@
 """Labels, time and summaries."""
 
 import pickle
+from copy import copy as shallow_copy
 
 import numpy as np
 import pandas
@@ -285,3 +286,17 @@ def test_a_reference_owns_its_pixels():
     kept = mg.Reference(r)
     r[...] = False
     assert mg.score(pickle.loads(pickle.dumps(kept)), SQUARE)["iou"] == 1
+
+
+@pytest.mark.parametrize("kind", [mg.Scorer, mg.LabelScorer])
+def test_a_copied_scorer_goes_its_own_way(kind):
+    scorer = kind()
+    scorer.update(SQUARE, SQUARE)
+    twin = shallow_copy(scorer)
+    twin.update(SQUARE, EMPTY)
+    assert (scorer.summary()["iou"], twin.summary()["iou"]) == (1, 0.5)
+
+
+def test_tables_are_equal_if_their_columns_are():
+    same, again, other = (mg.score_sequence([SQUARE] * 2, [x] * 2) for x in (SQUARE, SQUARE, EMPTY))
+    assert same == again != other

@@ -73,6 +73,17 @@ py::array as_array(py::handle object, const char* name) {
   return array;
 }
 
+py::array as_mask_array(py::handle object, const char* name) {
+  // As an array, a Pillow image's channels would pass for the last axis of a volume.
+  if (!py::isinstance<py::array>(object) && py::hasattr(object, "getbands") &&
+      py::len(object.attr("getbands")()) > 1) {
+    throw py::value_error(std::string(name) + " is an image of mode " +
+                          text_of(object.attr("mode")) +
+                          "; give one channel, as image.convert('L'), or for files use evaluate()");
+  }
+  return as_array(object, name);
+}
+
 AnyView view_of(const py::array& array, const char* name) {
   const auto rank = static_cast<std::size_t>(array.ndim());
   if (rank > 3) {
@@ -105,7 +116,7 @@ HeldMask::HeldMask(py::handle object, const char* name)
       return;
     }
   }
-  py::array array = as_array(object, name);
+  py::array array = as_mask_array(object, name);
   mask_.emplace(view_of(array, name));
   owner_ = std::move(array);
 }

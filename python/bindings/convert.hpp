@@ -16,6 +16,8 @@ namespace py = pybind11;
 /// Any array-like as a NumPy array of bool, integer or float in native byte order. It shares the
 /// caller's memory where it can. Errors start with `name`.
 py::array as_array(py::handle object, const char* name);
+/// The same for a mask, which has one channel.
+py::array as_mask_array(py::handle object, const char* name);
 /// Valid while `array`, which came from as_array, lives.
 AnyView view_of(const py::array& array, const char* name);
 

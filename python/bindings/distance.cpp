@@ -28,7 +28,7 @@ py::array output_for(const py::array& mask, const AnyView& view, py::handle out)
 template <class Settings, class Transform>
 py::array transformed(py::handle mask, py::handle out, const Settings& options,
                       Transform transform) {
-  const py::array source = as_array(mask, "mask");
+  const py::array source = as_mask_array(mask, "mask");
   const AnyView view = view_of(source, "mask");
   py::array result = output_for(source, view, out);
   const View<float> target = writable_view<float>(result);

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
 
@@ -81,6 +83,13 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
 
     def __len__(self) -> int:
         return len(self._columns)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Table):
+            return NotImplemented
+        return self.settings == other.settings and all(
+            np.array_equal(column, other[name]) for name, column in self.items()
+        )
 
     @property
     def settings(self) -> dict[str, Any]:

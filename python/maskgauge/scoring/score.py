@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Enough to repay starting the threads, and few enough for Ctrl-C to be seen in between.
 FRAMES_PER_THREAD = 64
+MOST_CHANNELS = 4
 
 
 def score(
@@ -110,7 +111,7 @@ def score_sequence(
     return Table(scorer, gauge)
 
 
-def _is_array(value: object) -> bool:
+def is_array(value: object) -> bool:
     protocols = ("__array__", "__array_interface__", "__dlpack__")
     return isinstance(value, memoryview) or any(hasattr(value, name) for name in protocols)
 
@@ -118,19 +119,24 @@ def _is_array(value: object) -> bool:
 def _is_one_image(valid: Any) -> bool:
     if isinstance(valid, Sequence) and len(valid) and not isinstance(valid, memoryview):
         return np.ndim(valid[0]) == 1
-    if _is_array(valid):
+    if is_array(valid):
         return _core.as_array(valid, "valid").ndim == 2
     return isinstance(valid, Mapping) or not isinstance(valid, Iterable)
 
 
 def frames_of(source: Any, name: str) -> Iterable[Any]:
-    if _is_array(source) and getattr(source, "dtype", None) != np.dtype(object):
+    if is_array(source) and getattr(source, "dtype", None) != np.dtype(object):
         # An array that lives in a file, as in HDF5 or Zarr, is read a frame at a time.
         frames = source if hasattr(source, "chunks") else _core.as_array(source, name)
         if frames.ndim not in (3, 4):
             raise ValueError(
                 f"{name} has the shape {frames.shape}; give (frames, height, width), "
                 "or use score() for a single image"
+            )
+        if frames.ndim == 4 and min(frames.shape[1], frames.shape[3]) <= MOST_CHANNELS:
+            raise ValueError(
+                f"{name} has the shape {frames.shape}, which seems to include channels; give "
+                "(frames, height, width), or if each frame is a volume, a list of them"
             )
         return frames
     if isinstance(source, (str, Mapping)) or not isinstance(source, Iterable):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import deepcopy
+from typing import Self
 
 from maskgauge import _core
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
@@ -14,6 +16,9 @@ class _Stream:
         self._gauge = gauge
         self._metrics = gauge.metrics
         self._scorer = _core.Scorer(gauge)
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)  # A shallow copy would add its frames to this scorer too.
 
     def end_sequence(self) -> None:
         """Closes the current objects: the next frame starts a new sequence."""
