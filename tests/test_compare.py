@@ -3,6 +3,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import pandas
 import pytest
 from scipy import stats
 
@@ -43,6 +44,20 @@ def test_ranks_and_says_which_cannot_be_told_apart():
     assert "8 sequences" in result._repr_html_()
 
 
+def test_the_ranking_is_columns_as_any_table():
+    result = mg.compare({"poor": steady(*POOR), "good": steady(*GOOD)}, by="iou")
+    frame = pandas.DataFrame(dict(result))
+    assert list(frame) == ["rank", "method", "iou", "low", "high"]
+    assert list(frame.itertuples(index=False, name=None)) == result.ranking
+
+
+def test_an_interval_holds_its_mean_under_the_papers_normalization():
+    paper = [mg.Perceptual(normalization="paper")]
+    for lengths in ([0, 100] * 4, [100] * 7 + [90]):
+        (standing,) = mg.compare({"a": scored(lengths, paper)}, "weighted_zeta").ranking
+        assert standing.low < standing.mean < standing.high
+
+
 def test_more_frames_of_the_same_sequences_add_no_confidence():
     long = {f"s{index}": scored([length] * 50) for index, length in enumerate(GOOD)}
     one, other = (mg.compare({"a": each}).ranking[0] for each in (long, steady(*GOOD)))
@@ -54,6 +69,7 @@ def test_distances_rank_downward_and_a_lost_object_counts_as_the_diagonal():
     result = mg.compare(results, by="hausdorff")
     assert result.best == "near"
     assert result.ranking[1].mean == pytest.approx((np.hypot(5, 104) + 1) / 2)
+    assert "counted as the diagonal: 2 of lost" in repr(result)
 
 
 def test_equal_results_share_a_rank():
@@ -80,10 +96,12 @@ def test_one_frame_tells_nothing_apart():
     assert "too little data" in repr(result)
 
 
-def test_empty_masks():
+@pytest.mark.parametrize("labels", [None, "all"])
+def test_empty_masks(labels):
     nothing = bars([0] * 6)
     results = {"right": nothing, "ghost": bars([0, 0, 9, 0, 0, 0])}
-    result = mg.compare({x: mg.score_sequence(nothing, y) for x, y in results.items()})
+    tables = {x: mg.score_sequence(nothing, y, labels=labels) for x, y in results.items()}
+    result = mg.compare(tables)
     assert [each[1:3] for each in result.ranking] == [("right", 1), ("ghost", 0)]
 
 
@@ -126,12 +144,23 @@ def test_refuses_unlike_results(other, message):
         mg.compare({"a": steady(*GOOD), "b": other})
 
 
-@pytest.mark.parametrize("option", [{"spacing": 2}, {"ignore": [9]}])
+@pytest.mark.parametrize("option", [{"spacing": 2}, {"ignore": [9]}, {"labels": [2]}])
 def test_refuses_tables_with_other_options(option):
     clip = [np.eye(5)] * 3
     tables = {"a": mg.score_sequence(clip, clip), "b": mg.score_sequence(clip, clip, **option)}
     with pytest.raises(ValueError, match=f"settings differ: {min(option)} is"):
         mg.compare(tables)
+
+
+def test_refuses_other_frame_sizes_and_other_valid_pixels():
+    clip = bars([50] * 3)
+    wider = np.pad(clip, [(0, 0), (0, 0), (0, 9)])
+    left = np.ones_like(clip[0]) * (np.arange(104) < 70)
+    for metrics, other, valid in [("perceptual", wider, None), ("overlap", clip, left)]:
+        first = mg.score_sequence(clip, clip, metrics)
+        second = mg.score_sequence(other, other, metrics, valid=valid)
+        with pytest.raises(ValueError, match="references differ in sequence/0"):
+            mg.compare({"a": first, "b": second})
 
 
 def test_bad_arguments():
@@ -160,11 +189,13 @@ def test_command_takes_folders_and_saved_reports_alike(folders, tmp_path):
     table = run("compare", *folders).stdout
     assert [line.split()[1] for line in table.splitlines()[1:4]] == ["good", "close", "poor"]
     assert run("compare", *saved).stdout == run("compare", *folders[:2], *saved[1:]).stdout == table
+    assert run("compare", folders[0], *saved).stdout == table
 
     for arguments, message in [
         ((*folders[:2], saved[1], "--protocol", "davis"), 'protocol is "davis" against null'),
         ((*saved, "--stills"), "stills has no effect"),
         ((saved[0], folders[1]), "give the reference"),
+        ((folders[1], *saved[1:]), "if it is a method, give the reference"),
         ((*saved, "--json", saved[0]), "also an input"),
         ((folders[0],), "at least one PREDICTION"),
         ((folders[0], tmp_path / "absent"), "no file or folder"),
@@ -212,3 +243,4 @@ def test_pooled_counts_of_a_real_video(data):
     best = result.ranking[0]
     assert (best.name, best.mean) == ("test_A", pytest.approx(1138710 / (1138710 + 283809)))
     assert 0.5 < best.low < best.mean < best.high <= 1
+    assert mg.compare(result.reports).ties("test_A") == []

@@ -64,7 +64,7 @@ def test_nan_never_passes():
 
 def test_no_rule_is_no_pass():
     with pytest.raises(ValueError, match="nothing to check"):
-        mg.gate(steady(90))
+        mg.gate(steady(90), None)
 
 
 @pytest.fixture

@@ -110,3 +110,10 @@ def test_plot_moment(tmp_path, ax):
     mg.plot.moment(mg.evaluate(*paths), images=paths[0], ax=ax)
     assert ax.get_title().startswith("s, frame 001: quality")
     assert ax.images[0].get_array().shape == (5, 104, 3)
+
+
+def test_a_picture_takes_every_form_of_mask():
+    reference, prediction = np.array([[[0, 1, 1]], [[0, 0, 1]]])
+    runs = {"size": [1, 3], "counts": [2, 1]}
+    expected = error_picture(reference, prediction).pixels
+    assert np.array_equal(error_picture(mg.Reference(reference), runs).pixels, expected)

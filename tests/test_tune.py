@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import maskgauge as mg
 from results import bars, run, save
@@ -15,7 +16,7 @@ def cut(frame, least, flip=False):
 def test_every_setting_gets_the_scores_of_score_sequence():
     result = mg.tune(cut, {"least": [0.2, 0.4, 0.7], "flip": [True, False]}, RAMPS, REFERENCES)
     assert result.best == {"least": 0.4, "flip": False}
-    assert list(result.columns())[:4] == ["rank", "least", "flip", "quality"]
+    assert list(result)[:4] == ["rank", "least", "flip", "quality"]
     for name, setting in result.parameters.items():
         alone = mg.score_sequence(REFERENCES, cut(RAMPS, **setting))
         assert result.reports[name].summary() == pytest.approx(alone.summary())
@@ -36,6 +37,26 @@ def test_iterators_and_a_segmenter_that_writes_to_its_frame():
     result = mg.tune(spoil, {"least": np.array([0.2, 0.4])}, iter(frames), iter(REFERENCES))
     assert (result.best, result.ranking[0].mean) == ({"least": 0.4}, 1)
     assert np.array_equal(frames, RAMPS)
+
+
+def test_the_segmenter_gets_its_frames_as_they_were_given():
+    def erase(image, columns):
+        image.paste(0, (columns, 0, *image.size))
+        return image.convert("L")
+
+    images = [Image.fromarray(frame).convert("RGB") for frame in bars([100] * 6)]
+    assert mg.tune(erase, {"columns": [9, 62]}, images, REFERENCES)["quality"][0] == 1
+    grid = {"least": [0.2, 0.4]}
+    for frames, segment in [
+        (np.arange(6), lambda index, least: cut(RAMPS[index], least)),
+        (np.stack([RAMPS] * 3, axis=-1), lambda colours, least: cut(colours[..., 1], least)),
+    ]:
+        assert mg.tune(segment, grid, frames, REFERENCES)["least"] == [0.4, 0.2]
+
+
+def test_small_parameters_are_not_rounded_away():
+    result = mg.tune(cut, {"least": [1e-5, 2e-5]}, RAMPS, REFERENCES)
+    assert [line.split()[1] for line in repr(result).splitlines()[1:3]] == ["1e-05", "2e-05"]
 
 
 def test_a_stateful_segmenter_is_made_anew_for_each_sequence_and_setting():
@@ -79,12 +100,12 @@ def test_sweep_of_floats_levels_and_files_agree(tmp_path):
     paths = save(tmp_path / "truth", {"s": REFERENCES}), save(tmp_path / "soft", {"s": levels})
     results = mg.sweep(REFERENCES, RAMPS), mg.sweep(REFERENCES, levels), mg.sweep(*paths)
     assert [each.best for each in results] == [{"threshold": 0.4}] * 3
-    assert results[1].columns()["quality"] == pytest.approx(results[2].columns()["quality"])
+    assert results[1]["quality"] == pytest.approx(results[2]["quality"])
 
     result = run("sweep", *paths, "--thresholds", "0.1:0.7:0.3", "--by", "hd95")
     assert [line.split()[:3] for line in result.stdout.splitlines()[:2]] == [
         ["rank", "threshold", "hd95"],
-        ["1", "0.4000", "0.0000"],
+        ["1", "0.4", "0.0000"],
     ]
     assert len(result.stdout.splitlines()) == 5
     for bad in ("0:1:0", "1:0:0.1", "0:1:1e-9", "a", "0.5,nan"):

@@ -17,7 +17,7 @@ from maskgauge.reports.comparison import Comparison
 from maskgauge.reports.moments import Moment, worst_moments
 from maskgauge.reports.series import aligned, frame_score, timelines
 from maskgauge.reports.sources import Result, as_report, choose_score
-from maskgauge.scoring.metrics import Perceptual, Spacing
+from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 from maskgauge.scoring.results import Table
 
 if TYPE_CHECKING:
@@ -120,11 +120,11 @@ def _show(picture: pictures.Picture, ax: Any) -> Any:
 
 
 def errors(
-    reference: ArrayLike,
-    prediction: ArrayLike,
+    reference: Mask,
+    prediction: Mask,
     *,
     image: ArrayLike | None = None,
-    valid: ArrayLike | None = None,
+    valid: Mask | None = None,
     spacing: Spacing = None,
     perceptual: Perceptual | None = None,
     trajectories: bool = False,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,41 +37,52 @@ def check_settings(names: tuple[str, str], *settings: Mapping[str, Any]) -> None
         )
 
 
-def _reference_areas(report: Report) -> dict[tuple[str, str], float | None]:
-    """By sequence and frame; None where the overlap family was not scored."""
-    first = changes(report["sequence"], report["frame"])
-    keys = zip(report["sequence"][first], report["frame"][first], strict=True)
+class _Frame(NamedTuple):
+    """What no prediction changes. The counts are None where the overlap family was not scored."""
+
+    diagonal: Any
+    area: Any = None
+    scored_pixels: Any = None
+
+
+def _by_row(report: Report) -> _Frame:
     if "tp" not in report.frames:
-        return dict.fromkeys(keys)
-    areas = np.bincount(np.cumsum(first) - 1, report["tp"] + report["fn"])
-    return dict(zip(keys, areas.tolist(), strict=True))
+        return _Frame(report.diagonal)
+    area = report["tp"] + report["fn"]
+    return _Frame(report.diagonal, area, area + report["fp"] + report["tn"])
+
+
+def _by_frame(report: Report) -> dict[str, _Frame]:
+    first = np.flatnonzero(changes(report["sequence"], report["frame"]))
+    diagonal, area, scored_pixels = _by_row(report)
+    columns = [diagonal[first]]
+    if area is not None:
+        columns += [np.add.reduceat(area, first), scored_pixels[first]]
+    keys = report["sequence"][first] + "/" + report["frame"][first]
+    return dict(zip(keys, map(_Frame, *(x.tolist() for x in columns)), strict=True))
 
 
 def _check_frames(names: tuple[str, str], first: Report, second: Report) -> None:
-    if all(np.array_equal(first[x], second[x]) for x in ("sequence", "frame")) and (
-        "tp" not in first.frames
-        or np.array_equal(first["tp"] + first["fn"], second["tp"] + second["fn"])
-    ):
+    rows = ((x["sequence"], x["frame"], *_by_row(x)) for x in (first, second))
+    if all(map(np.array_equal, *rows)):
         return
-    areas = _reference_areas(first), _reference_areas(second)
+    frames = _by_frame(first), _by_frame(second)
     # With labels, a frame has no row until an object has appeared, which a false one may do early.
-    labelled = any(
-        x.settings.get("labels") == "all" or (x["label"] != 1).any() for x in (first, second)
-    )
+    labelled = any(x.settings.get("labels") or (x["label"] != 1).any() for x in (first, second))
     excused = ((0, None) if first.reference == second.reference else (0,)) if labelled else ()
     problems = []
-    for name, own, other in zip(names, areas, areas[::-1], strict=True):
-        if extra := [key for key, area in own.items() if key not in other and area not in excused]:
-            problems.append(f"only {name} has {some(['/'.join(key) for key in extra], 4)}")
+    for name, own, other in zip(names, frames, frames[::-1], strict=True):
+        if extra := [key for key, x in own.items() if key not in other and x.area not in excused]:
+            problems.append(f"only {name} has {some(extra, 4)}")
     start = f"cannot compare {names[0]} with {names[1]}"
     if problems:
         raise ValueError(
             f"{start}, as their frames differ: {'; '.join(problems)}. Score both on the same frames"
         )
-    if other_size := [key for key, area in areas[0].items() if areas[1].get(key, area) != area]:
+    if unlike := [key for key, x in frames[0].items() if frames[1].get(key, x) != x]:
         raise ValueError(
-            f"{start}, as their references differ in {some(['/'.join(x) for x in other_size], 4)}. "
-            "Score both against the same masks"
+            f"{start}, as their references differ in {some(unlike, 4)}: in size, in area or in the "
+            "pixels left out. Score both against the same masks"
         )
 
 

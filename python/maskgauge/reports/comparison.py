@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
+from os.path import realpath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.files.documents import write_document
 from maskgauge.files.output import StrPath, write_csv
+from maskgauge.files.pairing import some
 from maskgauge.reports.alike import check_alike
 from maskgauge.reports.series import badness
 from maskgauge.reports.sources import (
@@ -26,7 +29,7 @@ from maskgauge.reports.sources import (
 from maskgauge.reports.statistics import LEVEL, Resampler, holm
 from maskgauge.reports.units import split
 from maskgauge.scoring.metrics import Metrics, make_gauge
-from maskgauge.scoring.results import normalization_note
+from maskgauge.scoring.results import Table, normalization_note
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -48,8 +51,10 @@ class Standing(NamedTuple):
     high: float
 
 
-class Comparison(Printable):
-    """What `compare` gives. It prints as the ranking.
+class Comparison(Printable, Mapping[str, list[Any]]):
+    """What `compare` gives: the ranking's columns by name, best first.
+
+    They are `rank`, `method`, the score, `low` and `high`. `pandas.DataFrame(dict(result))` works.
 
     Attributes:
         by: The score that ranks.
@@ -70,7 +75,7 @@ class Comparison(Printable):
         resampler = Resampler(values.shape[1], seed)
 
         below, above = resampler.margins(values)
-        low, high = (np.clip(x, *_range(first, by, means)) for x in (means - below, means + above))
+        low, high = np.clip([means - below, means + above], *_range(reports.values(), by))
         order = badness(first, by, means)
         ranks = (np.searchsorted(order, order) + 1).tolist()
         self.ranking = list(
@@ -110,10 +115,22 @@ class Comparison(Printable):
         apart = self._apart[list(self.reports).index(name)]
         return [x for x, told in zip(self.reports, apart, strict=True) if not told and x != name]
 
-    def columns(self) -> dict[str, list[Any]]:
-        """The ranking, as `pandas.DataFrame` takes it."""
-        ranks, names, means, lows, highs = map(list, zip(*self.ranking, strict=True))
-        return {"rank": ranks, "method": names, self.by: means, "low": lows, "high": highs}
+    def _method_columns(self) -> dict[str, list[Any]]:
+        return {"method": list(self.reports)}
+
+    @cached_property
+    def _columns(self) -> dict[str, list[Any]]:
+        ranks, _, means, lows, highs = map(list, zip(*self.ranking, strict=True))
+        return {"rank": ranks, **self._method_columns(), self.by: means, "low": lows, "high": highs}
+
+    def __getitem__(self, name: str) -> list[Any]:
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
 
     def tied_ranks(self) -> list[str]:
         """For each method, the ranks that it can't be told apart from, as in "1, 3-5"."""
@@ -126,6 +143,9 @@ class Comparison(Printable):
         first = next(iter(self.reports.values()))
         direction = "higher" if first.kinds[self.by].higher_is_better else "lower"
         notes = [f"{direction} is better", normalization_note(first.settings["metrics"])]
+        counts = {name: report.infinite.get(self.by) for name, report in self.reports.items()}
+        if infinite := [f"{count} of {name}" for name, count in counts.items() if count]:
+            notes.append(f"infinite values, counted as the diagonal: {some(infinite)}")
         if not self.resampled:
             notes.append("too little data for intervals or tests")
         else:
@@ -134,28 +154,33 @@ class Comparison(Printable):
         return list(filter(None, notes))
 
     def tabular(self) -> Tabular:
-        columns = self.columns()
+        # A parameter is shown as it was given: rounded as scores are, 1e-05 would read 0.0000.
+        columns = dict(self) | {x: [*map(str, y)] for x, y in self._method_columns().items()}
+        if not self.resampled:
+            del columns["low"], columns["high"]
         if any(tied := self.tied_ranks()):
             columns["can't be told apart from"] = [x and f"rank {x}" for x in tied]
         return Tabular(columns, "; ".join(self.notes()))
 
     def to_csv(self, path: StrPath) -> None:
         """Writes the ranking."""
-        write_csv(path, self.columns())
+        write_csv(path, self._columns)
 
     def to_json(self, path: StrPath) -> None:
         """Writes the ranking and the pairs, as columns."""
         settings = next(iter(self.reports.values())).settings
         body = {"by": self.by, "settings": settings, "resampled": self.resampled}
         pairs = {name: column.tolist() for name, column in self.pairs.items()}
-        write_document(path, "comparison", body | {"ranking": self.columns(), "pairs": pairs})
+        write_document(path, "comparison", body | {"ranking": self._columns, "pairs": pairs})
 
 
-def _range(report: Report, score: str, means: NDArray[np.float64]) -> tuple[float, float]:
-    """The values that a score can take, where that is known."""
-    kind = report.kinds[score]
-    signed = score.endswith("_decay") or (means < 0).any()
-    return -np.inf if signed else 0, 1 if kind.higher_is_better and kind.unit == "none" else np.inf
+def _range(reports: Collection[Report], score: str) -> tuple[float, float]:
+    """The values that a score can take. The paper's normalization shows itself by leaving them."""
+    kind = next(iter(reports)).kinds[score]
+    seen = np.concatenate([x.frames.get(score, [x.overall[score]]) for x in reports])
+    signed = score.endswith("_decay") or (seen < 0).any()
+    share = kind.higher_is_better and kind.unit == "none" and not (seen > 1).any()
+    return -np.inf if signed else 0, 1 if share else np.inf
 
 
 def _ranges(ranks: Sequence[int], chosen: Collection[int]) -> str:
@@ -192,13 +217,14 @@ def compare(
 
     Raises ValueError for results that were made with different settings or on different frames.
     """
-    if not isinstance(methods, Mapping) or isinstance(methods, Report):
+    if not isinstance(methods, Mapping) or isinstance(methods, (Report, Table, Comparison)):
         raise TypeError(f"methods must map names to results, got {type(methods).__name__}")
     results: dict[str, Any] = {str(name): result for name, result in methods.items()}
     if not results or len(results) < len(methods):
         raise ValueError("methods must hold at least one result, each under a name of its own")
     masks = {name: x for name, x in results.items() if is_path(x) and not is_saved_report(x)}
     reports = {x: as_report(results[x], f"methods[{x!r}]") for x in results if x not in masks}
+    scored_against = {realpath(report.reference) for report in reports.values()}
     if masks and reference is not None:
         metrics = make_gauge(metrics_for(by, metrics)).metrics
         check_score(by, metrics, options)
@@ -207,6 +233,12 @@ def compare(
     elif masks:
         path = next(iter(masks.values()))
         raise ValueError(f"{path} is not a saved report; to score masks, give the reference too")
+    elif reference is not None and realpath(reference) not in scored_against:
+        # On the command line, this would otherwise drop a method that stands first.
+        raise ValueError(
+            f"{reference} is given as the reference, but these results were scored against "
+            "another path; leave it out, or if it is a method, give the reference too"
+        )
     elif metrics is not None or options.keys() - _HOW_TO_RUN:
         unused = "metrics" if metrics is not None else min(options.keys() - _HOW_TO_RUN)
         raise ValueError(

@@ -37,22 +37,27 @@ class Rule(NamedTuple):
         return bool(_TESTS[self.sign](self.limit if on_limit else value, self.limit))
 
 
+def _listed(rules: object) -> list[object]:
+    if isinstance(rules, str) or not isinstance(rules, Iterable):
+        return [] if rules is None else [rules]
+    return list(rules)
+
+
 def parse_rules(
-    require: str | Iterable[str],
+    require: str | Iterable[str] | None,
     max_drop: float | str | Iterable[float | str] | None,
     baseline: bool,
 ) -> list[Rule]:
     """Raises ValueError for a rule that cannot be read."""
     rules = []
-    for text in [require] if isinstance(require, str) else require:
+    for text in _listed(require):
         if not (x := _REQUIREMENT.fullmatch(str(text))):
             raise ValueError(
                 f'cannot read the requirement {text!r}; write it as "quality>=0.9" or '
                 '"worst hd95<5", in quotes'
             )
         rules.append(Rule(x["score"], x["sign"], float(x["limit"]), x["scope"] == "worst", False))
-    one = isinstance(max_drop, str) or not isinstance(max_drop, Iterable)
-    drops = [each for each in ([max_drop] if one else max_drop) if each is not None]  # type: ignore[union-attr]
+    drops = _listed(max_drop)
     if drops and not baseline:
         raise ValueError("--max-drop needs a --baseline: a report that --json saved")
     for drop in drops or [0] * baseline:
@@ -126,17 +131,9 @@ def _check(rule: Rule, report: Report, baseline: Report | None, by: str | None) 
     return Check(text, passed, value, at_fault)
 
 
-def judge(
-    report: Report, rules: Iterable[Rule], baseline: Report | None, by: str | None
-) -> Verdict:
-    if baseline is not None:
-        check_alike({"this result": report, "the baseline": baseline})
-    return Verdict([_check(rule, report, baseline, by) for rule in rules])
-
-
 def gate(
     result: Result,
-    require: str | Iterable[str] = (),
+    require: str | Iterable[str] | None = None,
     *,
     baseline: Result | None = None,
     max_drop: float | str | Iterable[float | str] | None = None,
@@ -154,5 +151,7 @@ def gate(
     """
     if not (rules := parse_rules(require, max_drop, baseline is not None)):
         raise ValueError("there is nothing to check; give a requirement or a baseline")
-    old = None if baseline is None else as_report(baseline, "baseline")
-    return judge(as_report(result), rules, old, by)
+    report, old = as_report(result), None if baseline is None else as_report(baseline, "baseline")
+    if old is not None:
+        check_alike({"this result": report, "the baseline": old})
+    return Verdict([_check(rule, report, old, by) for rule in rules])

@@ -31,7 +31,7 @@ from maskgauge.reports.series import (
 from maskgauge.reports.sources import Result, as_report
 from maskgauge.reports.statistics import Floats
 
-MOST_MOMENTS = 12
+MOST_MOMENTS, PER_ROW = 12, 3
 MOST_CHARTS = 300
 MOST_POINTS = 40_000
 MOST_ROWS = 1000
@@ -161,8 +161,9 @@ def _card(report: Report, moment: Moment, images: Images | None) -> dict[str, An
 
 
 def _cards(reports: Mapping[str, Report], by: str, images: Images | None) -> Iterator[Any]:
+    rows = max(1, MOST_MOMENTS // PER_ROW // len(reports))
     for name, report in reports.items():
-        moments = worst_moments(report, by, max(3, MOST_MOMENTS // len(reports)))
+        moments = worst_moments(report, by, rows * PER_ROW)
         yield name, [_card(report, moment, images) for moment in moments]
 
 

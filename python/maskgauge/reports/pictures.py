@@ -13,7 +13,7 @@ from maskgauge.files.frames import read_image
 from maskgauge.files.listing import IMAGES, list_clips
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
-from maskgauge.scoring.metrics import Perceptual, Spacing
+from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -53,6 +53,11 @@ class Picture(NamedTuple):
 
 def _rgb(colour: str) -> NDArray[np.float32]:
     return np.array(list(bytes.fromhex(colour[1:])), np.float32)
+
+
+def _dense(mask: Any) -> NDArray[np.bool_]:
+    packed = isinstance(mask, (dict, _core.Reference, _core.PackedMask))
+    return _core.as_array(_core.PackedMask(mask).unpack() if packed else mask, "mask").astype(bool)
 
 
 def _filled(mask: NDArray[np.bool_], valid: NDArray[np.bool_], spacing: Spacing) -> Any:
@@ -112,11 +117,11 @@ def _trajectories(reference: Any, prediction: Any, spacing: Spacing) -> list[NDA
 
 
 def error_picture(
-    reference: ArrayLike,
-    prediction: ArrayLike,
+    reference: Mask,
+    prediction: Mask,
     *,
     image: ArrayLike | None = None,
-    valid: ArrayLike | None = None,
+    valid: Mask | None = None,
     spacing: Spacing = None,
     perceptual: Perceptual | None = None,
     trajectories: bool = False,
@@ -126,8 +131,8 @@ def error_picture(
     The darkest shade is the weight of the object's innermost pixel.
     """
     _core.Gauge(["overlap"], spacing=spacing).measure(reference, prediction, valid)  # Its checks.
-    truth, found = (_core.as_array(x, "mask") != 0 for x in (reference, prediction))
-    scored = np.ones_like(truth) if valid is None else _core.as_array(valid, "valid") != 0
+    truth, found = _dense(reference), _dense(prediction)
+    scored = np.ones_like(truth) if valid is None else _dense(valid)
     if truth.ndim < 2 or not truth.size:
         raise ValueError(f"the masks have the shape {truth.shape}; give an image or a volume")
     steps = _steps(spacing, truth.ndim)

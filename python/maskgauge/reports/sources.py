@@ -50,15 +50,12 @@ def as_report(result: Result, name: str = "result") -> Report:
 
 def _report_of(tables: Mapping[str, Table]) -> Report:
     parts = list(tables.values())
-    settings = {name: parts[0].settings[name] for name in ("metrics", "ignore", "spacing")}
-    if any(
-        part.settings[name] != settings[name] for part in parts for name in ("metrics", "ignore")
-    ):
-        raise ValueError(
-            "the sequences were scored with different metrics or ignore; use the same for all"
-        )
-    if any(part.settings["spacing"] != settings["spacing"] for part in parts):
-        settings["spacing"] = {str(name): part.settings["spacing"] for name, part in tables.items()}
+    settings: dict[str, Any] = {}
+    for key, first in parts[0].settings.items():
+        each = {str(name): part.settings[key] for name, part in tables.items()}
+        settings[key] = first if all(x == first for x in each.values()) else each
+    if isinstance(settings["metrics"], dict):
+        raise ValueError("the sequences were scored with different metrics; use the same for all")
     columns = make_gauge(settings["metrics"]).columns
     kinds = {x.name: ScoreKind(x.higher_is_better, x.unit) for x in columns}
     names = np.array([str(name) for name in tables], dtype=object)
@@ -87,6 +84,8 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
     owner, label = np.divmod(keys, max(len(labels), 1))
     means = {x: np.bincount(which, capped(report, x)[report.counted]) / counts for x in kinds}
     report.sequences = {"sequence": names[owner], "label": labels[label], "frames": counts, **means}
+    infinite = {x: int(np.isinf(report[x][report.counted]).sum()) for x in kinds}
+    report.infinite = {name: count for name, count in infinite.items() if count}
     if len(keys):
         report.overall = {name: float(values.mean()) for name, values in means.items()}
     return report

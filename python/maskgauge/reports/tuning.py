@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from maskgauge.reports.comparison import Comparison, check_score
 from maskgauge.reports.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Table
-from maskgauge.scoring.score import frames_of, in_step
+from maskgauge.scoring.score import frames_of, in_step, is_array
 
 Setting = dict[str, Any]
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
@@ -42,14 +43,13 @@ class Tuning(Comparison):
         """The keywords that rank first."""
         return self.parameters[self.ranking[0].name]
 
-    def columns(self) -> dict[str, list[Any]]:
-        columns = super().columns()
-        settings = [self.parameters[name] for name in columns.pop("method")]
-        shown = {
-            f"{key} (parameter)" if key in columns else key: [_shown(x[key]) for x in settings]
+    def _method_columns(self) -> dict[str, list[Any]]:
+        settings = [self.parameters[name] for name in self.reports]
+        taken = ("rank", self.by, "low", "high")
+        return {
+            f"{key} (parameter)" if key in taken else key: [_shown(x[key]) for x in settings]
             for key in settings[0]
         }
-        return {"rank": columns.pop("rank"), **shown, **columns}
 
 
 def _shown(value: Any) -> Any:
@@ -86,8 +86,11 @@ def _sequences(sources: dict[str, Any], stills: bool) -> Iterator[tuple[str, Ite
     if not all(isinstance(x, Mapping) for x in (inputs, references)) or {*inputs} != {*references}:
         raise ValueError(f"{what} and references must both be one sequence, or name the same ones")
     for name in references:
-        both = zip(sources, (inputs[name], references[name]), strict=True)
-        pairs = in_step({key: frames_of(frames, key) for key, frames in both})
+        frames, masks = inputs[name], frames_of(references[name], "references")
+        # The segmenter knows its inputs, be they colour images, tensors or file names.
+        if not isinstance(frames, Iterable) or isinstance(frames, (str, memoryview)):
+            frames = frames_of(frames, what)
+        pairs = in_step({what: frames, "references": masks})
         if stills:
             yield from ((f"{name}/{index}", [pair]) for index, pair in enumerate(pairs))
         else:
@@ -168,7 +171,7 @@ def tune(
 
     def start(setting: Setting) -> Callable[[Any], Any]:
         run = segment(**setting) if stateful else partial(segment, **setting)
-        return lambda frame: run(frame.copy() if isinstance(frame, np.ndarray) else frame)
+        return lambda frame: run(deepcopy(frame) if is_array(frame) else frame)
 
     return _score_settings(
         start,
