@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -46,9 +47,10 @@ def test_ranks_and_says_which_cannot_be_told_apart():
 
 def test_the_ranking_is_columns_as_any_table():
     result = mg.compare({"poor": steady(*POOR), "good": steady(*GOOD)}, by="iou")
-    frame = pandas.DataFrame(dict(result))
+    frame = pandas.DataFrame(result)
     assert list(frame) == ["rank", "method", "iou", "low", "high"]
     assert list(frame.itertuples(index=False, name=None)) == result.ranking
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
 def test_an_interval_holds_its_mean_under_the_papers_normalization():

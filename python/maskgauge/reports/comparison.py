@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from os.path import realpath
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -51,10 +50,10 @@ class Standing(NamedTuple):
     high: float
 
 
-class Comparison(Printable, Mapping[str, list[Any]]):
+class Comparison(Printable, dict[str, list[Any]]):
     """What `compare` gives: the ranking's columns by name, best first.
 
-    They are `rank`, `method`, the score, `low` and `high`. `pandas.DataFrame(dict(result))` works.
+    They are `rank`, `method`, the score, `low` and `high`. `pandas.DataFrame(result)` works.
 
     Attributes:
         by: The score that ranks.
@@ -78,9 +77,9 @@ class Comparison(Printable, Mapping[str, list[Any]]):
         low, high = np.clip([means - below, means + above], *_range(reports.values(), by))
         order = badness(first, by, means)
         ranks = (np.searchsorted(order, order) + 1).tolist()
-        self.ranking = list(
-            map(Standing, ranks, names, means.tolist(), low.tolist(), high.tolist())
-        )
+        numbers = {by: means.tolist(), "low": low.tolist(), "high": high.tolist()}
+        super().__init__({"rank": ranks, **self._method_columns(), **numbers})
+        self.ranking = list(map(Standing, ranks, names, *numbers.values()))
 
         better, worse = np.triu_indices(len(names), 1)
         difference = means[better] - means[worse]
@@ -118,20 +117,6 @@ class Comparison(Printable, Mapping[str, list[Any]]):
     def _method_columns(self) -> dict[str, list[Any]]:
         return {"method": list(self.reports)}
 
-    @cached_property
-    def _columns(self) -> dict[str, list[Any]]:
-        ranks, _, means, lows, highs = map(list, zip(*self.ranking, strict=True))
-        return {"rank": ranks, **self._method_columns(), self.by: means, "low": lows, "high": highs}
-
-    def __getitem__(self, name: str) -> list[Any]:
-        return self._columns[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
-
     def tied_ranks(self) -> list[str]:
         """For each method, the ranks that it can't be told apart from, as in "1, 3-5"."""
         ranks = {each.name: each.rank for each in self.ranking}
@@ -164,14 +149,14 @@ class Comparison(Printable, Mapping[str, list[Any]]):
 
     def to_csv(self, path: StrPath) -> None:
         """Writes the ranking."""
-        write_csv(path, self._columns)
+        write_csv(path, self)
 
     def to_json(self, path: StrPath) -> None:
         """Writes the ranking and the pairs, as columns."""
         settings = next(iter(self.reports.values())).settings
         body = {"by": self.by, "settings": settings, "resampled": self.resampled}
         pairs = {name: column.tolist() for name, column in self.pairs.items()}
-        write_document(path, "comparison", body | {"ranking": self._columns, "pairs": pairs})
+        write_document(path, "comparison", body | {"ranking": self, "pairs": pairs})
 
 
 def _range(reports: Collection[Report], score: str) -> tuple[float, float]:
