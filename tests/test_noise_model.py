@@ -213,3 +213,10 @@ def test_the_plot_shows_the_samples_and_the_curve(model):
     np.testing.assert_allclose(
         curve.get_ydata(), model.expected_error(curve.get_xdata(), "sobolev")
     )
+
+
+def test_arguments_of_the_wrong_type_are_named():
+    with pytest.raises(TypeError, match="shapes must be a list of masks, got int"):
+        mg.characterize(5)
+    with pytest.raises(TypeError, match=r"triple 0 \(image, prediction, reference\)"):
+        mg.NoiseModel.fit([1, 2])

@@ -121,6 +121,8 @@ def packed_shape(shape: Shape, name: str, expected: str) -> _core.PackedMask:
 
 def _with_contours(shapes: Iterable[Shape]) -> dict[int, _core.PackedMask]:
     """The shapes that are neither empty nor full, by their place among all."""
+    if not isinstance(shapes, Iterable):
+        raise TypeError(f"shapes must be a list of masks, got {type(shapes).__name__}")
     masks = {}
     for index, shape in enumerate(shapes):
         mask = packed_shape(shape, f"shapes[{index}]", "a list of masks")

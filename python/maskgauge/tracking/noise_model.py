@@ -118,8 +118,8 @@ class NoiseModel(Printable):
                 image, prediction, reference = triple
                 masks = map(_core.PackedMask, (hard_mask(prediction, "prediction"), reference))
                 return index, _core.as_array(image, "image").copy("K"), next(masks), next(masks)
-            except ValueError as error:
-                raise ValueError(
+            except (TypeError, ValueError) as error:
+                raise type(error)(
                     f"triple {index} (image, prediction, reference): {error}"
                 ) from None
 
