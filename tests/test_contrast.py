@@ -66,6 +66,19 @@ def test_large_frames_are_counted_exactly_on_any_threads(dtype, radius):
     assert mg.bhattacharyya(image, mask, threads=1) == mg.bhattacharyya(image, mask, threads=3)
 
 
+@pytest.mark.parametrize("width", [63, 64, 191, 1300])
+@pytest.mark.parametrize("levels", [(0, 256), (63, 65), (255, 256)])
+def test_every_byte_is_counted_at_any_stride(width, levels):
+    random = np.random.default_rng(0)
+    pixels = random.integers(*levels, (401, width, 4), "u1")
+    mask = random.random(pixels.shape[:2]) < 0.4
+    for stride in (1, 2, 3, 4):
+        image = pixels[..., :stride].copy()[..., -1]
+        found = mg.contrast_histograms(image, mask, bins=256)
+        for shares, side in zip(found[:2], (image[mask], image[~mask]), strict=True):
+            np.testing.assert_array_equal(shares, np.bincount(side, minlength=256) / len(side))
+
+
 @pytest.mark.parametrize("channels", [3, 4])
 @pytest.mark.parametrize(("bins", "span"), [(1, (9, 200)), (5, (9, 200)), (16, None)])
 def test_equal_bins_of_8_bit_colour(channels, bins, span):
@@ -103,7 +116,8 @@ def mean_over_seeds(pixels, others, gap, inside, outside, channels, dtype):
     for _ in range(min(200, 400_000 // (pixels + others))):
         draws = random.standard_normal(mask.shape + channels)
         image = np.where(on, 100 + gap + inside * draws, 100 + outside * draws)
-        betas.append(mg.bhattacharyya(image.round().clip(0, 255).astype(dtype), mask))
+        image = image.round().clip(0, 255) if dtype == "u1" else image
+        betas.append(mg.bhattacharyya(image.astype(dtype), mask))
     return np.mean(betas)
 
 
@@ -119,6 +133,21 @@ def test_grey_default_meets_the_closed_form(pixels, others, gap, inside, outside
     expected = reference.two_gaussians(gap, inside, outside)
     found = mean_over_seeds(pixels, others, gap, inside, outside, (), "u1")
     assert found == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize(("pixels", "others"), [*SIZES[:3], (150, 150), (400, 100), (300, 300)])
+@pytest.mark.parametrize("ratio", [3, 4, 8, 15, 100])
+def test_grey_default_with_one_side_far_narrower(pixels, others, ratio):
+    for gap in (0, 20, 40, 60):
+        expected = reference.two_gaussians(gap, 20 / ratio, 20)
+        found = mean_over_seeds(pixels, others, gap, 20 / ratio, 20, (), "f4")
+        assert found == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize(("start", "expected"), [(10.1, 0), (9, 0.033)])
+def test_a_narrow_side_where_a_wide_one_begins(start, expected):
+    image = np.r_[np.linspace(0, 10, 200), np.linspace(start, 100, 200)]
+    assert mg.bhattacharyya(image, np.arange(400) < 200) == pytest.approx(expected, abs=0.04)
 
 
 @pytest.mark.parametrize(("pixels", "others"), SIZES)
@@ -148,8 +177,9 @@ def test_equal_bins_flatter_a_small_invisible_object():
         ("i2", 16, -1000),
         ("f4", 1 / 255, 0),
         ("f8", 1e-3, 1e9),
-        ("f8", 1e-40, 0),
-        ("f8", 1e100, 0),
+        ("f4", 1, 1e7),
+        *(("f4", scale, 0) for scale in (1e-42, 1e36)),
+        *(("f8", scale, 0) for scale in (1e-320, 1e-160, 1e-40, 1e100, 1e150, 1e306)),
     ],
 )
 def test_default_ignores_type_scale_and_offset(channels, dtype, scale, offset):
@@ -287,8 +317,10 @@ def test_default_histograms_are_those_of_their_edges(dtype):
 @pytest.mark.parametrize("channels", [(), (3,)])
 @pytest.mark.parametrize("options", [{}, {"bins": 4}, {"bins": 4, "range": (0, 99)}])
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
-def test_only_counted_pixels_must_be_finite(channels, options, bad):
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_only_counted_pixels_must_be_finite(channels, options, bad, dtype):
     image, mask = scene(channels=channels)
+    image = image.astype(dtype)
     expected = mg.bhattacharyya(image, mask, margin=3, **options)
     image[0, 0] = bad
     with pytest.raises(ValueError, match="NaN or infinity"):

@@ -2,6 +2,7 @@
 
 #include "contrast/colour.hpp"
 #include "contrast/grey.hpp"
+#include "contrast/mass_bins.hpp"
 #include "kernels/dispatch.hpp"
 #include "parallel.hpp"
 #include "read.hpp"
@@ -52,7 +53,7 @@ struct ContrastMeter::Scratch {
       if (!levels.empty()) {
         range = {levels.front().value, levels.back().value};
       } else if (sides.count(0) + sides.count(1) > 0) {
-        sides.for_each_widened([](const Batch&) {}, &*range);
+        range = sides.extent();
       }
     }
     const EqualBins equal = equal_bins((*range)[0], (*range)[1], bins);

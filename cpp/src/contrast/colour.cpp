@@ -1,8 +1,10 @@
 #include "contrast/colour.hpp"
 
+#include "kernels/contrast_colour.hpp"
 #include "kernels/dispatch.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace maskgauge::detail {
 namespace {
@@ -141,45 +143,98 @@ Index keep_within(const std::array<double, 2>& range, const Batch& batch, int ch
   return kept;
 }
 
+/// A power of two that brings most values near 1, if their squares might leave a double's range.
+double plane_scale(Sides& sides) {
+  const auto [low, high] = sides.extent();
+  if (const double largest = std::max(-low, high); largest < 1e100 && largest > 1e-100) {
+    return 1;
+  }
+  // The mean exponent, since the largest value may be one hot pixel.
+  std::vector<std::array<Index, 2>> sums(sides.workers());
+  sides.for_each_widened([&](const Batch& batch) {
+    for (Index channel = 0; channel < sides.channels(); ++channel) {
+      for (const double value : std::span(batch.planes + channel * Batch::most_pixels,
+                                          static_cast<std::size_t>(batch.count))) {
+        sums[batch.worker][0] += value != 0 ? std::ilogb(value) : 0;
+        sums[batch.worker][1] += value != 0 ? 1 : 0;
+      }
+    }
+  });
+  const auto total = [&](std::size_t field) {
+    return std::accumulate(sums.begin(), sums.end(), Index{0},
+                           [&](Index sum, const auto& part) { return sum + part[field]; });
+  };
+  const Index exponent = total(0) / std::max<Index>(total(1), 1);
+  return std::ldexp(1.0, -static_cast<int>(std::clamp<Index>(exponent, -1000, 1000)));
+}
+
+/// Hands out the colours that are in range, in the form that the kernels take them.
+class ColourSource {
+public:
+  ColourSource(Sides& sides, const ContrastOptions& options)
+      : sides_(sides), range_(options.range) {
+    if (sides.channels() >= 3 && !range_) {
+      form_ = sides.type() == ElementType::of<std::uint8_t>() ? Colours::Form::bytes
+              : sides.type() == ElementType::of<float>()      ? Colours::Form::floats
+                                                              : Colours::Form::planes;
+    }
+    if (form_ == Colours::Form::planes && sides.type().kind == NumberKind::floating) {
+      scale_ = plane_scale(sides);
+    }
+  }
+
+  template <class Visit> void for_each(Visit visit) {
+    const int channels = sides_.channels();
+    if (form_ != Colours::Form::planes) {
+      sides_.for_each([&](const Batch& batch) {
+        visit(batch, Colours{form_, channels, batch.count, batch.pixels, 0, 1, batch.upcoming});
+      });
+      return;
+    }
+    sides_.for_each_widened([&](const Batch& batch) {
+      const Index count = range_ ? keep_within(*range_, batch, channels) : batch.count;
+      if (channels == 2) {
+        std::fill_n(batch.planes + 2 * Batch::most_pixels, count, 0.0);
+      }
+      visit(batch, Colours{form_, std::max(channels, 3), count, batch.planes, Batch::most_pixels,
+                           scale_, batch.upcoming});
+    });
+  }
+
+private:
+  Sides& sides_;
+  std::optional<std::array<double, 2>> range_;
+  Colours::Form form_ = Colours::Form::planes;
+  double scale_ = 1;
+};
+
+void add_up_stripes(std::vector<Index>& counts) {
+  const Index bins = std::ssize(counts) / colour_stripes;
+  for (Index bin = 0; bin < bins; ++bin) {
+    const auto first = counts.begin() + bin * colour_stripes;
+    counts[static_cast<std::size_t>(bin)] = std::reduce(first, first + colour_stripes);
+  }
+  counts.resize(static_cast<std::size_t>(bins));
+}
+
 } // namespace
 
 void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallies,
                    Histograms& out) {
-  const ContrastKernels& kernel = kernels<ContrastKernels>();
-  const int channels = std::max(sides.channels(), 3);
-  const bool as_bytes = sides.type() == ElementType::of<std::uint8_t>() &&
-                        sides.channels() == channels && !options.range;
-  const auto for_each = [&](bool check, auto visit) {
-    std::array<double, 2> extent{};
-    if (as_bytes) {
-      sides.for_each([&](const Batch& batch) {
-        const auto* bytes = reinterpret_cast<const std::uint8_t*>(batch.pixels);
-        visit(batch, Colours{bytes, batch.upcoming, nullptr, 0, channels, batch.count});
-      });
-      return;
-    }
-    sides.for_each_widened(
-        [&](const Batch& batch) {
-          const Index count =
-              options.range ? keep_within(*options.range, batch, sides.channels()) : batch.count;
-          if (sides.channels() < channels) {
-            std::fill_n(batch.planes + 2 * Batch::most_pixels, batch.count, 0.0);
-          }
-          visit(batch, Colours{nullptr, batch.upcoming, batch.planes, Batch::most_pixels, channels,
-                               count});
-        },
-        check && sides.type().kind == NumberKind::floating ? &extent : nullptr);
-  };
-
+  const ColourKernels& kernel = kernels<ColourKernels>();
+  ColourSource source(sides, options);
   // Sums are kept by band and added in order, so that threads cannot change their rounding.
   const std::size_t bands = sides.bands();
   ColourBins bins{};
   Index cells = 0;
   for (int fit = 0; fit < most_fits; ++fit) {
     std::vector<Moments> moments(2 * bands);
-    for_each(fit == 0, [&](const Batch& batch, const Colours& colours) {
-      kernel.add_moments(colours, bins.sides[batch.side], fit > 0,
-                         moments[batch.side * bands + batch.band]);
+    source.for_each([&](const Batch& batch, const Colours& colours) {
+      Moments& sums = moments[batch.side * bands + batch.band];
+      kernel.add_moments(colours, fit > 0 ? &bins.sides[batch.side] : nullptr, sums);
+      if (!std::isfinite(std::reduce(sums.sums, sums.sums + most_channels))) {
+        sides.check_finite(batch);
+      }
     });
     const std::array clouds{cloud_of(std::span(moments).first(bands), bins.sides[0]),
                             cloud_of(std::span(moments).last(bands), bins.sides[1])};
@@ -190,14 +245,14 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
     if (fit == 0) {
       choose_resolution(effective_size(clouds[0].count, clouds[1].count), bins);
       cells = Index{bins.slices} * bins.cuts * bins.cuts * bins.cuts;
-      if (!as_bytes && spread_is_lost(both)) {
+      if (sides.type().bytes > 1 && spread_is_lost(both)) {
         continue;
       }
     }
 
-    tallies.clear(sides.workers(), cells);
+    tallies.clear(sides.workers(), cells * colour_stripes);
     std::vector<std::array<double, 2>> inliers(2 * bands);
-    for_each(false, [&](const Batch& batch, const Colours& colours) {
+    source.for_each([&](const Batch& batch, const Colours& colours) {
       kernel.count_colours(colours, bins, static_cast<int>(batch.side), tallies.of(batch),
                            inliers[batch.side * bands + batch.band].data());
     });
@@ -215,7 +270,9 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
       break;
     }
   }
-  tallies.write(cells, out);
+  tallies.write(cells * colour_stripes, Pass::sides, out);
+  add_up_stripes(out.inside);
+  add_up_stripes(out.outside);
   out.shape.assign(1, cells);
   out.edges.clear();
 }

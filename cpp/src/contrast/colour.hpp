@@ -6,7 +6,7 @@
 // finer as the pixels allow.
 #pragma once
 
-#include "contrast/sides.hpp"
+#include "contrast/tallies.hpp"
 
 namespace maskgauge::detail {
 

@@ -59,18 +59,21 @@ void count_equal_bins(Sides& sides, const EqualBins& bins, bool check, Tallies& 
   tallies.clear(sides.workers(), cells + 1);
   if (sides.channels() >= 3 && sides.type() == ElementType::of<std::uint8_t>()) {
     count_byte_colours(sides, bins, cells, tallies);
-    tallies.write(cells, out);
+    tallies.write(cells, Pass::sides, out);
     return;
   }
-  std::array<double, 2> extent{};
+  const Pass pass = sides.quickest_pass();
   sides.for_each_widened(
       [&](const Batch& batch) {
+        if (check) {
+          sides.check_finite(batch);
+        }
         std::array<std::int32_t, Batch::most_pixels> codes;
         encode(batch, sides.channels(), bins, cells, codes.data());
         kernels<ContrastKernels>().count_codes(codes.data(), batch.count, tallies.of(batch));
       },
-      check ? &extent : nullptr);
-  tallies.write(cells, out);
+      pass);
+  tallies.write(cells, pass, out);
 }
 
 } // namespace maskgauge::detail

@@ -1,7 +1,7 @@
 // Histograms over equal bins.
 #pragma once
 
-#include "contrast/sides.hpp"
+#include "contrast/tallies.hpp"
 
 namespace maskgauge::detail {
 

@@ -1,7 +1,8 @@
-// The levels of a grey image, and their merging into bins of equal mass.
+// The levels of a grey image, with their pixels on each side.
 #pragma once
 
 #include "contrast/equal_bins.hpp"
+#include "kernels/contrast_bytes.hpp"
 
 namespace maskgauge::detail {
 
@@ -33,11 +34,9 @@ private:
   double top_ = 0;
   Tallies tallies_;
   Tallies pairs_;
+  std::vector<std::array<ByteQueue, 4>> queues_; ///< by worker and side
   Buffer<std::int32_t> used_;
   std::size_t pair_workers_ = 0;
 };
-
-/// About sqrt(n) bins, each with the same share of (p_in + p_out) / 2.
-void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& out);
 
 } // namespace maskgauge::detail

@@ -91,7 +91,9 @@ void Sides::surround(const Grid& grid, double margin, int threads) {
   outside_.apply(BitOp::subtract, inside);
 }
 
-void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& visit) {
+void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit) {
+  const bool whole = pass != Pass::sides;
+  const std::size_t gathered_sides = !whole ? 2 : pass == Pass::frame ? 0 : 1;
   constexpr Index most_words = Batch::most_pixels / word_bits / 4;
   const auto gather = kernels<PixelKernels>().gather;
   const Index pixel_bytes = Index{row_.channels} * row_.element_bytes;
@@ -99,7 +101,7 @@ void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& v
   const std::array<Bits, 2> bits{inside_->bits(), outside_.bits()};
   std::array<std::byte*, 2> begins{};
   for (std::size_t side = 0; side < 2; ++side) {
-    begins[side] = spaces_[worker].pixels[side].reserve(Batch::most_pixels * pixel_bytes);
+    begins[side] = spaces_[worker].pixels[side].reserve(Batch::most_pixels * pixel_bytes + 64);
   }
   std::array<std::byte*, 2> ends = begins;
   PixelRow row = row_;
@@ -125,7 +127,7 @@ void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& v
     if (whole && (done == 0 || !unbroken)) {
       hand_out(1, row.first, box_.length(2) * (unbroken ? band_rows : 1));
     }
-    for (std::size_t side = 0; side < (whole ? 1U : 2U); ++side) {
+    for (std::size_t side = 0; side < gathered_sides; ++side) {
       const Box& box = bits[side].box;
       if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) {
         continue;
@@ -148,72 +150,58 @@ void Sides::walk_band(std::size_t worker, Index band, bool whole, const Visit& v
   flush(1);
 }
 
-void Sides::walk(bool whole, const Visit& visit) {
-  parallel_for(bands_, static_cast<int>(workers()), [&](int worker, Index band) {
-    walk_band(static_cast<std::size_t>(worker), band, whole, visit);
-  });
+Pass Sides::quickest_pass() const {
+  const bool in_place = !has_outside_ && row_.stride == row_.element_bytes && channels() == 1 &&
+                        box_.length(2) >= word_bits;
+  return in_place && counts_[0] < 2 * counts_[1] ? Pass::frame_and_inside : Pass::sides;
 }
 
-void Sides::for_each(const Visit& visit) {
-  if (!std::exchange(has_outside_, true)) {
+void Sides::for_each(const Visit& visit, Pass pass) {
+  if (pass == Pass::sides && !std::exchange(has_outside_, true)) {
     outside_.assign_complement(*inside_, box_);
   }
-  walk(false, visit);
-}
-
-bool Sides::for_each_or_whole(const Visit& visit) {
-  const bool whole = !has_outside_ && row_.stride == row_.element_bytes && channels() == 1 &&
-                     box_.length(2) >= word_bits && counts_[0] < 2 * counts_[1];
-  whole ? walk(true, visit) : for_each(visit);
-  return whole;
-}
-
-void Sides::for_each_widened(const Visit& visit, std::array<double, 2>* extent) {
-  const PixelKernels& kernel = kernels<PixelKernels>();
-  for (Space& space : spaces_) {
-    space.extent = {infinity, -infinity};
-  }
-  for_each([&](Batch batch) {
-    Space& space = spaces_[batch.worker];
-    batch.planes = space.planes.reserve(most_channels * Batch::most_pixels);
-    for (Index channel = 0; channel < channels(); ++channel) {
-      double* plane = batch.planes + channel * Batch::most_pixels;
-      kernel.widen(type_, batch.pixels + channel * type_.bytes, Index{channels()} * type_.bytes,
-                   batch.count, plane);
-      if (extent != nullptr && !kernel.extend(plane, batch.count, space.extent.data())) {
-        throw std::invalid_argument(
-            "image holds NaN or infinity; replace them first, for instance with numpy.nan_to_num");
-      }
-    }
-
-    visit(batch);
+  parallel_for(bands_, static_cast<int>(workers()), [&](int worker, Index band) {
+    walk_band(static_cast<std::size_t>(worker), band, pass, visit);
   });
-  if (extent != nullptr) {
-    *extent = {infinity, -infinity};
-    for (const Space& space : spaces_) {
-      *extent = {std::min((*extent)[0], space.extent[0]), std::max((*extent)[1], space.extent[1])};
+}
+
+void Sides::for_each_widened(const Visit& visit, Pass pass) {
+  const Index pixel_bytes = Index{channels()} * type_.bytes;
+  const auto widen = [&](const Batch& all) {
+    Batch batch = all;
+    batch.planes = spaces_[all.worker].planes.reserve(most_channels * Batch::most_pixels);
+    for (Index begin = 0; begin < all.count; begin += Batch::most_pixels) {
+      batch.pixels = all.pixels + begin * pixel_bytes;
+      batch.count = std::min(Batch::most_pixels, all.count - begin);
+      for (Index channel = 0; channel < channels(); ++channel) {
+        kernels<PixelKernels>().widen(type_, batch.pixels + channel * type_.bytes, pixel_bytes,
+                                      batch.count, batch.planes + channel * Batch::most_pixels);
+      }
+      visit(batch);
     }
+  };
+  for_each(std::ref(widen), pass);
+}
+
+std::array<double, 2> Sides::extent() {
+  std::array extent{infinity, -infinity};
+  for (Space& space : spaces_) {
+    space.extent = extent;
   }
-}
-
-void Tallies::clear(std::size_t workers, Index length) {
-  length_ = static_cast<std::size_t>(length);
-  counts_.assign(2 * workers * length_, 0);
-}
-
-void Tallies::collect() {
-  const std::size_t both = 2 * length_;
-  for (std::size_t begin = both; begin < counts_.size(); begin += both) {
-    for (std::size_t index = 0; index < both; ++index) {
-      counts_[index] += std::exchange(counts_[begin + index], 0);
-    }
+  for_each([this](const Batch& batch) { check_finite(batch); },
+           quickest_pass() == Pass::sides ? Pass::sides : Pass::frame);
+  for (const Space& space : spaces_) {
+    extent = {std::min(extent[0], space.extent[0]), std::max(extent[1], space.extent[1])};
   }
+  return extent;
 }
 
-void Tallies::write(Index bins, Histograms& out) {
-  collect();
-  out.inside.assign(of(0, 0), of(0, 0) + bins);
-  out.outside.assign(of(0, 1), of(0, 1) + bins);
+void Sides::check_finite(const Batch& batch) {
+  if (!kernels<PixelKernels>().extend(type_, batch.pixels, batch.count * channels(),
+                                      spaces_[batch.worker].extent.data())) {
+    throw std::invalid_argument(
+        "image holds NaN or infinity; replace them first, for instance with numpy.nan_to_num");
+  }
 }
 
 } // namespace maskgauge::detail

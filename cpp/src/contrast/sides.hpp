@@ -27,6 +27,9 @@ struct Batch {
   double* planes;            ///< for_each_widened only: a plane of most_pixels for each channel
 };
 
+/// Which pixels are handed out. The frame comes as side 1, in place and in batches of any size.
+enum class Pass : std::uint8_t { sides, frame_and_inside, frame };
+
 /// Takes care of the image's layout, the mask's form, the margin and the threads, so that nothing
 /// after it has to.
 class Sides {
@@ -42,13 +45,15 @@ public:
   [[nodiscard]] std::size_t workers() const { return spaces_in_use_; }
   [[nodiscard]] std::size_t bands() const { return static_cast<std::size_t>(bands_); }
 
-  void for_each(const Visit& visit);
-  /// The same, but where that is quicker, side 1 is the whole frame, read in place and in batches
-  /// of any size. Returns whether it was: the caller then subtracts the inside.
-  bool for_each_or_whole(const Visit& visit);
-  /// The same with doubles. Unless `extent` is null, it
-  /// receives the least and the greatest value, and one that is not finite throws.
-  void for_each_widened(const Visit& visit, std::array<double, 2>* extent = nullptr);
+  /// The quicker pass for a caller who can subtract the inside from the frame.
+  [[nodiscard]] Pass quickest_pass() const;
+  void for_each(const Visit& visit, Pass pass = Pass::sides);
+  /// The same with planes of doubles.
+  void for_each_widened(const Visit& visit, Pass pass = Pass::sides);
+  /// The least and the greatest value. Throws if one is not finite.
+  std::array<double, 2> extent();
+  /// Throws if a value is not finite.
+  void check_finite(const Batch& batch);
 
 private:
   struct Space {
@@ -57,8 +62,7 @@ private:
     std::array<double, 2> extent{};
   };
   void surround(const Grid& grid, double margin, int threads);
-  void walk(bool whole, const Visit& visit);
-  void walk_band(std::size_t worker, Index band, bool whole, const Visit& visit);
+  void walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit);
 
   ElementType type_{};
   PixelRow row_;
@@ -76,28 +80,5 @@ private:
   Nearest nearest_;
   DistanceMap distances_;
 };
-
-/// A table of counts for each worker and side.
-class Tallies {
-public:
-  void clear(std::size_t workers, Index length);
-  Count* of(const Batch& batch) { return of(batch.worker, batch.side); }
-  Count* of(std::size_t worker, std::size_t side) {
-    return counts_.data() + (2 * worker + side) * length_;
-  }
-  /// Moves every worker's counts to the first worker's tables.
-  void collect();
-  /// Collects the first `bins` counts of each side.
-  void write(Index bins, Histograms& out);
-
-private:
-  std::vector<Count> counts_;
-  std::size_t length_ = 0;
-};
-
-/// n1 n2 / (n1 + n2): the sample size that the bias of an estimate follows.
-inline double effective_size(double inside, double outside) {
-  return inside * outside / std::max(inside + outside, 1.0);
-}
 
 } // namespace maskgauge::detail

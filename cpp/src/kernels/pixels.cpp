@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <limits>
 
 namespace maskgauge::detail {
 namespace {
@@ -59,6 +60,33 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
   return out;
 }
 
+#ifdef MASKGAUGE_COMPRESSES_BYTES
+/// For small pixels that lie `stride` bytes apart. No branch depends on the shape of a word's runs.
+template <int stride>
+MASKGAUGE_COMPRESSES_BYTES std::byte* gather_compressed(const PixelRow& row, const WordRow& words,
+                                                        std::byte* out) {
+  constexpr int at_once = stride == 3 ? 16 : word_bits / stride;
+  constexpr Word starts = bit_range(0, at_once * stride) / bit_range(0, stride);
+  const WordRow chosen = words; // A copy, which writing bytes cannot alias.
+  const Word pixel = bit_range(0, row.channels * row.element_bytes);
+  const std::byte* from = row.first + chosen.column * word_bits * stride;
+  for (Index index = 0; index < chosen.count; ++index, from += word_bits * stride) {
+    const Word word = chosen.first[index * chosen.step];
+    if (stride > 1 && word == 0) {
+      continue;
+    }
+    for (Index first = 0; first < word_bits; first += at_once) {
+      prefetch(from, first * stride + (stride > 1 ? prefetch_lead : 0));
+      const Word bytes = _pdep_u64(word >> first, starts) * pixel;
+      const __m512i loaded = _mm512_maskz_loadu_epi8(bytes, from + first * stride);
+      _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(bytes, loaded));
+      out += std::popcount(bytes);
+    }
+  }
+  return out;
+}
+#endif
+
 /// For channels in any layout. `size` is that of one element.
 template <std::size_t size>
 std::byte* gather_channels(const PixelRow& row, const WordRow& chosen, std::byte* out) {
@@ -89,6 +117,15 @@ std::byte* gather_sized(const PixelRow& row, const WordRow& chosen, std::byte* o
 }
 
 std::byte* gather(const PixelRow& row, const WordRow& chosen, std::byte* out) {
+#ifdef MASKGAUGE_COMPRESSES_BYTES
+  const bool adjacent = row.channels == 1 || row.channel_stride == row.element_bytes;
+  if (adjacent && row.stride >= Index{row.channels} * row.element_bytes && row.stride <= 4 &&
+      can_compress_bytes()) {
+    constexpr decltype(&gather) by_stride[]{gather_compressed<1>, gather_compressed<2>,
+                                            gather_compressed<3>, gather_compressed<4>};
+    return by_stride[row.stride - 1](row, chosen, out);
+  }
+#endif
   switch (row.element_bytes) {
   case 1:
     return gather_sized<1>(row, chosen, out);
@@ -147,27 +184,49 @@ void widen(ElementType type, const std::byte* first, Index stride, Index count, 
   convert(first, stride, count, out);
 }
 
-bool extend(const double* values, Index count, double* extent) {
-  using Doubles = xsimd::batch<double>;
-  constexpr auto lanes = static_cast<Index>(Doubles::size);
-  Doubles lows(extent[0]);
-  Doubles highs(extent[1]);
-  Doubles poison(0.0); // Stays zero unless a value is not finite.
-  const auto take = [&](const Doubles& low, const Doubles& high) {
-    lows = xsimd::min(lows, xsimd::min(low, high));
-    highs = xsimd::max(highs, xsimd::max(low, high));
-    poison = poison | (low * 0.0) | (high * 0.0);
+template <class Real> bool extend_as(const std::byte* values, Index count, double* extent) {
+  using Reals = xsimd::batch<Real>;
+  constexpr auto lanes = static_cast<Index>(Reals::size);
+  Reals lows(std::numeric_limits<Real>::infinity());
+  Reals highs = -lows;
+  Reals poison(0); // Stays zero unless a value is not finite.
+  const auto take = [&](const Reals& one, const Reals& other) {
+    lows = xsimd::min(lows, xsimd::min(one, other));
+    highs = xsimd::max(highs, xsimd::max(one, other));
+    poison = poison | (one * Real{0}) | (other * Real{0});
   };
   Index index = 0;
   for (; index + 2 * lanes <= count; index += 2 * lanes) {
-    take(Doubles::load_unaligned(values + index), Doubles::load_unaligned(values + index + lanes));
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(values) + index * sizeof(Real);
+    const auto half = [&](std::size_t offset) {
+      prefetch(bytes + offset, prefetch_lead);
+      return xsimd::bitwise_cast<Real>(xsimd::batch<std::uint8_t>::load_unaligned(bytes + offset));
+    };
+    take(half(0), half(sizeof(Reals)));
   }
   for (; index < count; ++index) {
-    take(Doubles(values[index]), Doubles(values[index]));
+    Real value = 0;
+    std::memcpy(&value, values + index * sizeof value, sizeof value);
+    take(Reals(value), Reals(value));
   }
-  extent[0] = xsimd::reduce_min(lows);
-  extent[1] = xsimd::reduce_max(highs);
-  return xsimd::all(poison == Doubles(0.0));
+  extent[0] = std::min<double>(extent[0], xsimd::reduce_min(lows));
+  extent[1] = std::max<double>(extent[1], xsimd::reduce_max(highs));
+  return xsimd::all(poison == Reals(0));
+}
+
+bool extend(ElementType type, const std::byte* values, Index count, double* extent) {
+  if (type.kind == NumberKind::floating && type.bytes >= 4) {
+    return (type.bytes == 4 ? extend_as<float> : extend_as<double>)(values, count, extent);
+  }
+  constexpr Index block = 1024;
+  double wide[block];
+  bool finite = true;
+  for (Index begin = 0; begin < count; begin += block) {
+    const Index length = std::min(block, count - begin);
+    widen(type, values + begin * type.bytes, type.bytes, length, wide);
+    finite &= extend_as<double>(reinterpret_cast<const std::byte*>(wide), length, extent);
+  }
+  return finite;
 }
 
 } // namespace

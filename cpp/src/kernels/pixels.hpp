@@ -25,11 +25,12 @@ struct WordRow {
 
 struct PixelKernels {
   /// Copies the pixels whose bits are set, channels side by side, and returns the end of the copy.
+  /// May write 64 bytes beyond that.
   std::byte* (*gather)(const PixelRow& row, const WordRow& chosen, std::byte* out);
   /// Converts `count` elements that lie `stride` bytes apart.
   void (*widen)(ElementType type, const std::byte* first, Index stride, Index count, double* out);
   /// Widens [extent[0], extent[1]] to hold the values. False if one is NaN or infinite.
-  bool (*extend)(const double* values, Index count, double* extent);
+  bool (*extend)(ElementType type, const std::byte* values, Index count, double* extent);
 };
 
 } // namespace maskgauge::detail

@@ -1,0 +1,11 @@
+// The default bins of a grey image: its levels, merged into bins of equal mass.
+#pragma once
+
+#include "contrast/grey.hpp"
+
+namespace maskgauge::detail {
+
+/// About sqrt(n) bins, each with the same share of (p_in + p_out) / 2.
+void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& out);
+
+} // namespace maskgauge::detail
