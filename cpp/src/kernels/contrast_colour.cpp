@@ -2,6 +2,7 @@
 
 #include "kernels/simd.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace maskgauge::detail {
@@ -35,7 +36,11 @@ template <class Stored, class Real, int channels> struct Block {
     const auto* __restrict from = static_cast<const Stored*>(colours.values);
     const Index step = colours.plane_step;
     const double scale = colours.plane_scale;
-    for (Index index = 0, end = count; index < end; ++index) {
+    Index index = 0;
+    if constexpr (sizeof(Stored) == 1 && std::endian::native == std::endian::little) {
+      index = take_by_fours(from + begin * channels);
+    }
+    for (const Index end = count; index < end; ++index) {
       for (int channel = 0; channel < channels; ++channel) {
         const Stored value =
             from[planar ? channel * step + begin + index : (begin + index) * channels + channel];
@@ -49,6 +54,28 @@ template <class Stored, class Real, int channels> struct Block {
         }
       }
     }
+  }
+
+  /// Takes most byte colours, out of order, and returns how many. Words are quicker to sort into
+  /// planes than bytes.
+  Index take_by_fours(const std::uint8_t* __restrict bytes) {
+    const Index fours = count / 64 * 16;
+    alignas(64) std::int32_t words[channels][colour_block / 4];
+    for (Index four = 0; four < fours; ++four) {
+      for (int word = 0; word < channels; ++word) {
+        std::int32_t value = 0;
+        std::memcpy(&value, bytes + 4 * (four * channels + word), 4);
+        words[word][four] = value;
+      }
+    }
+    for (Index first = 0; first < fours; first += lanes) {
+      for (int byte = 0; byte < 4 * channels; ++byte) {
+        const auto four = xsimd::batch<std::int32_t>::load_aligned(words[byte / 4] + first);
+        xsimd::to_float((four >> (byte % 4 * 8)) & 255)
+            .store_aligned(planes[byte % channels] + byte / channels * fours + first);
+      }
+    }
+    return 4 * fours;
   }
 
   void load(Index index, Reals* colour) const {
@@ -106,7 +133,7 @@ template <class Real, int channels> struct Cloud {
 
 /// Totals by lane, which are added up in one order on every instruction set.
 template <class Real> struct Totals {
-  void add(Index lane, const xsimd::batch<Real>& sums) {
+  void add(Index lane, const xsimd::batch<Real> sums) {
     alignas(64) Real part[xsimd::batch<Real>::size];
     sums.store_aligned(part);
     for (Index index = 0; index < std::ssize(part); ++index) {
@@ -123,6 +150,14 @@ template <class Real> struct Totals {
   double lanes[sum_lanes<Real>]{};
 };
 
+/// Calls visit(row, column) over a lower triangle, with no loop to keep the sums out of registers.
+template <int size, int row = 0, int column = 0, class Visit> void for_triangle(Visit visit) {
+  if constexpr (row < size) {
+    visit(row, column);
+    for_triangle<size, row + (column == row), (column + 1) % (row + 1)>(visit);
+  }
+}
+
 template <class Stored, int channels, bool trim>
 void add_moments_as(const Colours& colours, const Whitening& whitening, Moments& moments) {
   using Real = std::conditional_t<sizeof(Stored) == 1, float, double>;
@@ -135,8 +170,9 @@ void add_moments_as(const Colours& colours, const Whitening& whitening, Moments&
     const Block<Stored, Real, channels> block(colours, begin);
     for (Index lane = 0; lane < sum_lanes<Real>; lane += block.lanes) {
       Reals count(0);
-      Reals sums[channels]{};
-      Reals products[channels][channels]{};
+      Reals sums[channels];
+      Reals products[channels][channels];
+      for_triangle<channels>([&](int row, int column) { sums[row] = products[row][column] = 0; });
       for (Index index = lane; index < block.padded; index += sum_lanes<Real>) {
         prefetch(colours.upcoming, (begin + index) * channels * Index{sizeof(Stored)});
         Reals colour[channels];
@@ -149,29 +185,29 @@ void add_moments_as(const Colours& colours, const Whitening& whitening, Moments&
             colour[row] = xsimd::select(kept, colour[row] - cloud.mean[row], Reals(0));
           }
         }
-        for (int row = 0; row < channels; ++row) {
-          sums[row] += colour[row];
-          for (int column = 0; column <= row; ++column) {
-            products[row][column] += colour[row] * colour[column];
+        for_triangle<channels>([&](int row, int column) {
+          products[row][column] += colour[row] * colour[column];
+          if (column == 0) {
+            sums[row] += colour[row];
           }
-        }
+        });
       }
       all_count.add(lane, count);
-      for (int row = 0; row < channels; ++row) {
-        all_sums[row].add(lane, sums[row]);
-        for (int column = 0; column <= row; ++column) {
-          all_products[row][column].add(lane, products[row][column]);
+      for_triangle<channels>([&](int row, int column) {
+        all_products[row][column].add(lane, products[row][column]);
+        if (column == 0) {
+          all_sums[row].add(lane, sums[row]);
         }
-      }
+      });
     }
   }
   moments.count += trim ? all_count.sum() : static_cast<double>(colours.count);
-  for (int row = 0; row < channels; ++row) {
-    moments.sums[row] += all_sums[row].sum();
-    for (int column = 0; column <= row; ++column) {
-      moments.products[row][column] += all_products[row][column].sum();
+  for_triangle<channels>([&](int row, int column) {
+    moments.products[row][column] += all_products[row][column].sum();
+    if (column == 0) {
+      moments.sums[row] += all_sums[row].sum();
     }
-  }
+  });
 }
 
 template <class Stored, int channels>
@@ -197,11 +233,13 @@ void count_colours_as(const Colours& colours, const ColourBins& bins, int side, 
   const auto floor_below = [](const Floats& value, float end) {
     return xsimd::floor(xsimd::select(value > 0.F, xsimd::min(value, Floats(end - 1)), Floats(0)));
   };
+  const float steps[4]{colour_stripes * cuts * cuts * cuts, colour_stripes * cuts * cuts,
+                       colour_stripes * cuts, colour_stripes};
   Totals<float> all_count;
   Totals<float> all_squares;
   for (Index begin = 0; begin < colours.count; begin += colour_block) {
     const Block<Stored, float, channels> block(colours, begin, coordinates);
-    alignas(64) std::int32_t codes[colour_block];
+    alignas(64) float ratios[colour_block];
     for (Index lane = 0; lane < sum_lanes<float>; lane += block.lanes) {
       Floats count(0);
       Floats squares(0);
@@ -211,11 +249,7 @@ void count_colours_as(const Colours& colours, const ColourBins& bins, int side, 
         block.load(index, colour);
         const Floats to_inside = inside.squared_length(colour);
         const Floats to_outside = outside.squared_length(colour);
-        Floats place = floor_below((to_outside - to_inside) * slope + offset, slices);
-        for (int row = 0; row < 3 && bins.cuts > 1; ++row) {
-          place = place * cuts + floor_below(both.whitened(colour, row) + cuts / 2, cuts);
-        }
-        xsimd::to_int(place * float{colour_stripes}).store_aligned(codes + index);
+        ((to_outside - to_inside) * slope + offset).store_aligned(ratios + index);
         const Floats own = side == 0 ? to_inside : to_outside;
         const auto kept = block.real(index) & (own <= float{outlier_square});
         count += xsimd::select(kept, Floats(1), Floats(0));
@@ -223,6 +257,20 @@ void count_colours_as(const Colours& colours, const ColourBins& bins, int side, 
       }
       all_count.add(lane, count);
       all_squares.add(lane, squares);
+    }
+    // A loop of its own: in one, the chain of steps is too long for the CPU to overlap.
+    alignas(64) std::int32_t codes[colour_block];
+    for (Index index = 0; index < block.padded; index += block.lanes) {
+      Floats place = floor_below(Floats::load_aligned(ratios + index), slices) * steps[0];
+      if (cuts > 1) {
+        Floats colour[channels];
+        block.load(index, colour);
+        const auto part = [&](int row) {
+          return floor_below(both.whitened(colour, row) + cuts / 2, cuts) * steps[row + 1];
+        };
+        place = (place + part(0)) + (part(1) + part(2));
+      }
+      xsimd::to_int(place).store_aligned(codes + index);
     }
     Index index = 0;
     for (; index + colour_stripes <= block.count; index += colour_stripes) {
