@@ -9,8 +9,6 @@ namespace maskgauge::detail {
 
 /// Log-odds are clipped to this either way, and there they stand for certainty.
 inline constexpr float certain = 8;
-/// The float that follows 0.5.
-inline constexpr float above_half = 0.50000006F;
 /// The deformation field has one vector for each square cell of this side.
 inline constexpr Index cell_side = 8;
 
@@ -54,14 +52,6 @@ struct FlowSums {
   }
 };
 
-/// What a row of would-be probabilities holds.
-struct RowSurvey {
-  bool soft = false;    ///< a value strictly between 0 and 1, or NaN
-  bool invalid = false; ///< a value outside [0, 1], or NaN
-  Index begin = 0;      ///< the span of the values that are not certainly background
-  Index end = 0;
-};
-
 /// A plane as it reads after a move by `offset` and then by `shift`.
 struct Moved {
   Plane plane;
@@ -79,11 +69,6 @@ struct Cell {
 /// What a cell of log-odds holds, as flags.
 enum Holds : std::uint8_t { holds_inside = 1, holds_outside = 2, holds_possible = 4 };
 
-/// The bytes from one row of the scratch memory of `soften` to the next. It needs 5 spare rows.
-constexpr Index soften_stride(const Box& box) {
-  return (box.end_column() - box.first_column() + 2) * word_bits;
-}
-
 struct FieldKernels {
   /// Writes the weighted mean of `state`, with each cell's `bend`, and of `measured`, whose shift
   /// is zero. Either may be null. `out` is one row of cells; `bend` and `holds` have an element for
@@ -100,12 +85,6 @@ struct FieldKernels {
                   const Point& offset, bool bending, FlowSums* out);
   /// How many pixels p of `mask` have p + offset in `other`.
   Index (*overlap)(const Bits& mask, const Point& offset, const Bits& other);
-  /// Writes the mask's signed distance, negated and clipped. `out` reaches past the mask by more
-  /// than the clip, or to the frame's edge.
-  void (*soften)(const Bits& mask, const Plane& out, std::uint8_t* scratch);
-  RowSurvey (*survey)(const float* probabilities, Index count);
-  void (*to_log_odds)(const float* probabilities, Index count, float* out);
-  void (*to_probabilities)(const float* log_odds, Index count, float* out);
 };
 
 } // namespace maskgauge::detail

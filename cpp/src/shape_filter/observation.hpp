@@ -2,7 +2,7 @@
 #pragma once
 
 #include "read.hpp"
-#include "registration.hpp"
+#include "shape_filter/field.hpp"
 
 namespace maskgauge::detail {
 

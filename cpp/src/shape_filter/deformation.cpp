@@ -1,8 +1,8 @@
-#include "deformation.hpp"
+#include "shape_filter/deformation.hpp"
 
 #include "grid.hpp"
 #include "kernels/dispatch.hpp"
-#include "registration.hpp"
+#include "shape_filter/motion.hpp"
 
 #include <cmath>
 #include <cstring>

@@ -1,7 +1,8 @@
-#include "observation.hpp"
+#include "shape_filter/observation.hpp"
 
 #include "element.hpp"
 #include "kernels/dispatch.hpp"
+#include "kernels/log_odds.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -69,7 +70,7 @@ void Observation::read(const PackedMask& labels, Label label, const Grid& grid) 
 
 /// False for floats that hold a hard mask.
 bool Observation::read_probabilities(const AnyView& view, const Grid& grid) {
-  const auto& kernel = kernels<FieldKernels>();
+  const auto& kernel = kernels<LogOddsKernels>();
   const Index width = grid.size[2];
   const auto convert = view.type.bytes == 2   ? read_row<std::uint16_t>
                        : view.type.bytes == 4 ? read_row<float>
@@ -114,8 +115,8 @@ void Observation::soften(const Grid& grid) {
   if (box.empty()) {
     return;
   }
-  kernels<FieldKernels>().soften(shape_.mask.bits(), shape_.log_odds.window(),
-                                 distances_.reserve((box.length(1) + 5) * soften_stride(box)));
+  kernels<LogOddsKernels>().soften(shape_.mask.bits(), shape_.log_odds.window(),
+                                   distances_.reserve((box.length(1) + 5) * soften_stride(box)));
 }
 
 } // namespace maskgauge::detail

@@ -1,33 +1,12 @@
-// One object's state, and the step that takes it from frame to frame.
+// The step that takes an object's state from frame to frame: predict, register, correct.
 #pragma once
 
-#include "contrast.hpp"
-#include "deformation.hpp"
-#include "observation.hpp"
+#include "shape_filter/observation.hpp"
+#include "shape_filter/registration.hpp"
+#include "shape_filter/track.hpp"
+#include "shape_filter/weigher.hpp"
 
 namespace maskgauge::detail {
-
-/// Never written to while a FilterStep holds it.
-struct Track {
-  Shape shape;
-  /// The cells of the shape's window that are not certainly background.
-  Box support;
-  /// The cells within one of the contour. Only there can a frame's deformation change the mask.
-  std::vector<Cell> contour;
-  /// On the same window, whose cells move with the object.
-  Deformation deformation;
-  /// The last measurement as it came, and the move that registered it.
-  Shape measured;
-  Point measured_offset{};
-  /// The whole frame, if probabilities were taken as they came.
-  std::vector<float> verbatim;
-  /// Whether a measurement has corrected the velocity yet.
-  bool has_velocity = false;
-  /// Whether the last measurement was found near the prediction.
-  bool matched = false;
-  /// Frames in a row without a measurement.
-  Index missed = 0;
-};
 
 /// The settings and the scratch memory, which all the objects of a filter share.
 class Tracker {
@@ -42,12 +21,8 @@ public:
   FilterStep advance(const FilterStep& last, bool observed, const FilterInputs& inputs);
 
 private:
-  std::shared_ptr<Track> fresh_track();
   void predict(const FilterStep& last);
   Moved carry(const FilterStep& last, Vector2 motion, const Box& also, Track& next) const;
-  void weigh(const Bitmap& shape, const FilterInputs& inputs, FilterStep& step);
-  void weigh_prediction(std::optional<Vector2> residual, const FilterInputs& inputs,
-                        FilterStep& step);
   [[nodiscard]] bool outlasts(Index missed, bool observed, double gain) const;
   void start(Vector2 velocity, FilterStep& step, Track& next);
   void coast(const FilterStep& last, FilterStep& step, Track& next);
@@ -59,25 +34,19 @@ private:
   void list_contour(Track& next);
   void keep_measurement(const Point& offset, double gain, Track& next);
 
-  GainSchedule gain_;
+  Weigher weigher_;
   FilterOptions options_;
   Dims shape_;
   Grid grid_;
   Observation seen_;
   Prediction predicted_;
-  Bitmap amended_;
-  Bitmap difference_;
-  Bitmap scratch_;
   Deformation bend_;
   Deformation error_;
   std::vector<FlowSums> moments_;
   std::vector<std::uint8_t> holds_;
   std::vector<std::uint8_t> holds_beside_;
   FlowEstimator flow_;
-  ContrastMeter meter_;
-  /// Tracks that steps have let go of, whose memory is used again.
-  struct Spares;
-  std::shared_ptr<Spares> spares_;
+  TrackPool pool_;
 };
 
 } // namespace maskgauge::detail

@@ -1,7 +1,7 @@
 // The deformation field: how an object's parts move, apart from the motion of the whole.
 #pragma once
 
-#include "field.hpp"
+#include "shape_filter/field.hpp"
 
 #include <maskgauge/shape_filter.hpp>
 

@@ -40,4 +40,10 @@ private:
   Box in_frame_;
 };
 
+/// A shape in the two forms that the filter needs.
+struct Shape {
+  Field log_odds;
+  Bitmap mask;
+};
+
 } // namespace maskgauge::detail

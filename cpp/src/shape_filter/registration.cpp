@@ -1,4 +1,4 @@
-#include "registration.hpp"
+#include "shape_filter/registration.hpp"
 
 #include "kernels/dispatch.hpp"
 
@@ -22,12 +22,6 @@ Index overlap(const Bitmap& mask, const Point& offset, const Bitmap& other) {
 }
 
 } // namespace
-
-Point rounded(Vector2 vector) { return {0, std::llround(vector.y), std::llround(vector.x)}; }
-
-Moved after_move(const Field& field, Vector2 motion, const Point& offset) {
-  return {field.plane(), offset, to_shift(motion - to_vector(offset))};
-}
 
 Vector2 centroid(const Bitmap& mask) {
   Vector2 sum;

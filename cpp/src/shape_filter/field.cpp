@@ -1,4 +1,4 @@
-#include "field.hpp"
+#include "shape_filter/field.hpp"
 
 #include "kernels/dispatch.hpp"
 

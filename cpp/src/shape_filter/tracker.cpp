@@ -1,9 +1,9 @@
-#include "track.hpp"
+#include "shape_filter/tracker.hpp"
 
 #include "kernels/dispatch.hpp"
+#include "shape_filter/arguments.hpp"
 
 #include <cmath>
-#include <mutex>
 
 namespace maskgauge::detail {
 namespace {
@@ -13,11 +13,6 @@ namespace {
 constexpr Index most_empty_frames = 5;
 constexpr double least_weight = 0.25;
 
-/// How far beyond the prediction the measurement may amend it, for a second reading of contrast.
-constexpr Index amended_reach = 24;
-/// On pure noise, that lowered beta by at most 0.03 for segmenters that smooth over 1 to 3 pixels.
-constexpr double most_flattery = 0.04;
-
 /// Position is an average over the whole contour, so it earns more trust than any one pixel.
 double position_gain(double gain) { return 1 - std::pow(1 - gain, 3); }
 
@@ -26,40 +21,10 @@ Point whole_pixels(Vector2 position, Vector2 motion) {
   return rounded(to_vector(rounded(position + motion)) - to_vector(rounded(position)));
 }
 
-/// Keeps the pixels that lie in a full square of 3 by 3: an opening.
-void keep_solid(Bitmap& mask, Bitmap& scratch) {
-  for (const BitOp op : {BitOp::intersect, BitOp::unite}) {
-    for (const Point& step : {Point{0, 0, 1}, Point{0, 1, 0}}) {
-      scratch.assign(mask);
-      mask.apply(op, scratch, step);
-      mask.apply(op, scratch, -step);
-    }
-  }
-}
-
-void check_flow(const AnyView& flow, const Dims& shape) {
-  check_view(flow, "flow");
-  const Dims expected{shape[0], shape[1], 2};
-  if (flow.shape != expected) {
-    throw std::invalid_argument("flow has shape " + text(flow.shape) + "; give " + text(expected) +
-                                ", with x then y along the last axis");
-  }
-  if (flow.type != ElementType::of<float>() && flow.type != ElementType::of<double>()) {
-    throw std::invalid_argument("flow must hold 32-bit or 64-bit floats; convert it");
-  }
-}
-
 } // namespace
 
-/// Fresh memory costs a page fault for every 1,024 pixels: more than the filter's own work.
-struct Tracker::Spares {
-  std::mutex mutex; // A step may end its life on any thread.
-  std::array<std::unique_ptr<Track>, 8> tracks;
-  std::size_t count = 0;
-};
-
 Tracker::Tracker(GainSchedule gain, const FilterOptions& options)
-    : gain_(std::move(gain)), options_(options), spares_(std::make_shared<Spares>()) {
+    : weigher_(std::move(gain)), options_(options) {
   check_between(options.k21, 0, 1, "k21");
   check_between(options.k22, 0, 1, "k22");
   if (options.patience < 0) {
@@ -68,57 +33,10 @@ Tracker::Tracker(GainSchedule gain, const FilterOptions& options)
   }
 }
 
-std::shared_ptr<Track> Tracker::fresh_track() {
-  std::unique_ptr<Track> track;
-  if (const std::scoped_lock lock(spares_->mutex); spares_->count > 0) {
-    track = std::move(spares_->tracks[--spares_->count]);
-  }
-  return {track ? track.release() : new Track, [home = std::weak_ptr(spares_)](Track* used) {
-            std::unique_ptr<Track> owned(used);
-            if (const auto spares = home.lock()) {
-              const std::scoped_lock lock(spares->mutex);
-              if (spares->count < spares->tracks.size()) {
-                spares->tracks[spares->count++] = std::move(owned);
-              }
-            }
-          }};
-}
-
 Dims Tracker::begin_frame(const Dims& known, const Mask* measurement, const FilterInputs& inputs) {
-  Dims shape = known;
-  if (measurement != nullptr) {
-    shape = measurement->shape();
-    if (shape.size() != 2) {
-      throw std::invalid_argument("measurement has shape " + text(shape) +
-                                  "; give one frame, of shape (H, W)");
-    }
-    if (measurement->view() != nullptr) {
-      check_view(*measurement->view(), "measurement");
-    }
-    if (known.size() != 0 && shape != known) {
-      throw std::invalid_argument("measurement has shape " + text(shape) +
-                                  " but the frames before it had " + text(known) +
-                                  "; reset the filter between videos");
-    }
-    if (!inputs.image && !gain_.fixed()) {
-      throw std::invalid_argument("image is missing: a schedule takes its gain from each frame's "
-                                  "contrast. Give the image, or use a fixed gain");
-    }
-  } else if (known.size() == 0) {
-    if (!inputs.image || inputs.image->shape.size() < 2) {
-      throw std::invalid_argument("the first frame has no measurement, so its size is unknown; "
-                                  "give its image, or an empty mask");
-    }
-    shape = {inputs.image->shape[0], inputs.image->shape[1]};
-  }
-  if (inputs.image) {
-    check_image(*inputs.image, shape);
-  }
-  if (inputs.flow) {
-    check_flow(*inputs.flow, shape);
-  }
-  grid_ = Grid(shape, {});
-  return shape_ = shape;
+  shape_ = checked_frame_shape(known, measurement, inputs, !weigher_.fixed());
+  grid_ = Grid(shape_, {});
+  return shape_;
 }
 
 FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterInputs& inputs) {
@@ -127,7 +45,7 @@ FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterI
   const bool measured = observed && !seen.log_odds.empty();
   FilterStep step;
   step.shape_ = shape_;
-  step.gain = gain_(step.contrast);
+  step.gain = weigher_.highest_gain();
 
   const bool tracking = before != nullptr && !before->support.empty();
   predicted_.mask.clear();
@@ -138,15 +56,15 @@ FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterI
     return step;
   }
 
-  const std::shared_ptr<Track> next = fresh_track();
+  const std::shared_ptr<Track> next = pool_.take();
   if (!measured) {
-    weigh(predicted_.mask, inputs, step);
+    weigher_.weigh(predicted_.mask, grid_, inputs, step);
     if (!outlasts(before->missed + 1, observed, step.gain)) {
       return step;
     }
     coast(last, step, *next);
   } else if (!tracking) {
-    weigh(seen.mask, inputs, step);
+    weigher_.weigh(seen.mask, grid_, inputs, step);
     start({}, step, *next);
   } else {
     const auto residual = register_nearby(predicted_, seen, Vector2{} - last.velocity, moments_);
@@ -155,7 +73,7 @@ FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterI
                           ? std::nullopt
                           : register_anywhere(before->measured.mask, seen.mask);
     if (leap) {
-      weigh(seen.mask, inputs, step);
+      weigher_.weigh(seen.mask, grid_, inputs, step);
       start(*leap, step, *next);
     } else {
       correct(last, residual, inputs, step, *next);
@@ -195,44 +113,6 @@ Moved Tracker::carry(const FilterStep& last, Vector2 motion, const Box& also, Tr
   next.shape.log_odds.allocate(cells, grid_.frame());
   next.deformation.assign(before.deformation, offset, cells);
   return after_move(before.shape.log_odds, motion, offset);
-}
-
-void Tracker::weigh(const Bitmap& shape, const FilterInputs& inputs, FilterStep& step) {
-  if (inputs.image) {
-    step.contrast = meter_.bhattacharyya(*inputs.image, grid_, shape, gain_.measure());
-  }
-  step.gain = gain_(step.contrast);
-}
-
-/// A prediction that misses the object mixes the two sides, and so reads as noise: the gain would
-/// fall just when it should be high. So the prediction gets a second reading, registered and with
-/// its solid differences from the measurement put right. Specks, which would flatter the contrast,
-/// are left out of that, and it counts only if it is lower by more than flattery explains.
-void Tracker::weigh_prediction(std::optional<Vector2> residual, const FilterInputs& inputs,
-                               FilterStep& step) {
-  weigh(predicted_.mask, inputs, step);
-  const bool highest = step.gain == gain_.gains().front() && step.gain > gain_.gains().back();
-  if (highest && !std::isnan(step.contrast)) {
-    return; // No reading could raise the gain.
-  }
-  if (!inputs.image || !(residual || predicted_.mask.box().empty())) {
-    return;
-  }
-  const Point place = rounded(residual.value_or(Vector2{}));
-  const Box& own = residual ? predicted_.mask.box() : seen_.shape().mask.box();
-  amended_.clear(moved(own, place).grown(amended_reach) & grid_.frame());
-  amended_.apply(BitOp::unite, predicted_.mask, -place);
-  difference_.assign(amended_);
-  difference_.apply(BitOp::toggle, seen_.shape().mask);
-  keep_solid(difference_, scratch_);
-  amended_.apply(BitOp::toggle, difference_);
-  amended_.shrink();
-  const double second = meter_.bhattacharyya(*inputs.image, grid_, amended_, gain_.measure());
-  if (std::isnan(step.contrast) || second < step.contrast - most_flattery) {
-    step.contrast = second;
-  }
-  // With no shape at all, only specks were measured.
-  step.gain = gain_(amended_.box().empty() && std::isnan(step.contrast) ? 1 : step.contrast);
 }
 
 bool Tracker::outlasts(Index missed, bool observed, double gain) const {
@@ -275,7 +155,7 @@ void Tracker::correct(const FilterStep& last, std::optional<Vector2> residual,
   const Track& before = *last.track_;
   const Shape& seen = seen_.shape();
   const Vector2 miss = residual.value_or(Vector2{});
-  weigh_prediction(residual, inputs, step);
+  weigher_.weigh_prediction(predicted_.mask, seen.mask, residual, grid_, inputs, step);
 
   // An alpha-beta filter (Benedict and Bordner, 1962), with half their beta, which coasts more
   // steadily. The first move is all that is known of the velocity.
