@@ -22,9 +22,9 @@ PALETTE = np.array([[0, 0, 0], [128, 0, 0], [0, 128, 0]], "u1")
 SCHEDULE = mg.GainSchedule([0.8, 1], [1, 0.2])
 
 
-def save(folder, frames):
+def save(folder, frames, numbers=None):
     Path(folder).mkdir(parents=True)
-    for index, frame in enumerate(frames):
+    for index, frame in zip(numbers, frames, strict=True) if numbers else enumerate(frames):
         image = frame if isinstance(frame, Image.Image) else Image.fromarray(frame)
         image.save(f"{folder}/{index}.png")
 
@@ -177,3 +177,67 @@ def test_calibrate_on_real_footage_filters_unannotated_frames_too():
     run("calibrate truth --images images --predictions found -o out.json")
     expected = mg.fit_gain([zip(IMAGES, FOUND, sparse, strict=True)])
     assert mg.GainSchedule.load("out.json") == expected
+
+
+def disc(x):
+    return np.hypot(*np.ogrid[-25:25, -x : 150 - x]) <= 15
+
+
+@pytest.mark.parametrize("stride", [1, 5])
+def test_an_object_coasts_through_frames_that_are_skipped(stride):
+    times = [0, 1, 2, 3, 4, 10, 11, 14]
+    save("gaps", [disc(20 + 3 * time) for time in times], [stride * time for time in times])
+    run("filter gaps out --gain 0.1")
+    assert len(list(Path("out").iterdir())) == len(times)
+    for time in times:
+        written = np.array(Image.open(f"out/{stride * time}.png")) > 0
+        np.testing.assert_array_equal(written, disc(20 + 3 * time))
+
+
+def test_a_long_gap_starts_afresh():
+    save("gaps", [disc(20), disc(20), disc(90)], [0, 1, 10**15])
+    run("filter gaps out --gain 0.1")
+    np.testing.assert_array_equal(np.array(Image.open(f"out/{10**15}.png")) > 0, disc(90))
+
+
+def test_calibrate_does_not_take_a_gap_for_motion():
+    numbers = [*range(6), *range(9, 15)]
+    for name, frames in {"i": IMAGES, "t": TRUTH, "f": FOUND}.items():
+        save(name, frames, numbers)
+    run("calibrate t --images i --predictions f -o real.json")
+    triples = list(zip(IMAGES, FOUND, TRUTH, strict=True))
+    expected = mg.fit_gain([[*triples[:6], *[(None, None, None)] * 3, *triples[6:]]])
+    assert mg.GainSchedule.load("real.json").sweep == expected.sweep
+    run("calibrate t --noise 30 -o simulated.json")
+    expected = mg.calibrate_gain([TRUTH[:6], TRUTH[6:]], noise=30)
+    assert mg.GainSchedule.load("simulated.json").sweep == expected.sweep
+
+
+def save_stack(path, frames):
+    if path.endswith(".npy"):
+        np.save(path, frames)
+    else:
+        first, *rest = map(Image.fromarray, frames)
+        first.save(path, save_all=True, append_images=rest)
+
+
+@pytest.mark.parametrize("suffix", ["npy", "tif"])
+def test_a_stack_is_filtered_and_calibrated_on_as_its_frames_are(suffix):
+    for name, frames in {"i": IMAGES, "t": TRUTH, "f": FOUND}.items():
+        save_stack(f"{name}.{suffix}", frames)
+    run(f"filter f.{suffix} out --stack frames --schedule schedule.json --images i.{suffix}")
+    expected = filtered(mg.ShapeFilter(SCHEDULE), FOUND, IMAGES)
+    np.testing.assert_array_equal(load("out") > 0, expected)
+    real = f"calibrate t.{suffix} --images i.{suffix} --predictions f.{suffix} --stack frames"
+    assert run(real) == run("calibrate truth --images images --predictions found")
+    assert run(f"calibrate t.{suffix} --stack frames --noise 30") == run(
+        "calibrate truth --noise 30"
+    )
+
+
+def test_a_stack_of_probabilities_is_never_cut_to_its_first_page():
+    soft = list(map(mg.BayesianSegmenter().probability, IMAGES))
+    save_stack("soft.tif", soft)
+    assert "--stack frames" in run("filter soft.tif out --probabilities --gain 0.4", 2)
+    run("filter soft.tif out --probabilities --gain 0.4 --stack frames")
+    np.testing.assert_array_equal(load("out") > 0, filtered(mg.ShapeFilter(0.4), soft))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -16,30 +17,38 @@ from maskgauge.cli.scene import (
     mask_options,
     refuse_given,
     scene_options,
+    stack_option,
 )
-from maskgauge.files.frames import read_masks
+from maskgauge.files.frames import frames_missing, read_masks
 from maskgauge.files.listing import list_clips
+from maskgauge.files.stored import Stack
 from maskgauge.tracking.calibration import calibrate_gain, fit_gain
 
 _SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "most")
 
 
-def _sequences(path: str, most: int, reading: dict[str, Any]) -> list[list[_core.PackedMask]]:
-    """Of each sequence, up to `most` frames from where its object first shows."""
+def _sequences(
+    path: str, stack: Stack, most: int, reading: dict[str, Any]
+) -> list[list[_core.PackedMask]]:
+    """Of each video, up to `most` frames from where its object first shows, split at gaps."""
     sequences = []
-    for clip in list_clips(path).clips:
+    for clip in list_clips(path, stack).clips:
         masks: list[_core.PackedMask] = []
-        for item, mask in zip(clip.items, read_masks(clip, **reading), strict=True):
+        starts = []
+        frames = zip(clip.items, read_masks(clip, **reading), frames_missing(clip), strict=True)
+        for item, mask, missing in frames:
             if mask.ndim != 2 or (masks and mask.shape != masks[0].shape):
                 raise ValueError(
                     f"{clip.source.describe(item)} has the shape {mask.shape}; give the frames of "
                     "a video, all of one height and width"
                 )
+            if masks and missing:
+                starts.append(len(masks))
             if masks or mask.any():
                 masks.append(_core.PackedMask(mask))
             if len(masks) == most:
                 break
-        sequences.append(masks)
+        sequences += [masks[start:end] for start, end in pairwise([0, *starts, len(masks)])]
     return sequences
 
 
@@ -62,6 +71,7 @@ def _sequences(path: str, most: int, reading: dict[str, Any]) -> list[list[_core
 @contrast_options()
 @deformation_options()
 @mask_options()
+@stack_option()
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
 def calibrate(
     sequences: str | None,
@@ -69,6 +79,7 @@ def calibrate(
     plot: str | None,
     images: str | None,
     predictions: str | None,
+    stack: Stack,
     **options: Any,
 ) -> None:
     """Find the shape filter's best gain at each contrast.
@@ -85,14 +96,14 @@ def calibrate(
         if images is None and predictions is None:
             most = scene.pop("most")
             segmenter = load_segmenter(scene.pop("segmenter"), scene["inside"], scene["outside"])
-            masks = None if sequences is None else _sequences(sequences, most, reading)
+            masks = None if sequences is None else _sequences(sequences, stack, most, reading)
             schedule = calibrate_gain(masks, segmenter, **scene, **options, progress=progress)
         elif sequences is None or images is None or predictions is None:
             raise click.UsageError("real footage needs SEQUENCES, --images and --predictions")
         else:
             refuse_given(_SIMULATING, "nothing is simulated when --images is given")
             clips = read_triples(
-                sequences, images, predictions, reading, progress, unannotated=True
+                sequences, images, predictions, reading, progress, unannotated=True, stack=stack
             )
             schedule = fit_gain(clips, **options)
     outputs.write(schedule, "the schedule, for `filter --schedule`")

@@ -11,13 +11,23 @@ from typing import Any, TypeAlias
 import click
 import numpy as np
 
+from maskgauge._core import PATIENCE
 from maskgauge.cli.progress import progress_bar
-from maskgauge.cli.scene import deformation_options, mask_options, refuse_given
+from maskgauge.cli.scene import deformation_options, mask_options, refuse_given, stack_option
 from maskgauge.display import Tabular
-from maskgauge.files.frames import read_image, read_labels, with_images, write_labels, write_mask
+from maskgauge.files.frames import (
+    frames_missing,
+    read_image,
+    read_labels,
+    with_images,
+    write_labels,
+    write_mask,
+)
 from maskgauge.files.listing import list_clips
 from maskgauge.files.pairing import some
 from maskgauge.files.sources import Clip
+from maskgauge.files.stacks import Pages
+from maskgauge.files.stored import Stack
 from maskgauge.tracking.gain_schedule import GainSchedule
 from maskgauge.tracking.shape_filter import LabelShapeFilter, LabelStep, ShapeFilter
 from maskgauge.tracking.trials import ordered_map
@@ -47,7 +57,11 @@ def _check_targets(
     if os.path.exists(output) and not os.path.isdir(output):
         raise ValueError(f"cannot write into {output}: it is a file; name a folder")
     # Through links too, whether they are among the inputs or among the outputs.
-    files = (clip.source.describe(item) for clip in clips for item in clip.items)
+    files = (
+        clip.source.file if isinstance(clip.source, Pages) else clip.source.describe(item)
+        for clip in clips
+        for item in clip.items
+    )
     taken = {os.path.realpath(each) for each in (*inputs, *files)}
     folders = [Path(each).resolve() for each in inputs if os.path.isdir(each)]
     for target in targets:
@@ -88,8 +102,11 @@ def _filter_clip(
 ) -> Iterator[Callable[[], None]]:
     """Filters the frames in order, and gives the writing of each as a task."""
     tracker, measurements, write = stream
+    missing = frames_missing(clip)
     for index, (measurement, target) in enumerate(zip(measurements, targets, strict=True)):
         image = None if pictures is None else read_image(pictures, pictures.items[index])
+        for _ in range(min(missing[index], PATIENCE + 1)):  # By then it has let go.
+            tracker.update(None)
         try:
             step = tracker.update(measurement, image)
         except ValueError as error:
@@ -120,6 +137,7 @@ def _filter_clip(
     "--probabilities", is_flag=True, help="MASKS are soft: floats from 0 to 1, or black to white."
 )
 @mask_options()
+@stack_option()
 @click.option("--overwrite", is_flag=True, help="Replace files in OUTPUT. Inputs never are.")
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
 def filter(
@@ -128,6 +146,7 @@ def filter(
     gain: float | None,
     schedule: str | None,
     images: str | None,
+    stack: Stack,
     overwrite: bool,
     threads: int | None,
     **options: Any,
@@ -135,7 +154,8 @@ def filter(
     """Steady the masks in MASKS over time, and write them as PNGs into the folder OUTPUT.
 
     MASKS is a folder of frames, or a folder of such folders, each filtered afresh. Every label is
-    filtered on its own, and keeps its value or colour. Give --gain, or --schedule and --images.
+    filtered on its own, and keeps its value or colour. Objects coast through frames that the
+    numbering skips. Give --gain, or --schedule and --images.
     """
     if (gain is None) == (schedule is None):
         raise click.UsageError("give either --gain or --schedule")
@@ -147,9 +167,13 @@ def filter(
         refuse_given(["binary", "threshold"], "--probabilities are filtered as they are")
     options["gain"] = gain if schedule is None else GainSchedule.load(schedule)
 
-    listing = list_clips(masks)
+    listing = list_clips(masks, stack)
     clips = listing.clips
-    pictures = [] if images is None else [each for _, each in with_images(masks, images)]
+    if separate := [clip.nature for clip in clips if clip.nature != "video"]:
+        raise ValueError(f"{masks} holds {separate[0]}; give the frames of a video")
+    pictures = (
+        [] if images is None else [each for _, each in with_images(masks, images, stack=stack)]
+    )
     targets = _targets(output, clips, nested=listing.form == "tree")
     every_target = [target for each in targets for target in each]
     inputs = [path for path in (masks, images, schedule) if path is not None]

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from maskgauge._core import PATIENCE
 from maskgauge.extras import import_extra
-from maskgauge.files.frames import read_image, read_masks, with_images
+from maskgauge.files.frames import frames_missing, read_image, read_masks, with_images
 from maskgauge.files.output import atomic_write, check_outputs
 
 if TYPE_CHECKING:
     from maskgauge.files.sources import Clip
+    from maskgauge.files.stored import Stack
     from maskgauge.tracking.gain_schedule import GainSchedule
     from maskgauge.tracking.noise_model import NoiseModel
     from maskgauge.tracking.trials import Progress
@@ -29,19 +31,21 @@ def read_triples(
     progress: Progress,
     *,
     unannotated: bool = False,
+    stack: Stack = None,
 ) -> list[Iterator[tuple[Any, Any, Any]]]:
     """For each sequence, the (image, prediction, reference) of each frame that has a reference.
 
-    With `unannotated`, the other predicted frames come too, with None for their reference.
+    With `unannotated`, the other predicted frames come too, with None for their reference, and a
+    frame that the numbering skips is None throughout.
     """
-    annotated = with_images(references, predictions, are_masks=True)
+    annotated = with_images(references, predictions, are_masks=True, stack=stack)
     if unannotated:
-        by_name = {pair[0].name: pair for pair in with_images(predictions, images)}
+        by_name = {pair[0].name: pair for pair in with_images(predictions, images, stack=stack)}
         if lost := [found.name for _, found in annotated if found.name not in by_name]:
             raise ValueError(f"{predictions} holds references too; give the folder of {lost[0]}")
         walked = [by_name[found.name] for _, found in annotated]
     else:
-        pictures = [each for _, each in with_images(references, images)]
+        pictures = [each for _, each in with_images(references, images, stack=stack)]
         walked = list(zip((found for _, found in annotated), pictures, strict=True))
     done, total = count(1), sum(len(clip.items) for clip, _ in walked)
 
@@ -51,7 +55,10 @@ def read_triples(
         truths = read_masks(truth, **reading)
         waiting = deque(found.items)
         masks = read_masks(predicted, **reading)
-        for own, item, prediction in zip(predicted.items, pictures.items, masks, strict=True):
+        frames = zip(predicted.items, pictures.items, masks, frames_missing(predicted), strict=True)
+        for own, item, prediction, missing in frames:
+            if unannotated:
+                yield from [(None, None, None)] * min(missing, PATIENCE + 1)
             image, reference = read_image(pictures, item), None
             if waiting and waiting[0] == own:
                 waiting.popleft()

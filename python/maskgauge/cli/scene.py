@@ -71,6 +71,12 @@ def mask_options() -> Callable[[Command], Command]:
     )
 
 
+def stack_option() -> Callable[[Command], Command]:
+    """Adds `stack`, the keyword of `list_clips`, for commands that take video and no volumes."""
+    text = "A multi-page image or a 3D array holds the frames of a video."
+    return _adding(click.option("--stack", type=click.Choice(["frames"]), help=text))
+
+
 def scene_options() -> Callable[[Command], Command]:
     """Adds `segmenter` (a name, for `load_segmenter`), `noise`, `inside`, `outside` and `seed`."""
     return _adding(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,12 +15,16 @@ from maskgauge.files.colours import Value, values_of
 from maskgauge.files.listing import IMAGES, PREDICTIONS, list_clips
 from maskgauge.files.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath, atomic_write
-from maskgauge.files.pairing import some
+from maskgauge.files.pairing import frame_numbers, some
 from maskgauge.files.relabel import relabeled, renaming_of
 from maskgauge.files.soft import hardened
 from maskgauge.files.sources import ARRAYS, Clip, Files, named
-from maskgauge.files.stored import Stored
+from maskgauge.files.stacks import Pages
+from maskgauge.files.stored import Stack, Stored, stack_question
 from maskgauge.files.values import Meaning, Rules, final_readings
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 def _stored(clip: Clip, item: Any, rules: Rules) -> Stored:
@@ -62,27 +67,48 @@ def read_masks(
 
 def read_image(clip: Clip, item: Any) -> NDArray[Any]:
     """One of `clip.items` as a picture: (H, W) if grey, else (H, W, 3). 16 bits are kept."""
-    from maskgauge.files.images import open_image
+    from maskgauge.files.images import count_pages, open_image
 
     try:
+        if isinstance(clip.source, Pages):
+            page = clip.source.page(item)
+            return page if isinstance(page, np.ndarray) else _picture(page)
         if not isinstance(clip.source, Files):
             raise ValueError("it is not an image file")
         if item.lower().endswith(ARRAYS):
             return clip.source.array_of(item)
         with open_image(io.BytesIO(clip.source.bytes_of(item))) as image:
-            if image.mode in ("1", "LA"):
-                return np.asarray(image.convert("L"))
-            if len(image.getbands()) == 1 and image.mode != "P":
-                return np.asarray(image)
-            colour = np.asarray(image.convert("RGB"))
+            if (pages := count_pages(image)) > 1:
+                raise stack_question(f"{pages} pages")
+            return _picture(image)
     except Exception as error:
         raise named(error, clip.source.describe(item)) from error
+
+
+def _picture(image: Image) -> NDArray[Any]:
+    if image.mode in ("1", "LA"):
+        return np.asarray(image.convert("L"))
+    if len(image.getbands()) == 1 and image.mode != "P":
+        return np.asarray(image)
+    colour = np.asarray(image.convert("RGB"))
     grey = image.mode == "P" and (colour == colour[..., :1]).all()
     return colour[..., 0] if grey else colour
 
 
+def frames_missing(clip: Clip) -> list[int]:
+    """How many frames the numbering skips before each one.
+
+    The shortest step counts as one frame, so 0, 5, 10, 20 lacks one.
+    """
+    numbers = clip.frame_ids or frame_numbers(clip.frames) or ()
+    steps = [second - first for first, second in pairwise(numbers)]
+    if (shortest := min(steps, default=0)) <= 0:
+        return [0] * len(clip.frames)
+    return [0, *(round(step / shortest) - 1 for step in steps)]
+
+
 def with_images(
-    masks: StrPath, images: StrPath, *, are_masks: bool = False
+    masks: StrPath, images: StrPath, *, are_masks: bool = False, stack: Stack = None
 ) -> list[tuple[Clip, Clip]]:
     """Each clip of masks, with a clip that has the image of each of its frames, in the same order.
 
@@ -90,8 +116,8 @@ def with_images(
     a second set of masks.
     """
     wanted, offered = (
-        list_clips(masks),
-        list_clips(images, layout=PREDICTIONS if are_masks else IMAGES),
+        list_clips(masks, stack),
+        list_clips(images, stack, layout=PREDICTIONS if are_masks else IMAGES),
     )
     pairs, problems = [], []
     for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):

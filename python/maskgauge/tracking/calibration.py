@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from maskgauge.tracking.characterization import Shape
 
 # An image, its prediction, and its reference, which is None where the frame is not annotated.
-Triple: TypeAlias = "tuple[ArrayLike, _Mask | None, _Mask | None]"
+# All three are None for a frame that is missing.
+Triple: TypeAlias = "tuple[ArrayLike | None, _Mask | None, _Mask | None]"
 
 GAINS = (0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)
 # Real frames are grouped by contrast, as simulated ones are by their noise.
