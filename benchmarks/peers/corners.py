@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
 import recipes
 from harness import Outcome, Race, close, duration, least_seconds
-from suites import corners
-from suites.corners import Case
-
 from peers.distance import PEERS as EDT_PEERS
 from peers.standard import SURFACE_PEERS
+from suites import corners
+from suites.corners import Case
 
 # For each family, the score that is compared, and the recipes that give it.
 RECIPES: dict[str, tuple[str, dict[str, Callable[..., Any]]]] = {

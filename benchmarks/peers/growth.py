@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from harness import Outcome, duration, least_seconds
-from suites import corners
 
 import maskgauge as mg
+from harness import Outcome, duration, least_seconds
+from suites import corners
 
 # Both sizes of each are too large for the CPU's inner caches, so that like is compared with like.
 TENFOLD = {
