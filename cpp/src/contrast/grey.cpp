@@ -14,8 +14,6 @@ constexpr Index least_paired_pixels = 100'000;
 // A sliver that adds more than this to the coefficient may hide a difference, and is looked into.
 constexpr double most_sliver_overlap = 0.02;
 constexpr int most_refinements = 64;
-// Vector adders take a while to add up too.
-constexpr Index least_added_pixels = 8000;
 
 } // namespace
 
@@ -58,13 +56,10 @@ void GreyLevels::reserve_pairs(const Sides& sides) {
 
 void GreyLevels::count_bytes(Sides& sides) {
   const ContrastKernels& kernel = kernels<ContrastKernels>();
-  const ByteAdderKernels& adder = kernels<ByteAdderKernels>();
-  const bool adds = adder.available();
-  const Index least =
-      (adds ? least_added_pixels : least_paired_pixels) * static_cast<Index>(sides.workers());
+  const Index least = least_paired_pixels * static_cast<Index>(sides.workers());
   const std::array many{sides.count(0) >= least, sides.count(1) >= least};
   if (many[0] || many[1]) {
-    adds ? queues_.resize(2 * sides.workers()) : reserve_pairs(sides);
+    reserve_pairs(sides);
   }
   tallies_.clear(sides.workers(), byte_stripes * stripe_length);
   const Pass pass = sides.quickest_pass();
@@ -72,9 +67,7 @@ void GreyLevels::count_bytes(Sides& sides) {
   const auto count = [&](const Batch& batch) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(batch.pixels);
     const Index bulk = many[batch.side] ? batch.count / 64 * 64 : 0;
-    if (bulk > 0 && adds) {
-      adder.add(bytes, bulk, batch.upcoming, queues_[2 * batch.worker + batch.side].data());
-    } else if (bulk > 0) {
+    if (bulk > 0) {
       kernel.count_pairs(batch.pixels, bulk / 2, batch.upcoming, pairs_.of(batch));
     }
     kernel.count_bytes(bytes + bulk, batch.count - bulk, tallies_.of(batch));
@@ -85,8 +78,7 @@ void GreyLevels::count_bytes(Sides& sides) {
     for (std::size_t side = 0; side < 2; ++side) {
       Count* stripes = tallies_.of(worker, side);
       if (many[side]) {
-        adds ? adder.drain(queues_[2 * worker + side].data(), stripes)
-             : kernel.fold_pairs(pairs_.of(worker, side), stripes);
+        kernel.fold_pairs(pairs_.of(worker, side), stripes);
       }
       for (Index stripe = 0; stripe < byte_stripes; ++stripe) {
         std::ranges::transform(counts[side], std::span(stripes + stripe * stripe_length, 256),

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "contrast/equal_bins.hpp"
-#include "kernels/contrast_bytes.hpp"
 
 namespace maskgauge::detail {
 
@@ -34,7 +33,6 @@ private:
   double top_ = 0;
   Tallies tallies_;
   Tallies pairs_;
-  std::vector<std::array<ByteQueue, 4>> queues_; ///< by worker and side
   Buffer<std::int32_t> used_;
   std::size_t pair_workers_ = 0;
 };

@@ -60,33 +60,6 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
   return out;
 }
 
-#ifdef MASKGAUGE_COMPRESSES_BYTES
-/// For small pixels that lie `stride` bytes apart. No branch depends on the shape of a word's runs.
-template <int stride>
-MASKGAUGE_COMPRESSES_BYTES std::byte* gather_compressed(const PixelRow& row, const WordRow& words,
-                                                        std::byte* out) {
-  constexpr int at_once = stride == 3 ? 16 : word_bits / stride;
-  constexpr Word starts = bit_range(0, at_once * stride) / bit_range(0, stride);
-  const WordRow chosen = words; // A copy, which writing bytes cannot alias.
-  const Word pixel = bit_range(0, row.channels * row.element_bytes);
-  const std::byte* from = row.first + chosen.column * word_bits * stride;
-  for (Index index = 0; index < chosen.count; ++index, from += word_bits * stride) {
-    const Word word = chosen.first[index * chosen.step];
-    if (stride > 1 && word == 0) {
-      continue;
-    }
-    for (Index first = 0; first < word_bits; first += at_once) {
-      prefetch(from, first * stride + (stride > 1 ? prefetch_lead : 0));
-      const Word bytes = _pdep_u64(word >> first, starts) * pixel;
-      const __m512i loaded = _mm512_maskz_loadu_epi8(bytes, from + first * stride);
-      _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(bytes, loaded));
-      out += std::popcount(bytes);
-    }
-  }
-  return out;
-}
-#endif
-
 /// For channels in any layout. `size` is that of one element.
 template <std::size_t size>
 std::byte* gather_channels(const PixelRow& row, const WordRow& chosen, std::byte* out) {
@@ -117,15 +90,6 @@ std::byte* gather_sized(const PixelRow& row, const WordRow& chosen, std::byte* o
 }
 
 std::byte* gather(const PixelRow& row, const WordRow& chosen, std::byte* out) {
-#ifdef MASKGAUGE_COMPRESSES_BYTES
-  const bool adjacent = row.channels == 1 || row.channel_stride == row.element_bytes;
-  if (adjacent && row.stride >= Index{row.channels} * row.element_bytes && row.stride <= 4 &&
-      can_compress_bytes()) {
-    constexpr decltype(&gather) by_stride[]{gather_compressed<1>, gather_compressed<2>,
-                                            gather_compressed<3>, gather_compressed<4>};
-    return by_stride[row.stride - 1](row, chosen, out);
-  }
-#endif
   switch (row.element_bytes) {
   case 1:
     return gather_sized<1>(row, chosen, out);

@@ -15,21 +15,7 @@
     return table;                                                                                  \
   }
 
-// Only AVX-512 VBMI2 compresses bytes in one step, which is too late an addition to require of the
-// AVX-512 level. A function marked with this may use it, if can_compress_bytes().
-#if defined(__AVX512BW__) && defined(__GNUC__)
-#define MASKGAUGE_COMPRESSES_BYTES [[gnu::target("avx512vbmi2")]]
-#endif
-
 namespace maskgauge::detail {
-
-static inline bool can_compress_bytes() {
-#ifdef MASKGAUGE_COMPRESSES_BYTES
-  return __builtin_cpu_supports("avx512vbmi2");
-#else
-  return false;
-#endif
-}
 
 /// A hint only: the address may lie outside any object.
 static inline void prefetch([[maybe_unused]] const void* base,
