@@ -1,5 +1,6 @@
 // The Laplace family: sums the lengths over the faces of both contours. The solve is in laplace/.
 #include "laplace/lengths.hpp"
+#include "laplace/regions.hpp"
 #include "laplace/unmatched.hpp"
 #include "pair.hpp"
 #include "parallel.hpp"
@@ -44,32 +45,66 @@ struct Worker {
   Lengths lengths;
 };
 
+/// Faces along x and along y, each marked at the pixel before it.
+using Faces = std::array<Bitmap, 2>;
+constexpr std::array<Point, 2> next_along{{{0, 0, 1}, {0, 1, 0}}};
+
 struct LaplaceScratch {
   Regions regions;
-  Unmatched unmatched;
   std::vector<Batch> batches;
   std::vector<Worker> workers;
-  Bitmap faces;
+  Faces reference_contour;
+  Faces prediction_contour;
   Bitmap ignored_faces;
+  Bitmap unmatched;
+  Faces unmatched_faces;
+  Bitmap queries;
+  ContourDistances distances;
 };
 
 bool is_scored(const Bitmap& ignored, const Place& first, const Place& second) {
   return !ignored.test(0, first.y, first.x) || !ignored.test(0, second.y, second.x);
 }
 
-/// The faces of a mask's contour that have a scored pixel on either side.
-Index count_faces(Pair& pair, Side& side, LaplaceScratch& scratch) {
+/// Marks the faces of a mask's contour that have a scored pixel on either side, and counts them.
+Index find_contour(Pair& pair, Side& side, Faces& faces, Bitmap& ignored_faces) {
   const Bitmap& mask = pair.filled(side);
-  Index count = 0;
-  for (const Point& next : {Point{0, 0, 1}, Point{0, 1, 0}}) {
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Point& next = next_along[axis];
     const Box with_next{{}, {1, pair.grid().size[1] - next[1], pair.grid().size[2] - next[2]}};
-    scratch.faces.assign(mask, mask.box().grown(next) & with_next);
-    scratch.faces.apply(BitOp::toggle, mask, next);
-    scratch.ignored_faces.assign(pair.ignored(), pair.ignored().box() & scratch.faces.box());
-    scratch.ignored_faces.apply(BitOp::intersect, pair.ignored(), next);
-    count += scratch.faces.count() - scratch.faces.count_common(scratch.ignored_faces);
+    faces[axis].assign(mask, mask.box().grown(next) & with_next);
+    faces[axis].apply(BitOp::toggle, mask, next);
+    ignored_faces.assign(pair.ignored(), pair.ignored().box() & faces[axis].box());
+    ignored_faces.apply(BitOp::intersect, pair.ignored(), next);
+    faces[axis].apply(BitOp::subtract, ignored_faces);
   }
-  return count;
+  return faces[0].count() + faces[1].count();
+}
+
+/// The faces of `contour` that border an unmatched region, by their distance to the other contour.
+Tally tally_unmatched(Pair& pair, const Faces& contour, Side& other, const Faces& other_contour,
+                      LaplaceScratch& scratch) {
+  const Bitmap& unmatched = scratch.unmatched;
+  const Box box = unmatched.box().grown({0, 1, 1}) & pair.grid().frame();
+  scratch.queries.clear(box);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Point& next = next_along[axis];
+    Bitmap& faces = scratch.unmatched_faces[axis];
+    faces.assign(unmatched, box);
+    faces.apply(BitOp::unite, unmatched, next);
+    faces.apply(BitOp::intersect, contour[axis]);
+    faces.apply(BitOp::subtract, other_contour[axis]);
+    scratch.queries.apply(BitOp::unite, faces);
+    scratch.queries.apply(BitOp::unite, faces, {0, -next[1], -next[2]});
+  }
+  scratch.distances.measure(pair, other, scratch.queries);
+  Tally tally;
+  for (const Face face : {east, south}) {
+    for_each_place(scratch.unmatched_faces[face / 2], [&](const Place& pixel) {
+      tally.add((scratch.distances.at(pixel) + scratch.distances.at(pixel.beyond(face))) / 2);
+    });
+  }
+  return tally;
 }
 
 Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
@@ -102,8 +137,8 @@ Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches)
   Index pixels = 0;
   std::size_t begin = 0;
   for (std::size_t end = 1; end <= regions.size(); ++end) {
-    pixels += regions[end - 1].matched() ? regions[end - 1].pixels : 0;
-    if (pixels >= batch_pixels || (pixels > 0 && end == regions.size())) {
+    pixels += regions[end - 1].pixels;
+    if (pixels >= batch_pixels || end == regions.size()) {
       batches.push_back({regions.subspan(begin, end - begin), {}});
       total += pixels;
       pixels = 0;
@@ -114,7 +149,7 @@ Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches)
 }
 
 Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
-  const Index pixels = form_batches(scratch.regions.all(), scratch.batches);
+  const Index pixels = form_batches(scratch.regions.matched(), scratch.batches);
   const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
   scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
   parallel_for(std::ssize(scratch.batches), workers, [&](int worker, Index index) {
@@ -159,20 +194,20 @@ template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
   scratch.regions.find(pair);
   Tally tally = tally_matched(pair, scratch);
 
-  Index unmatched = 0;
-  if (!std::ranges::all_of(scratch.regions.all(), &Region::matched)) {
-    const Bitmap& pixels = scratch.unmatched.pixels(scratch.regions);
-    unmatched = pixels.count() - pixels.count_common(pair.ignored());
-    scratch.unmatched.for_each_face(scratch.regions, pair,
-                                    [&](const Place& first, const Place& second, double length) {
-                                      if (is_scored(pair.ignored(), first, second)) {
-                                        tally.add(length);
-                                      }
-                                    });
-  }
+  Faces& reference = scratch.reference_contour;
+  Faces& prediction = scratch.prediction_contour;
+  const Index faces = find_contour(pair, pair.reference(), reference, scratch.ignored_faces) +
+                      find_contour(pair, pair.prediction(), prediction, scratch.ignored_faces);
 
-  const Index faces =
-      count_faces(pair, pair.reference(), scratch) + count_faces(pair, pair.prediction(), scratch);
+  Bitmap& pixels = scratch.unmatched;
+  pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
+                scratch.regions.cut_off_from(outer));
+  pixels.shrink();
+  if (!pixels.box().empty()) {
+    tally = tally + tally_unmatched(pair, prediction, pair.reference(), reference, scratch);
+    tally = tally + tally_unmatched(pair, reference, pair.prediction(), prediction, scratch);
+  }
+  const Index unmatched = pixels.count() - pixels.count_common(pair.ignored());
   const double mean = faces == 0 ? 0 : tally.sum / static_cast<double>(faces);
   return {without_noise(mean) * pair.grid().unit, without_noise(tally.max) * pair.grid().unit,
           unmatched};

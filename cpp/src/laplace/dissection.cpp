@@ -72,12 +72,6 @@ std::optional<Cut> sparsest_cut(std::span<const Node> nodes, const Bounds& bound
   return best;
 }
 
-template <class T> void make_room(std::vector<T>& items, std::size_t count) {
-  if (items.size() < count) {
-    items.resize(count);
-  }
-}
-
 } // namespace
 
 void Dissection::clear() {

@@ -1,5 +1,6 @@
 #include "frame.hpp"
 #include "laplace/lengths.hpp"
+#include "laplace/regions.hpp"
 #include "laplace/trace.hpp"
 #include "laplace/unmatched.hpp"
 
@@ -29,26 +30,33 @@ std::size_t offset_of(const Grid& grid, const Place& place) {
 void write_unmatched(const Regions& regions, Pair& pair, LaplaceField& field) {
   const Grid& grid = pair.grid();
   const std::optional<double> trivial = pair.trivial_distance();
-  for (const Region& region : regions.all()) {
-    if (region.matched()) {
-      continue;
-    }
-    const double level = region.touches_inner   ? 0
-                         : region.touches_outer ? 1
-                                                : std::numeric_limits<double>::quiet_NaN();
-    for (const Run& run : regions.runs(region)) {
-      for (Place place{run.y, run.begin}; place.x < run.end; ++place.x) {
-        const std::size_t at = offset_of(grid, place);
-        field.unmatched[at] = 1;
-        field.potential[at] = level;
-        field.length[at] = trivial.value_or(0);
-      }
-    }
-  }
-  if (!trivial) {
-    Unmatched().for_each_pixel(regions, pair, [&](const Place& place, double length) {
-      field.length[offset_of(grid, place)] = length * grid.unit;
+  for (const Id side : {inner, outer}) {
+    for_each_place(regions.cut_off_from(side), [&](const Place& place) {
+      const std::size_t at = offset_of(grid, place);
+      const double level = side == inner ? 1 : 0;
+      // A pixel that comes twice touches neither side.
+      field.potential[at] =
+          field.unmatched[at] == 0 ? level : std::numeric_limits<double>::quiet_NaN();
+      field.unmatched[at] = 1;
+      field.length[at] = trivial.value_or(0);
     });
+  }
+  if (trivial) {
+    return;
+  }
+  Bitmap queries;
+  ContourDistances distances;
+  for (Side* const mask : {&pair.reference(), &pair.prediction()}) {
+    // A mask's contour keeps clear of the holes that lie in it, and of the blobs that do not.
+    for (const Id touched : {inner, outer}) {
+      queries.assign(regions.cut_off_from(touched == inner ? outer : inner), BitOp::subtract,
+                     regions.cut_off_from(touched));
+      queries.apply(touched == inner ? BitOp::intersect : BitOp::subtract, pair.filled(*mask));
+      distances.measure(pair, *mask, queries);
+      for_each_place(queries, [&](const Place& place) {
+        field.length[offset_of(grid, place)] = distances.at(place) * grid.unit;
+      });
+    }
   }
 }
 
@@ -67,7 +75,7 @@ LaplaceField laplace_field(const Mask& reference, const Mask& prediction,
 
   const auto solution = std::make_shared<Solution>();
   auto& [network, lengths] = *solution;
-  regions.connect(regions.all(), network);
+  regions.connect(regions.matched(), network);
   Potential potential;
   {
     Solver solver;

@@ -28,13 +28,13 @@ private:
   std::size_t rise(const Network& network, std::size_t sources);
   void fall(const Network& network, std::size_t count);
 
-  LargeBuffer<Flow> flows_;
-  LargeBuffer<Surroundings> surroundings_;
-  LargeBuffer<Id> sources_;
+  DenseBuffer<Flow> flows_;
+  DenseBuffer<Surroundings> surroundings_;
+  DenseBuffer<Id> sources_;
   /// The pixels, each after all its neighbours of lower u.
-  LargeBuffer<Id> order_;
+  DenseBuffer<Id> order_;
   /// For each side: from the other contour up to where the trajectory leaves the pixel.
-  LargeBuffer<std::array<double, 2>> towards_;
+  DenseBuffer<std::array<double, 2>> towards_;
 };
 
 } // namespace maskgauge::detail::laplace

@@ -71,7 +71,8 @@ bool Potential::settle() {
     least = std::min(least, smaller);
     const double larger = 1 - smaller;
     // Near a half, neighbours may use different shares, so there the sum must be exactly 1.
-    smaller = smaller > 0.499 ? 1 - larger : smaller < least_trusted ? 0 : smaller;
+    const std::array choices{smaller < least_trusted ? 0 : smaller, 1 - larger};
+    smaller = choices[static_cast<std::size_t>(smaller > 0.499)];
     const std::size_t high = shares.rest < shares.u ? 1 : 0;
     shares.*share_at[high] = smaller;
     shares.*share_at[1 - high] = larger;

@@ -24,7 +24,7 @@ private:
   bool settle();
 
   const Network* network_ = nullptr;
-  LargeBuffer<Shares> shares_;
+  DenseBuffer<Shares> shares_;
   /// The smaller share is to be multiplied by 2 to this power. Empty unless something underflowed.
   std::vector<Index> exponents_;
   Recovery recovery_;

@@ -24,8 +24,8 @@ void Recovery::recover(const Network& network, Solver& solver, Shares* shares, I
   }
 }
 
-/// Works inwards from the shore of the known ones. Each round takes
-/// only a window of about the depth that it can recover, so a limb of any length costs linear time.
+/// Works inwards from the shore of the known pixels. Each round takes only a window of about the
+/// depth that it can recover, so a limb of any length costs linear time.
 void Recovery::recover_region(Id begin, Id end, Solver& solver) {
   window_.resize(end - begin);
   std::iota(window_.begin(), window_.end(), begin);
@@ -102,8 +102,8 @@ Index Recovery::shore_exponent() const {
 
 void Recovery::connect_window(Index exponent) {
   Network& part = window_network_;
-  part.reset(network_->step, static_cast<Index>(window_.size()));
-  part.region_ends.push_back(first_pixel + static_cast<Id>(window_.size()));
+  part.region_ends = {first_pixel + static_cast<Id>(window_.size())};
+  part.allocate(network_->step, part.end());
   window_rim_.clear();
   window_shares_.assign(part.end(), {});
   for (const Id pixel : window_) {

@@ -1,39 +1,35 @@
+// Real errors are mostly runs of a pixel or two, on which no branch can be predicted. So the loops
+// here write unconditionally, and advance by the outcome of a test.
 #include "laplace/regions.hpp"
+
+#include <numeric>
 
 namespace maskgauge::detail::laplace {
 namespace {
 
-void mark_neighbours(const Bitmap& pixels, const Box& box, Bitmap& out) {
-  out.clear(box);
+constexpr std::uint32_t both_sides = 1U << inner | 1U << outer;
+
+/// Applies `op` with each of the four neighbours in `pixels`.
+void apply_neighbours(Bitmap& out, BitOp op, const Bitmap& pixels) {
   for (std::size_t face = 0; face < face_count; ++face) {
     const Place offset = Place{}.beyond(face);
-    out.apply(BitOp::unite, pixels, {0, offset.y, offset.x});
+    out.apply(op, pixels, {0, offset.y, offset.x});
   }
 }
 
-/// The run must lie in the box.
-bool meets(const Bits& bits, const Run& run) {
-  const Index last = (run.end - 1) >> 6;
-  Word found = 0;
-  Word within = all_bits << (run.begin & 63);
-  for (Index column = run.begin >> 6; column < last; ++column) {
-    found |= *bits.at(0, run.y, column) & within;
-    within = all_bits;
+/// Calls visit(word, bits) for each word of a bitmap in `box` that holds a part of the run.
+template <class Visit> void for_each_word(const Box& box, const Run& run, Visit visit) {
+  const Index last = (run.end.x - 1) >> 6;
+  Index column = run.begin.x >> 6;
+  Index word = (column - box.first_column()) * box.length(1) + run.begin.y - box.begin[1];
+  Word within = all_bits << (run.begin.x & 63);
+  for (; column < last; ++column, word += box.length(1), within = all_bits) {
+    visit(word, within);
   }
-  return (found | (*bits.at(0, run.y, last) & within & all_bits >> (-run.end & 63))) != 0;
+  visit(word, within & all_bits >> (-run.end.x & 63));
 }
 
-/// Whether `earlier` lies before every run that can touch `run` from above.
-bool is_behind(const Run& earlier, const Run& run) {
-  return earlier.y < run.y - 1 || (earlier.y < run.y && earlier.end <= run.begin);
-}
-
-/// For a run that is not behind `run`.
-bool rests_on(const Run& earlier, const Run& run) {
-  return earlier.y < run.y && earlier.begin < run.end;
-}
-
-Id length(const Run& run) { return static_cast<Id>(run.end - run.begin); }
+std::int64_t row_major(const Place& place) { return std::int64_t{place.y} << 32 | place.x; }
 
 } // namespace
 
@@ -43,143 +39,172 @@ void Regions::find(Pair& pair) {
   const Bitmap& prediction = pair.filled(pair.prediction());
   step_ = {grid.step[2], grid.step[2], grid.step[1], grid.step[1]};
   const Box around = (reference.box() | prediction.box()).grown(1) & grid.frame();
-  // With a margin beyond the frame, so that any neighbour can be read unchecked.
-  inner_.assign(reference, around.grown({0, 1, 1}));
-  inner_.apply(BitOp::intersect, prediction);
-  wrong_.assign_complement(reference, around);
-  wrong_.apply(BitOp::subtract, prediction);
-  outer_.assign(wrong_, inner_.box());
-  mark_neighbours(inner_, around, beside_inner_);
-  mark_neighbours(outer_, around, beside_outer_);
-
-  runs_.clear();
-  parents_.clear();
-  wrong_.assign(prediction, BitOp::subtract, reference);
-  add_runs(wrong_);
-  const std::size_t false_positive_runs = runs_.size();
-  wrong_.assign(reference, BitOp::subtract, prediction);
-  add_runs(wrong_);
-  group_runs(false_positive_runs);
+  // One box for all, with a margin beyond the frame, so that any neighbour can be read unchecked.
+  const Box box = around.grown({0, 1, 1});
+  right_[inner].assign(reference, box);
+  right_[inner].apply(BitOp::intersect, prediction);
+  part_.assign_complement(reference, around);
+  part_.apply(BitOp::subtract, prediction);
+  right_[outer].assign(part_, box);
+  for (const Id side : {inner, outer}) {
+    beside_[side].clear(box);
+    apply_neighbours(beside_[side], BitOp::unite, right_[side]);
+    cut_off_[side].clear(box);
+  }
+  joined_north_.clear(box);
+  matched_count_ = 0;
+  matched_run_count_ = 0;
+  add_regions(prediction, reference);
+  add_regions(reference, prediction);
 }
 
-/// Union-find over runs, in which a parent always precedes its child.
-void Regions::add_runs(const Bitmap& wrong) {
+/// Adds the regions of `mask` less `other`.
+void Regions::add_regions(const Bitmap& mask, const Bitmap& other) {
+  wrong_.assign(mask, mask.box().grown({0, 0, 1}));
+  wrong_.apply(BitOp::subtract, other);
+  part_.assign(wrong_);
+  part_.apply(BitOp::intersect, wrong_, {0, -1, 0});
+  joined_north_.apply(BitOp::unite, part_);
+
+  // Unmatched regions of one pixel, the bulk of speckle, are settled a word at a time.
+  lone_.assign(wrong_);
+  apply_neighbours(lone_, BitOp::subtract, wrong_);
+  for (const Id side : {inner, outer}) {
+    part_.assign(lone_, BitOp::subtract, beside_[side]);
+    cut_off_[side].apply(BitOp::unite, part_);
+    wrong_.apply(BitOp::subtract, part_);
+  }
+
+  list_runs();
+  join_runs();
+  sort_runs(number_regions());
+}
+
+void Regions::list_runs() {
+  const Bits bits = wrong_.bits();
+  const Box& box = bits.box;
+  const Index columns = box.end_column() - box.first_column();
+  EdgeWord* const words = edge_words_.reserve(columns * box.length(1) + 1);
+  EdgeWord* words_end = words;
+  for (Index y = box.begin[1]; y < box.end[1]; ++y) {
+    Word before = 0;
+    for (Index column = box.first_column(); column < box.end_column(); ++column) {
+      const Word word = *bits.at(0, y, column);
+      const Word edges = word ^ (word << 1 | before >> 63);
+      *words_end = {edges,
+                    {static_cast<std::int32_t>(y), static_cast<std::int32_t>(column * word_bits)}};
+      words_end += static_cast<int>(edges != 0);
+      before = word;
+    }
+  }
+
+  Place* edge = edges_.reserve(std::min((words_end - words) * word_bits, 2 * wrong_.count()) + 1);
+  for (auto [edges, first] : std::span(words, words_end)) {
+    do {
+      for (int repeat = 0; repeat < 4; ++repeat, edges &= edges - 1) {
+        *edge = {first.y, first.x + std::countr_zero(edges | Word{1} << 63)};
+        edge += static_cast<int>(edges != 0);
+      }
+    } while (edges != 0);
+  }
+  run_count_ = static_cast<std::uint32_t>((edge - edges_.data()) / 2);
+}
+
+/// Union-find over the runs, in which a parent always precedes its child.
+void Regions::join_runs() {
+  const Place* const edges = edges_.data();
+  auto* const contacts = contacts_.reserve(Index{2} * run_count_);
+  auto* contacts_end = contacts;
+  // Merges the runs with themselves, moved down a row.
+  constexpr std::int64_t row = std::int64_t{1} << 32;
+  for (std::size_t upper = 0, lower = 0, count = run_count_; lower < count;) {
+    const std::int64_t upper_end = row_major(edges[2 * upper + 1]) + row;
+    const std::int64_t lower_end = row_major(edges[2 * lower + 1]);
+    *contacts_end = {static_cast<std::uint32_t>(upper), static_cast<std::uint32_t>(lower)};
+    contacts_end += static_cast<int>(row_major(edges[2 * upper]) + row < lower_end) &
+                    static_cast<int>(row_major(edges[2 * lower]) < upper_end);
+    upper += static_cast<std::size_t>(upper_end <= lower_end);
+    lower += static_cast<std::size_t>(lower_end <= upper_end);
+  }
+
+  std::uint32_t* const parents = parents_.reserve(run_count_);
+  std::iota(parents, parents + run_count_, 0U);
   const auto root_of = [&](std::uint32_t run) {
-    while (parents_[run] != run) {
-      run = parents_[run] = parents_[parents_[run]];
+    for (run = parents[run]; parents[run] != run;) {
+      run = parents[run] = parents[parents[run]];
     }
     return run;
   };
-  auto above = static_cast<std::uint32_t>(runs_.size());
-  wrong.for_each_run([&](Index, Index y, Index begin, Index end) {
-    const Run run{static_cast<std::int32_t>(y), static_cast<std::int32_t>(begin),
-                  static_cast<std::int32_t>(end)};
-    auto root = static_cast<std::uint32_t>(runs_.size());
-    runs_.push_back(run);
-    parents_.push_back(root);
-    while (is_behind(runs_[above], run)) {
-      ++above;
-    }
-    for (std::uint32_t other = above; rests_on(runs_[other], run); ++other) {
-      const std::uint32_t other_root = root_of(other);
-      parents_[std::max(root, other_root)] = std::min(root, other_root);
-      root = std::min(root, other_root);
-    }
-  });
-}
-
-void Regions::group_runs(std::size_t false_positive_runs) {
-  regions_.clear();
-  const Bits beside_inner = beside_inner_.bits();
-  const Bits beside_outer = beside_outer_.bits();
-  std::vector<std::uint32_t>& region_of = parents_; // Rewritten in place, front to back.
-  for (std::size_t index = 0; index < runs_.size(); ++index) {
-    if (parents_[index] == index) {
-      region_of[index] = static_cast<std::uint32_t>(regions_.size());
-      regions_.push_back({.false_positive = index < false_positive_runs});
-    } else {
-      region_of[index] = region_of[parents_[index]];
-    }
-    Region& region = regions_[region_of[index]];
-    ++region.runs;
-    region.pixels += length(runs_[index]);
-    region.touches_inner |= meets(beside_inner, runs_[index]);
-    region.touches_outer |= meets(beside_outer, runs_[index]);
-  }
-
-  std::uint32_t end = 0;
-  for (Region& region : regions_) {
-    region.first_run = end += region.runs;
-  }
-  grouped_.resize(runs_.size());
-  for (std::size_t index = runs_.size(); index-- > 0;) {
-    grouped_[--regions_[region_of[index]].first_run] = runs_[index];
+  for (const auto [upper, lower] : std::span(contacts, contacts_end)) {
+    const std::uint32_t first = root_of(upper);
+    const std::uint32_t second = root_of(lower);
+    parents[first] = parents[second] = parents[lower] = std::min(first, second);
   }
 }
 
-/// Links a run's pixels to each other, and as if no pixel of the region lay above or below.
-void Regions::lay_run(const Run& run, Id first, Network& network) const {
-  const Word* const in = inner_.bits().at(0, run.y, inner_.box().first_column());
-  const Word* const out = outer_.bits().at(0, run.y, outer_.box().first_column());
-  const Index height = inner_.box().length(1);
-  const Index first_column = inner_.box().first_column();
-  const auto word_at = [=](Index x) { return ((x >> 6) - first_column) * height; };
-  const auto side = [](Word inside, Word outside) {
-    return static_cast<Id>(wall - 2 * (inside & 1) - (outside & 1));
-  };
-  const auto side_at = [=](Index x) {
-    return side(in[word_at(x)] >> (x & 63), out[word_at(x)] >> (x & 63));
-  };
-  Place* const places = network.places.data();
-  PerFace<Id>* const links = network.links.data();
-  const auto [y, begin, end] = run;
-  Id pixel = first;
-  for (std::int32_t x = begin; x < end;) {
-    const Index word = word_at(x);
-    std::array<Word, 4> bits{in[word - 1], out[word - 1], in[word + 1], out[word + 1]};
-    std::ranges::for_each(bits, [&](Word& each) { each >>= x & 63; });
-    for (const std::int32_t stop = std::min(end, (x | 63) + 1); x < stop; ++x, ++pixel) {
-      places[pixel] = {y, x};
-      links[pixel] = {pixel - 1, pixel + 1, side(bits[0], bits[1]), side(bits[2], bits[3])};
-      std::ranges::for_each(bits, [](Word& each) { each >>= 1; });
-    }
+/// Replaces each run's parent by the number of its region.
+std::span<Regions::Totals> Regions::number_regions() {
+  std::uint32_t* const parents = parents_.data();
+  Totals* const totals = totals_.reserve(run_count_);
+  const Box box = beside_[inner].box();
+  const Word* const beside_inner = beside_[inner].bits().words;
+  const Word* const beside_outer = beside_[outer].bits().words;
+  std::uint32_t count = 0;
+  for (std::uint32_t index = 0, runs = run_count_; index < runs; ++index) {
+    const std::uint32_t parent = parents[index];
+    totals[count] = {};
+    parents[index] = count;
+    count += static_cast<std::uint32_t>(parent == index);
+    Totals& region = totals[parents[index] = parents[parent]];
+
+    const Run run = run_at(index);
+    std::uint32_t touched = 0;
+    for_each_word(box, run, [&](Index word, Word bits) {
+      touched |= static_cast<std::uint32_t>((beside_inner[word] & bits) != 0) << inner |
+                 static_cast<std::uint32_t>((beside_outer[word] & bits) != 0) << outer;
+    });
+    region = {region.runs + 1, region.pixels + run.length(), region.touched | touched};
   }
-  links[first][west] = side_at(begin - 1);
-  links[pixel - 1][east] = side_at(end);
+  return {totals, count};
 }
 
-void Regions::connect(std::span<const Region> regions, Network& network) const {
-  Index pixels = 0;
-  for (const Region& region : regions) {
-    pixels += region.matched() ? region.pixels : 0;
+/// Files the runs of matched regions by region, and paints the others.
+void Regions::sort_runs(std::span<Totals> totals) {
+  make_room(matched_, matched_count_ + totals.size());
+  make_room(matched_runs_, std::size_t{matched_run_count_} + run_count_ + 1);
+  const std::uint32_t spare = matched_run_count_ + run_count_;
+  Region* region = matched_.data() + matched_count_;
+  std::uint32_t end = matched_run_count_;
+  for (Totals& each : totals) {
+    const auto is_matched = static_cast<std::uint32_t>(each.touched == both_sides);
+    *region = {end, end + each.runs, each.pixels};
+    // From here on, `runs` is where the region's next run goes.
+    end += std::exchange(each.runs, spare + (end - spare) * is_matched) * is_matched;
+    region += is_matched;
   }
-  network.reset(step_, pixels);
+  matched_count_ = static_cast<std::size_t>(region - matched_.data());
+  matched_run_count_ = end;
 
-  Id first = first_pixel;
-  for (const Region& region : regions) {
-    if (!region.matched()) {
-      continue;
-    }
-    const Run* above = runs(region).data();
-    Id above_first = first;
-    for (const Run& run : runs(region)) {
-      lay_run(run, first, network);
-      for (; is_behind(*above, run); ++above) {
-        above_first += length(*above);
+  std::uint32_t* const unmatched = unmatched_runs_.reserve(run_count_);
+  std::uint32_t* unmatched_end = unmatched;
+  for (std::uint32_t index = 0, runs = run_count_; index < runs; ++index) {
+    Totals& own = totals[parents_[index]];
+    const auto is_matched = static_cast<std::uint32_t>(own.touched == both_sides);
+    matched_runs_[own.runs] = run_at(index);
+    own.runs += is_matched;
+    *unmatched_end = index;
+    unmatched_end += 1 - is_matched;
+  }
+
+  const Box box = cut_off_[inner].box();
+  const std::array cut_off{cut_off_[inner].writable().words, cut_off_[outer].writable().words};
+  for (const std::uint32_t index : std::span(unmatched, unmatched_end)) {
+    const Word touched = totals[parents_[index]].touched;
+    for_each_word(box, run_at(index), [&](Index word, Word bits) {
+      for (const Id side : {inner, outer}) {
+        cut_off[side][word] |= bits & ((touched >> side & 1) - 1);
       }
-      Id other_first = above_first;
-      for (const Run* other = above; rests_on(*other, run); other_first += length(*other++)) {
-        const std::int32_t end = std::min(run.end, other->end);
-        for (std::int32_t x = std::max(run.begin, other->begin); x < end; ++x) {
-          const Id upper = other_first + static_cast<Id>(x - other->begin);
-          const Id lower = first + static_cast<Id>(x - run.begin);
-          network.links[upper][south] = lower;
-          network.links[lower][north] = upper;
-        }
-      }
-      first += length(run);
-    }
-    network.region_ends.push_back(first);
+    });
   }
 }
 

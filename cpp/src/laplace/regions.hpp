@@ -5,60 +5,81 @@
 #include "pair.hpp"
 
 #include <span>
+#include <utility>
 
 namespace maskgauge::detail::laplace {
 
+/// Pixels side by side in a row. `end` lies just past the last.
 struct Run {
-  std::int32_t y;
-  std::int32_t begin;
-  std::int32_t end;
+  Place begin;
+  Place end;
+
+  [[nodiscard]] Id length() const { return static_cast<Id>(end.x - begin.x); }
 };
 
+/// A region that trajectories cross.
 struct Region {
-  std::uint32_t first_run = 0;
-  std::uint32_t runs = 0;
-  std::uint32_t pixels = 0;
-  bool false_positive = false;
-  bool touches_inner = false;
-  bool touches_outer = false;
-
-  /// Whether trajectories cross it.
-  [[nodiscard]] bool matched() const { return touches_inner && touches_outer; }
+  std::uint32_t first_run;
+  std::uint32_t end_run;
+  Id pixels;
 };
 
 class Regions {
 public:
   void find(Pair& pair);
 
-  [[nodiscard]] std::span<const Region> all() const { return regions_; }
-  /// In row-major order.
-  [[nodiscard]] std::span<const Run> runs(const Region& region) const {
-    return std::span(grouped_).subspan(region.first_run, region.runs);
-  }
-  /// A box around every region and the pixels beside it.
-  [[nodiscard]] const Box& box() const { return beside_outer_.box(); }
-  [[nodiscard]] const Bitmap& inner_pixels() const { return inner_; }
-  /// Those within box().
-  [[nodiscard]] const Bitmap& outer_pixels() const { return outer_; }
+  /// The regions that touch both an inner and an outer pixel.
+  [[nodiscard]] std::span<const Region> matched() const { return {matched_.data(), matched_count_}; }
+  /// The pixels of the regions that do not touch `side`, inner or outer.
+  [[nodiscard]] const Bitmap& cut_off_from(Id side) const { return cut_off_[side]; }
+  [[nodiscard]] const Bitmap& inner_pixels() const { return right_[inner]; }
 
-  /// Makes the network of those of `regions` that are matched.
+  /// Makes the network of a stretch of matched().
   void connect(std::span<const Region> regions, Network& network) const;
 
 private:
-  void add_runs(const Bitmap& wrong);
-  void group_runs(std::size_t false_positive_runs);
-  void lay_run(const Run& run, Id first, Network& network) const;
+  struct Totals {
+    std::uint32_t runs;
+    Id pixels;
+    std::uint32_t touched; ///< a bit for each side
+  };
+  struct EdgeWord {
+    Word edges;
+    Place first;
+  };
+
+  [[nodiscard]] Run run_at(std::size_t index) const {
+    return {edges_[2 * index], edges_[2 * index + 1]};
+  }
+  void add_regions(const Bitmap& mask, const Bitmap& other);
+  void list_runs();
+  void join_runs();
+  std::span<Totals> number_regions();
+  void sort_runs(std::span<Totals> totals);
+  void lay_rows(std::span<const Run> runs, Network& network) const;
+  void link_rows(Network& network) const;
 
   PerFace<double> step_{};
-  Bitmap inner_;
-  Bitmap outer_;
-  Bitmap beside_inner_;
-  Bitmap beside_outer_;
+  std::array<Bitmap, 2> right_;  ///< the inner and the outer pixels
+  std::array<Bitmap, 2> beside_; ///< the pixels beside those
+  std::array<Bitmap, 2> cut_off_;
+  Bitmap joined_north_; ///< the wrong pixels whose region goes on above them
+  std::vector<Region> matched_;
+  std::size_t matched_count_ = 0;
+  std::vector<Run> matched_runs_; ///< region after region, each in row-major order
+  std::uint32_t matched_run_count_ = 0;
+
+  // For one kind of error at a time.
   Bitmap wrong_;
-  std::vector<Run> runs_;
-  std::vector<std::uint32_t> parents_;
-  std::vector<Run> grouped_;
-  std::vector<Region> regions_;
+  Bitmap lone_;
+  Bitmap part_;
+  Buffer<EdgeWord> edge_words_;
+  Buffer<Place> edges_; ///< the runs' begins and ends, in turn
+  std::uint32_t run_count_ = 0;
+  Buffer<std::array<std::uint32_t, 2>> contacts_;
+  Buffer<std::uint32_t> parents_;
+  Buffer<Totals> totals_;
+  Buffer<std::uint32_t> unmatched_runs_;
 };
 
 } // namespace maskgauge::detail::laplace

@@ -31,19 +31,19 @@ private:
   Dissection dissection_;
   std::vector<std::uint32_t> roots_;
   std::vector<std::uint8_t> covered_;
-  LargeBuffer<Node> nodes_;
-  LargeBuffer<Id> cells_;
+  DenseBuffer<Node> nodes_;
+  DenseBuffer<Id> cells_;
   std::size_t cell_count_ = 0;
   /// For a cell outside the tiles, the inverse of its total conductance; else 0.
-  LargeBuffer<double> resistances_;
+  DenseBuffer<double> resistances_;
   /// A node's row in the latest front that had it. Until then 0, a row that no column uses.
   std::vector<std::uint32_t> rows_;
 
   std::vector<Index> stack_sizes_;
-  LargeBuffer<double> stack_;
-  LargeBuffer<double> weights_;
+  DenseBuffer<double> stack_;
+  DenseBuffer<double> weights_;
   double* weights_end_ = nullptr;
-  LargeBuffer<Shares> known_;
+  DenseBuffer<Shares> known_;
 };
 
 } // namespace maskgauge::detail::laplace

@@ -1,7 +1,9 @@
-// Regions that no trajectory crosses: stray blobs, missed objects and holes.
+// Regions that no trajectory crosses: stray blobs, missed objects and holes. The distance to the
+// contour that such a region does not touch stands in for its lengths.
 #pragma once
 
-#include "laplace/regions.hpp"
+#include "laplace/pixel.hpp"
+#include "pair.hpp"
 
 #include <cmath>
 
@@ -21,48 +23,23 @@ template <class Visit> void for_each_place(const Bitmap& pixels, Visit visit) {
   }
 }
 
-/// Distances to the contour that a region does not touch, which stand in for its lengths.
-class Unmatched {
+/// The distances from chosen pixels to a mask's contour.
+class ContourDistances {
 public:
-  /// The pixels of all such regions.
-  const Bitmap& pixels(const Regions& regions);
-
-  /// Calls visit(first, second, length) with the two pixels of each face from such a region to a
-  /// right pixel.
-  template <class Visit> void for_each_face(const Regions& regions, Pair& pair, Visit visit) {
-    for (const bool to_reference : {true, false}) {
-      find_faces(regions, to_reference);
-      measure(pair, to_reference);
-      for (const auto& [first, second] : faces_) {
-        visit(first, second, (distance(first) + distance(second)) / 2);
-      }
+  /// Shrinks the box of `queries`.
+  void measure(Pair& pair, Side& mask, Bitmap& queries) {
+    queries.shrink();
+    if (!queries.box().empty()) {
+      map_.allocate(queries.box());
+      pair.nearest().write_signed(pair.filled(mask), queries, map_.window());
     }
   }
-
-  /// Calls visit(pixel, length) for each pixel of such a region that touches a right pixel.
-  template <class Visit> void for_each_pixel(const Regions& regions, Pair& pair, Visit visit) {
-    for (const bool to_reference : {true, false}) {
-      find_pixels(regions, to_reference);
-      measure(pair, to_reference);
-      for_each_place(queries_, [&](const Place& pixel) { visit(pixel, distance(pixel)); });
-    }
+  [[nodiscard]] double at(const Place& pixel) const {
+    return std::abs(double{map_.at(0, pixel.y, pixel.x)});
   }
 
 private:
-  void find_pixels(const Regions& regions, bool to_reference);
-  void find_faces(const Regions& regions, bool to_reference);
-  void measure(Pair& pair, bool to_reference);
-  [[nodiscard]] double distance(const Place& pixel) const {
-    return std::abs(double{distances_.at(0, pixel.y, pixel.x)});
-  }
-
-  Bitmap pixels_;
-  Bitmap right_;
-  Bitmap measured_;
-  Bitmap rim_;
-  Bitmap queries_;
-  std::vector<std::array<Place, 2>> faces_;
-  DistanceMap distances_;
+  DistanceMap map_;
 };
 
 } // namespace maskgauge::detail::laplace

@@ -1,10 +1,10 @@
-#include "laplace/large_buffer.hpp"
+#include "buffer.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
 
-namespace maskgauge::detail::laplace {
+namespace maskgauge::detail {
 
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
@@ -15,4 +15,4 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 #endif
 }
 
-} // namespace maskgauge::detail::laplace
+} // namespace maskgauge::detail
