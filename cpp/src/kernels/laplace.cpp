@@ -101,15 +101,22 @@ void eliminate_block(const Conductances& matrix, Index block, Index count, doubl
     small[column][column_block] =
         total_below(columns + column * stride, block + column_block - 1, stride);
   }
+  double totals[column_block];
+  const auto sum_after = [&](Index column, Index last) {
+    double sum = small[column][column_block];
+    for (Index row = column_block - 1; row > last; --row) {
+      sum += small[column][row];
+    }
+    return sum;
+  };
+  unrolled<column_block>([&](auto column) { totals[column] = sum_after(column, column); });
   double factors[column_block][column_block];
   unrolled<column_block>([&](auto pivot) {
-    double total = small[pivot][column_block];
-    for (Index row = pivot + 1; row < column_block; ++row) {
-      total += small[pivot][row];
-    }
-    inverses[pivot] = pivot < count ? 1 / total : 0;
+    const double inverse = inverses[pivot] = pivot < count ? 1 / totals[pivot] : 0;
     for (Index column = pivot + 1; column < column_block; ++column) {
-      factors[pivot][column] = small[pivot][column] * inverses[pivot];
+      // The inverse comes last, so that little else lies between one division and the next.
+      totals[column] += sum_after(pivot, column) * small[pivot][column] * inverse;
+      factors[pivot][column] = small[pivot][column] * inverse;
       for (Index row = column + 1; row <= column_block; ++row) {
         small[column][row] += small[pivot][row] * factors[pivot][column];
       }

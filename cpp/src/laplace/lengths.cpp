@@ -29,11 +29,11 @@ double length_towards(const Flow& flow, const PerFace<Id>& links,
   PerFace<double> terms{};
   for (std::size_t face = 0; face < face_count; ++face) {
     const double part = flow.parts[face];
-    // The incoming part, with no branch on its sign.
-    const double incoming = (side == inner ? std::abs(part) + part : std::abs(part) - part) / 2;
+    // Twice the incoming part, with no branch on its sign.
+    const double incoming = side == inner ? std::abs(part) + part : std::abs(part) - part;
     terms[face] = incoming * lengths[links[face]][side];
   }
-  return (flow.crossing[side] + terms[west] + terms[north]) + (terms[east] + terms[south]);
+  return flow.crossing[side] + ((terms[west] + terms[north]) + (terms[east] + terms[south])) / 2;
 }
 
 } // namespace

@@ -5,6 +5,9 @@
 namespace maskgauge::detail::laplace {
 namespace {
 
+// Measured: tiny regions cost least when they share a front, up to this size in all.
+constexpr Id most_pixels_merged = 24;
+
 double resistance(const Network& network, Id cell, const Shares& to_contours) {
   double total = to_contours.u + to_contours.rest;
   for (std::size_t face = 0; face < face_count; ++face) {
@@ -59,11 +62,12 @@ void Solver::plan() {
   Id* cell = cells;
 
   Id begin = first_pixel;
-  for (const Id end : network.region_ends) {
-    if (end - begin == 1) {
-      *cell++ = begin++; // Of either colour: it has no neighbour to wait for.
-      continue;
+  const std::vector<Id>& ends = network.region_ends;
+  for (std::size_t region = 0; region < ends.size(); ++region) {
+    while (region + 1 < ends.size() && ends[region + 1] - begin <= most_pixels_merged) {
+      ++region;
     }
+    const Id end = ends[region];
     const std::span<Node> centres = tiles_.add(network, begin, end, covered_.data());
     Node* node = nodes;
     for (; begin < end; ++begin) {
