@@ -202,12 +202,13 @@ template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
   Bitmap& pixels = scratch.unmatched;
   pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
                 scratch.regions.cut_off_from(outer));
-  pixels.shrink();
-  if (!pixels.box().empty()) {
+  Index unmatched = pixels.count();
+  if (unmatched > 0) {
+    pixels.shrink();
+    unmatched -= pixels.count_common(pair.ignored());
     tally = tally + tally_unmatched(pair, prediction, pair.reference(), reference, scratch);
     tally = tally + tally_unmatched(pair, reference, pair.prediction(), prediction, scratch);
   }
-  const Index unmatched = pixels.count() - pixels.count_common(pair.ignored());
   const double mean = faces == 0 ? 0 : tally.sum / static_cast<double>(faces);
   return {without_noise(mean) * pair.grid().unit, without_noise(tally.max) * pair.grid().unit,
           unmatched};

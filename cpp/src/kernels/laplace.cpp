@@ -185,8 +185,20 @@ void blend(const double* rows, Index count, Index width, const double* pairs, do
   }
 }
 
+void widen(const std::int32_t* points, Index count, std::int32_t* low, std::int32_t* high) {
+  using Point = xsimd::make_sized_batch_t<std::int32_t, 4>;
+  Point least = Point::load_aligned(low);
+  Point most = Point::load_aligned(high);
+  for (Index index = 0; index < count; ++index) {
+    least = xsimd::min(least, Point::load_aligned(points + 4 * index));
+    most = xsimd::max(most, Point::load_aligned(points + 4 * index));
+  }
+  least.store_aligned(low);
+  most.store_aligned(high);
+}
+
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(LaplaceKernels, eliminate, blend)
+MASKGAUGE_EXPORT_KERNELS(LaplaceKernels, eliminate, blend, widen)
 
 } // namespace maskgauge::detail

@@ -34,6 +34,8 @@ struct LaplaceKernels {
   /// out[p][i] = sum over r of rows[r][i] * pairs[r][p], for p of 0 and 1. `width` is a multiple of
   /// 32.
   void (*blend)(const double* rows, Index count, Index width, const double* pairs, double* out);
+  /// Widens `low` and `high` to take in `count` points, all aligned and of four coordinates.
+  void (*widen)(const std::int32_t* points, Index count, std::int32_t* low, std::int32_t* high);
 };
 
 } // namespace maskgauge::detail

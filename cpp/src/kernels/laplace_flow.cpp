@@ -27,18 +27,59 @@ inline Batch normalize(Batch (&flux)[face_count], const double* step) {
   return xsimd::select(still, one, xsimd::sqrt(x * x + y * y) / (along_x + along_y));
 }
 
-bool find_flow(FlowBlock& block, std::size_t pixels, const double* conductance, const double* step,
-               double tolerance) {
-  alignas(64) double ids[face_count][FlowBlock::size];
-  for (std::size_t face = 0; face < face_count; ++face) {
-    for (std::size_t at = 0; at < pixels; ++at) {
-      ids[face][at] = static_cast<std::int32_t>(block.links[face][at]);
+constexpr std::size_t group = FlowTask::group;
+
+/// A group of pixels, laid out a quantity to a row.
+struct alignas(64) Rows {
+  double u[group];
+  double rest[group];
+  double beyond[face_count][group]; ///< the neighbour's value of the share that is smaller here
+  double parts[face_count][group];
+  double crossing[2][group];
+  double codes[group];
+  std::int32_t links[face_count][group];
+};
+
+/// The last pixel stands in for those past the end.
+inline void gather(const FlowTask& task, std::size_t first, Rows& block) {
+  static constexpr double Shares::* share_at[2]{&Shares::u, &Shares::rest};
+  const auto pixel_at = [&](std::size_t at) {
+    return first + at < task.end ? first + at : task.end - 1;
+  };
+  for (std::size_t at = 0; at < group; ++at) {
+    const auto [u, rest] = task.shares[pixel_at(at)];
+    const double Shares::* const smaller = share_at[rest < u ? 1 : 0];
+    block.u[at] = u;
+    block.rest[at] = rest;
+    for (std::size_t face = 0; face < face_count; ++face) {
+      const Id other = task.links[pixel_at(at)][face];
+      block.links[face][at] = static_cast<std::int32_t>(other);
+      block.beyond[face][at] = task.shares[other].*smaller;
     }
   }
+  for (std::size_t at = 0; at < group && task.exponents != nullptr; ++at) {
+    for (std::size_t face = 0; face < face_count; ++face) {
+      if (const Id other = task.links[pixel_at(at)][face]; other >= first_pixel) {
+        block.beyond[face][at] =
+            shifted(block.beyond[face][at], task.exponents[other] - task.exponents[pixel_at(at)]);
+      }
+    }
+  }
+}
 
-  alignas(64) double codes[FlowBlock::size];
+inline void scatter(const FlowTask& task, std::size_t first, const Rows& block) {
+  for (std::size_t at = 0; at < group; ++at) {
+    task.flows[first + at] = {{block.parts[west][at], block.parts[east][at], block.parts[north][at],
+                               block.parts[south][at]},
+                              {block.crossing[inner][at], block.crossing[outer][at]}};
+    task.surroundings[first + at].code =
+        static_cast<std::uint16_t>(static_cast<std::int32_t>(block.codes[at]));
+  }
+}
+
+inline bool find_fluxes(const FlowTask& task, Rows& block) {
   bool balanced = true;
-  for (std::size_t at = 0; at < pixels; at += Batch::size) {
+  for (std::size_t at = 0; at < group; at += Batch::size) {
     const Batch u = Batch::load_aligned(block.u + at);
     const Batch rest = Batch::load_aligned(block.rest + at);
     const Batch own = xsimd::select(rest < u, rest, u);
@@ -48,11 +89,11 @@ bool find_flow(FlowBlock& block, std::size_t pixels, const double* conductance, 
     Batch imbalance(0.0);
     Batch code(0.0);
     for (std::size_t face = 0; face < face_count; ++face) {
-      const Batch kind = xsimd::min(Batch::load_aligned(ids[face] + at), Batch(first_pixel));
+      const Batch kind = xsimd::min(Batch::load_unaligned(block.links[face] + at), Batch(first_pixel));
       const auto is_pixel = kind == Batch(first_pixel);
       const Batch nearness = xsimd::select(kind < Batch(wall), Batch(2.0), kind - Batch(wall));
       const Batch flux =
-          (Batch::load_aligned(block.beyond[face] + at) - own) * (sign * nearness * conductance[face]);
+          (Batch::load_aligned(block.beyond[face] + at) - own) * (sign * nearness * task.conductance[face]);
       imbalance += flux;
       from_above[face] = where(flux > Batch(0.0), flux);
       from_below[face] = where(flux < Batch(0.0), -flux);
@@ -61,22 +102,39 @@ bool find_flow(FlowBlock& block, std::size_t pixels, const double* conductance, 
               where(kind == Batch(inner), Batch(Surroundings::one_inner)) +
               where(kind == Batch(outer), Batch(Surroundings::one_outer));
     }
-    balanced &= xsimd::all(xsimd::abs(imbalance) < own * tolerance);
-    normalize(from_above, step).store_aligned(block.crossing[inner] + at);
-    normalize(from_below, step).store_aligned(block.crossing[outer] + at);
+    balanced &= xsimd::all(xsimd::abs(imbalance) < own * task.tolerance);
+    normalize(from_above, task.step).store_aligned(block.crossing[inner] + at);
+    normalize(from_below, task.step).store_aligned(block.crossing[outer] + at);
     for (std::size_t face = 0; face < face_count; ++face) {
       (from_above[face] - from_below[face]).store_aligned(block.parts[face] + at);
     }
-    code.store_aligned(codes + at);
+    code.store_aligned(block.codes + at);
   }
-  for (std::size_t at = 0; at < pixels; ++at) {
-    block.surroundings[at].code = static_cast<std::uint16_t>(static_cast<std::int32_t>(codes[at]));
+  return balanced;
+}
+
+/// Three groups are under way at once, so that the copying hides behind the divisions.
+bool find_flows(const FlowTask& given) {
+  const FlowTask task = given; // A copy, which the stores cannot alias.
+  const std::size_t groups = (task.end - first_pixel + group - 1) / group;
+  Rows blocks[4];
+  bool balanced = true;
+  for (std::size_t index = 0; index < groups + 2; ++index) {
+    if (index < groups) {
+      gather(task, first_pixel + index * group, blocks[index % 4]);
+    }
+    if (index >= 1 && index <= groups) {
+      balanced &= find_fluxes(task, blocks[(index - 1) % 4]);
+    }
+    if (index >= 2) {
+      scatter(task, first_pixel + (index - 2) * group, blocks[(index - 2) % 4]);
+    }
   }
   return balanced;
 }
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(laplace::FlowKernels, find_flow)
+MASKGAUGE_EXPORT_KERNELS(laplace::FlowKernels, find_flows)
 
 } // namespace maskgauge::detail

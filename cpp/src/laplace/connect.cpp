@@ -7,6 +7,15 @@ namespace {
 // Runs are laid this many pixels at a time, past their end, since most are no longer.
 constexpr Id stride = 4;
 
+// Without BMI2, a shift by a variable costs three times as much as this.
+constexpr auto single_bits = [] {
+  std::array<Word, word_bits> bits{};
+  for (std::size_t index = 0; index < bits.size(); ++index) {
+    bits[index] = Word{1} << index;
+  }
+  return bits;
+}();
+
 /// Reads pixels of bitmaps that share one box.
 class Lookup {
 public:
@@ -16,7 +25,8 @@ public:
         origin_(right[inner].box().first_column() * height_ + right[inner].box().begin[1]) {}
 
   [[nodiscard]] Id bit(const Word* words, const Place& place, Index down = 0) const {
-    return words[(place.x >> 6) * height_ + place.y - origin_ + down] >> (place.x & 63) & 1;
+    const Word word = words[(place.x >> 6) * height_ + place.y - origin_ + down];
+    return static_cast<Id>((word & single_bits[place.x & 63]) != 0);
   }
   /// Inner, outer, or else wall.
   [[nodiscard]] Id side(const Place& place, Index down = 0) const {

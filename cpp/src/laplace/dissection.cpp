@@ -1,5 +1,8 @@
 #include "laplace/dissection.hpp"
 
+#include "kernels/dispatch.hpp"
+#include "kernels/laplace.hpp"
+
 #include <limits>
 #include <optional>
 
@@ -14,15 +17,14 @@ constexpr std::size_t least_searched_nodes = 4000;
 /// Both ends are included.
 struct Bounds {
   static constexpr std::int32_t far = std::numeric_limits<std::int32_t>::max();
-  LatticePoint low{far, far};
-  LatticePoint high{-far, -far};
+  // As long as a Node, of which only the place matters.
+  alignas(Node) std::array<std::int32_t, 4> low{far, far};
+  alignas(Node) std::array<std::int32_t, 4> high{-far, -far};
 
   void include(std::span<const Node> nodes) {
-    for (const Node& node : nodes) {
-      for (std::size_t axis = 0; axis < 2; ++axis) {
-        low[axis] = std::min(low[axis], node.at[axis]);
-        high[axis] = std::max(high[axis], node.at[axis]);
-      }
+    if (!nodes.empty()) {
+      kernels<LaplaceKernels>().widen(nodes[0].at.data(), std::ssize(nodes), low.data(),
+                                      high.data());
     }
   }
   [[nodiscard]] std::int32_t extent(std::size_t axis) const { return high[axis] - low[axis]; }

@@ -1,6 +1,7 @@
 #include "laplace/lengths.hpp"
 
 #include "kernels/dispatch.hpp"
+#include "kernels/laplace_flow.hpp"
 
 namespace maskgauge::detail::laplace {
 namespace {
@@ -39,9 +40,9 @@ double length_towards(const Flow& flow, const PerFace<Id>& links,
 } // namespace
 
 void Lengths::measure(const Network& network, const Potential& potential) {
-  flows_.reserve(network.end());
+  flows_.reserve(network.end() + FlowTask::group);
   order_.reserve(network.end());
-  std::fill_n(surroundings_.reserve(network.end()), first_pixel, Surroundings{});
+  std::fill_n(surroundings_.reserve(network.end() + FlowTask::group), first_pixel, Surroundings{});
   // Zeroed, since a neighbour that is yet to come is still read, with no weight.
   std::fill_n(towards_.reserve(network.end()), network.end(), std::array<double, 2>{});
   fall(network, rise(network, find_flows(network, potential)));
@@ -49,27 +50,24 @@ void Lengths::measure(const Network& network, const Potential& potential) {
 
 /// Also lists the pixels that have no lower neighbour, and gives their number.
 std::size_t Lengths::find_flows(const Network& network, const Potential& potential) {
-  const double tolerance =
-      most_imbalance * (network.conductance[west] + network.conductance[north]);
-  Id* source = sources_.reserve(network.end());
-  FlowBlock block;
-  for (Id first = first_pixel; first < network.end(); first += FlowBlock::size) {
-    const Id count = std::min<Id>(FlowBlock::size, network.end() - first);
-    if (!kernels<FlowKernels>().find_flow(block, potential.load(first, count, block),
-                                          network.conductance.data(), network.step.data(),
-                                          tolerance)) {
-      throw std::runtime_error("laplace: the solve did not converge, so there is no score. This is "
-                               "a fault in maskgauge: please report it with the two masks");
-    }
-    std::copy_n(block.surroundings, count, surroundings_.data() + first);
-    Flow* const flows = flows_.data() + first;
-    for (Id at = 0; at < count; ++at) {
-      flows[at] = {{block.parts[west][at], block.parts[east][at], block.parts[north][at],
-                    block.parts[south][at]},
-                   {block.crossing[inner][at], block.crossing[outer][at]}};
-      *source = first + at;
-      source += block.surroundings[at].has_lower() ? 0 : 1;
-    }
+  const FlowTask task{
+      .end = network.end(),
+      .conductance = network.conductance.data(),
+      .step = network.step.data(),
+      .links = network.links.data(),
+      .shares = potential.shares(),
+      .exponents = potential.exponents(),
+      .tolerance = most_imbalance * (network.conductance[west] + network.conductance[north]),
+      .flows = flows_.data(),
+      .surroundings = surroundings_.data()};
+  if (!kernels<FlowKernels>().find_flows(task)) {
+    throw std::runtime_error("laplace: the solve did not converge, so there is no score. This is "
+                             "a fault in maskgauge: please report it with the two masks");
+  }
+  Id* source = sources_.reserve(task.end);
+  for (Id pixel = first_pixel; pixel < task.end; ++pixel) {
+    *source = pixel;
+    source += task.surroundings[pixel].has_lower() ? 0 : 1;
   }
   return static_cast<std::size_t>(source - sources_.data());
 }

@@ -3,6 +3,8 @@
 
 #include <maskgauge/view.hpp>
 
+#include <cmath>
+
 namespace maskgauge::detail::laplace {
 
 /// A pixel of a network, or one of the three things that can lie beyond a region's face.
@@ -39,6 +41,13 @@ struct alignas(16) Shares {
     rest += weight * other.rest;
   }
 };
+
+/// `value` times 2 to the power of `exponent`. Static, since kernels use it.
+static inline double shifted(double value, Index exponent) {
+  constexpr Index far = 4096;
+  const Index within = exponent < -far ? -far : exponent > far ? far : exponent;
+  return exponent == 0 ? value : std::ldexp(value, static_cast<int>(within));
+}
 
 /// How the trajectories pass a pixel.
 struct Flow {

@@ -85,31 +85,4 @@ double Potential::u(Id pixel) const {
   return u < rest && !exponents_.empty() ? shifted(u, exponents_[pixel]) : u;
 }
 
-std::size_t Potential::load(Id first, Id count, FlowBlock& block) const {
-  const Shares* const shares = shares_.data();
-  const PerFace<Id>* const links = network_->links.data();
-  const std::size_t padded = (count + FlowBlock::granule - 1) & ~(FlowBlock::granule - 1);
-  for (std::size_t at = 0; at < padded; ++at) {
-    const std::size_t pixel = first + std::min<std::size_t>(at, count - 1);
-    const auto [u, rest] = shares[pixel];
-    const double Shares::* const smaller = share_at[rest < u ? 1 : 0];
-    block.u[at] = u;
-    block.rest[at] = rest;
-    const PerFace<Id> neighbours = links[pixel];
-    for (std::size_t face = 0; face < face_count; ++face) {
-      block.links[face][at] = neighbours[face];
-      block.beyond[face][at] = shares[neighbours[face]].*smaller;
-    }
-  }
-  for (std::size_t at = 0; at < padded && !exponents_.empty(); ++at) {
-    const Index own = exponents_[first + std::min<std::size_t>(at, count - 1)];
-    for (std::size_t face = 0; face < face_count; ++face) {
-      if (const Id other = block.links[face][at]; other >= first_pixel) {
-        block.beyond[face][at] = shifted(block.beyond[face][at], exponents_[other] - own);
-      }
-    }
-  }
-  return padded;
-}
-
 } // namespace maskgauge::detail::laplace

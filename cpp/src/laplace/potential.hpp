@@ -5,7 +5,6 @@
 // has an exponent of its own.
 #pragma once
 
-#include "kernels/laplace_flow.hpp"
 #include "laplace/recovery.hpp"
 #include "laplace/solver.hpp"
 
@@ -17,8 +16,11 @@ public:
   void solve(const Network& network, Solver& solver);
 
   [[nodiscard]] double u(Id pixel) const;
-  /// Fills in a block's given rows for `count` pixels from `first`, and gives the padded count.
-  std::size_t load(Id first, Id count, FlowBlock& block) const;
+  [[nodiscard]] const Shares* shares() const { return shares_.data(); }
+  /// Null unless something underflowed.
+  [[nodiscard]] const Index* exponents() const {
+    return exponents_.empty() ? nullptr : exponents_.data();
+  }
 
 private:
   bool settle();

@@ -11,15 +11,6 @@ namespace maskgauge::detail::laplace {
 /// Underflow on the way may have cost a smaller value its digits.
 inline constexpr double least_trusted = 0x1p-850;
 
-/// `value` times 2 to the power of `exponent`.
-inline double shifted(double value, Index exponent) {
-  constexpr Index beyond_range = 4096;
-  return exponent == 0
-             ? value
-             : std::ldexp(value,
-                          static_cast<int>(std::clamp(exponent, -beyond_range, beyond_range)));
-}
-
 class Recovery {
 public:
   /// Gives each pixel whose smaller share is 0 a share and an exponent. The larger share stays 1.

@@ -2,20 +2,15 @@
 // here write unconditionally, and advance by the outcome of a test.
 #include "laplace/regions.hpp"
 
+#include "kernels/dispatch.hpp"
+#include "kernels/laplace_regions.hpp"
+
 #include <numeric>
 
 namespace maskgauge::detail::laplace {
 namespace {
 
 constexpr std::uint32_t both_sides = 1U << inner | 1U << outer;
-
-/// Applies `op` with each of the four neighbours in `pixels`.
-void apply_neighbours(Bitmap& out, BitOp op, const Bitmap& pixels) {
-  for (std::size_t face = 0; face < face_count; ++face) {
-    const Place offset = Place{}.beyond(face);
-    out.apply(op, pixels, {0, offset.y, offset.x});
-  }
-}
 
 /// Calls visit(word, bits) for each word of a bitmap in `box` that holds a part of the run.
 template <class Visit> void for_each_word(const Box& box, const Run& run, Visit visit) {
@@ -40,48 +35,42 @@ void Regions::find(Pair& pair) {
   step_ = {grid.step[2], grid.step[2], grid.step[1], grid.step[1]};
   const Box around = (reference.box() | prediction.box()).grown(1) & grid.frame();
   // One box for all, with a margin beyond the frame, so that any neighbour can be read unchecked.
-  const Box box = around.grown({0, 1, 1});
-  right_[inner].assign(reference, box);
-  right_[inner].apply(BitOp::intersect, prediction);
-  part_.assign_complement(reference, around);
-  part_.apply(BitOp::subtract, prediction);
-  right_[outer].assign(part_, box);
-  for (const Id side : {inner, outer}) {
-    beside_[side].clear(box);
-    apply_neighbours(beside_[side], BitOp::unite, right_[side]);
-    cut_off_[side].clear(box);
-  }
-  joined_north_.clear(box);
+  Box box = around.grown({0, 1, 1});
+  box.end[1] += -box.length(1) & (Planes::row_block - 1);
+  const auto given = [&](Bitmap& copy, const Bitmap& source) {
+    copy.assign(source, box.grown({0, 0, word_bits}));
+    return copy.bits().words;
+  };
+  const auto found = [&](Bitmap& plane) {
+    plane.allocate(box);
+    return plane.writable().words;
+  };
+  around_.fill(around);
+  kernels<RegionKernels>().classify({
+      .height = box.length(1),
+      .words = (box.end_column() - box.first_column()) * box.length(1),
+      .reference = given(reference_, reference),
+      .prediction = given(prediction_, prediction),
+      .frame = given(frame_, around_),
+      .right = {found(right_[inner]), found(right_[outer])},
+      .beside = {found(beside_[inner]), found(beside_[outer])},
+      .joined_north = found(joined_north_),
+      .cut_off = {found(cut_off_[inner]), found(cut_off_[outer])},
+      .wrong = {found(wrong_[0]), found(wrong_[1])},
+  });
+
   matched_count_ = 0;
   matched_run_count_ = 0;
-  add_regions(prediction, reference);
-  add_regions(reference, prediction);
-}
-
-/// Adds the regions of `mask` less `other`.
-void Regions::add_regions(const Bitmap& mask, const Bitmap& other) {
-  wrong_.assign(mask, mask.box().grown({0, 0, 1}));
-  wrong_.apply(BitOp::subtract, other);
-  part_.assign(wrong_);
-  part_.apply(BitOp::intersect, wrong_, {0, -1, 0});
-  joined_north_.apply(BitOp::unite, part_);
-
-  // Unmatched regions of one pixel, the bulk of speckle, are settled a word at a time.
-  lone_.assign(wrong_);
-  apply_neighbours(lone_, BitOp::subtract, wrong_);
-  for (const Id side : {inner, outer}) {
-    part_.assign(lone_, BitOp::subtract, beside_[side]);
-    cut_off_[side].apply(BitOp::unite, part_);
-    wrong_.apply(BitOp::subtract, part_);
+  for (const Bitmap& wrong : wrong_) {
+    if (const Index pixels = wrong.count(); pixels > 0) {
+      list_runs(wrong.bits(), pixels);
+      join_runs();
+      sort_runs(number_regions());
+    }
   }
-
-  list_runs();
-  join_runs();
-  sort_runs(number_regions());
 }
 
-void Regions::list_runs() {
-  const Bits bits = wrong_.bits();
+void Regions::list_runs(const Bits bits, Index pixels) {
   const Box& box = bits.box;
   const Index columns = box.end_column() - box.first_column();
   EdgeWord* const words = edge_words_.reserve(columns * box.length(1) + 1);
@@ -98,7 +87,7 @@ void Regions::list_runs() {
     }
   }
 
-  Place* edge = edges_.reserve(std::min((words_end - words) * word_bits, 2 * wrong_.count()) + 1);
+  Place* edge = edges_.reserve(std::min((words_end - words) * word_bits, 2 * pixels) + 1);
   for (auto [edges, first] : std::span(words, words_end)) {
     do {
       for (int repeat = 0; repeat < 4; ++repeat, edges &= edges - 1) {

@@ -51,8 +51,7 @@ private:
   [[nodiscard]] Run run_at(std::size_t index) const {
     return {edges_[2 * index], edges_[2 * index + 1]};
   }
-  void add_regions(const Bitmap& mask, const Bitmap& other);
-  void list_runs();
+  void list_runs(Bits bits, Index pixels);
   void join_runs();
   std::span<Totals> number_regions();
   void sort_runs(std::span<Totals> totals);
@@ -60,19 +59,23 @@ private:
   void link_rows(Network& network) const;
 
   PerFace<double> step_{};
-  std::array<Bitmap, 2> right_;  ///< the inner and the outer pixels
-  std::array<Bitmap, 2> beside_; ///< the pixels beside those
+  Bitmap around_;
+  // See Planes.
+  Bitmap reference_;
+  Bitmap prediction_;
+  Bitmap frame_;
+  std::array<Bitmap, 2> right_;
+  std::array<Bitmap, 2> beside_;
+  Bitmap joined_north_;
   std::array<Bitmap, 2> cut_off_;
-  Bitmap joined_north_; ///< the wrong pixels whose region goes on above them
+  std::array<Bitmap, 2> wrong_;
+
   std::vector<Region> matched_;
   std::size_t matched_count_ = 0;
   std::vector<Run> matched_runs_; ///< region after region, each in row-major order
   std::uint32_t matched_run_count_ = 0;
 
   // For one kind of error at a time.
-  Bitmap wrong_;
-  Bitmap lone_;
-  Bitmap part_;
   Buffer<EdgeWord> edge_words_;
   Buffer<Place> edges_; ///< the runs' begins and ends, in turn
   std::uint32_t run_count_ = 0;
