@@ -11,8 +11,13 @@ Batch where(const Batch::batch_bool_type& condition, const Batch& value) {
   return xsimd::select(condition, value, Batch(0.0));
 }
 
+struct Fraction {
+  Batch numerator;
+  Batch denominator;
+};
+
 /// Turns the fluxes of one direction into parts of their sum, and gives the way across the pixel.
-inline Batch normalize(Batch (&flux)[face_count], const double* step) {
+inline Fraction normalize(Batch (&flux)[face_count], const double* step) {
   const Batch one(1.0);
   const Batch total = (flux[west] + flux[east]) + (flux[north] + flux[south]);
   const auto still = total < Batch(0x1p-1000); // as in a dead end between walls
@@ -24,7 +29,7 @@ inline Batch normalize(Batch (&flux)[face_count], const double* step) {
   const Batch along_y = xsimd::max(flux[north], flux[south]);
   const Batch x = along_x * step[west];
   const Batch y = along_y * step[north];
-  return xsimd::select(still, one, xsimd::sqrt(x * x + y * y) / (along_x + along_y));
+  return {xsimd::select(still, one, xsimd::sqrt(x * x + y * y)), along_x + along_y};
 }
 
 constexpr std::size_t group = FlowTask::group;
@@ -103,8 +108,11 @@ inline bool find_fluxes(const FlowTask& task, Rows& block) {
               where(kind == Batch(outer), Batch(Surroundings::one_outer));
     }
     balanced &= xsimd::all(xsimd::abs(imbalance) < own * task.tolerance);
-    normalize(from_above, task.step).store_aligned(block.crossing[inner] + at);
-    normalize(from_below, task.step).store_aligned(block.crossing[outer] + at);
+    const Fraction down = normalize(from_above, task.step);
+    const Fraction up = normalize(from_below, task.step);
+    const Batch inverse = Batch(1.0) / (down.denominator * up.denominator); // One division for two.
+    (down.numerator * (up.denominator * inverse)).store_aligned(block.crossing[inner] + at);
+    (up.numerator * (down.denominator * inverse)).store_aligned(block.crossing[outer] + at);
     for (std::size_t face = 0; face < face_count; ++face) {
       (from_above[face] - from_below[face]).store_aligned(block.parts[face] + at);
     }

@@ -95,11 +95,15 @@ std::size_t Lengths::rise(const Network& network, std::size_t sources) {
     const PerFace<Id> neighbours = links[pixel];
     lengths[pixel][outer] = length_towards<outer>(flows[pixel], neighbours, lengths);
     const Surroundings around = surroundings[pixel];
+    PerFace<Surroundings> theirs; // All are read first, so that no load waits for a store.
     for (std::size_t face = 0; face < face_count; ++face) {
-      Surroundings& theirs = surroundings[neighbours[face]];
-      theirs.forget_lower(around.is_higher(face));
+      theirs[face] = surroundings[neighbours[face]];
+    }
+    for (std::size_t face = 0; face < face_count; ++face) {
+      theirs[face].forget_lower(around.is_higher(face));
+      surroundings[neighbours[face]] = theirs[face];
       order[end] = neighbours[face];
-      end += around.is_higher(face) & static_cast<unsigned>(!theirs.has_lower());
+      end += around.is_higher(face) & static_cast<unsigned>(!theirs[face].has_lower());
     }
   }
   return end;
