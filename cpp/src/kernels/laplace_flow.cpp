@@ -1,11 +1,22 @@
 #include "kernels/laplace_flow.hpp"
 #include "kernels/simd.hpp"
 
+#include <complex>
+#include <cstring>
+
 namespace maskgauge::detail {
 namespace {
 
 using namespace laplace;
 using Batch = xsimd::batch<double>;
+using Words = xsimd::batch<std::uint64_t>;
+// Complex numbers are how xsimd parts a list of pairs into two vectors, and joins them again.
+using Pair = std::complex<double>;
+using Pairs = xsimd::batch<Pair>;
+
+constexpr std::size_t block_pixels = 64;
+
+Pairs load_pairs(const void* pairs) { return Pairs::load_unaligned(static_cast<const Pair*>(pairs)); }
 
 Batch where(const Batch::batch_bool_type& condition, const Batch& value) {
   return xsimd::select(condition, value, Batch(0.0));
@@ -32,73 +43,60 @@ inline Fraction normalize(Batch (&flux)[face_count], const double* step) {
   return {xsimd::select(still, one, xsimd::sqrt(x * x + y * y)), along_x + along_y};
 }
 
-constexpr std::size_t group = FlowTask::group;
-
-/// A group of pixels, laid out a quantity to a row.
-struct alignas(64) Rows {
-  double u[group];
-  double rest[group];
-  double beyond[face_count][group]; ///< the neighbour's value of the share that is smaller here
-  double parts[face_count][group];
-  double crossing[2][group];
-  double codes[group];
-  std::int32_t links[face_count][group];
+/// What a block of pixels has at scattered addresses.
+struct alignas(64) Block {
+  double vertical[2][2 * block_pixels]; ///< the shares to the north and to the south
+  double flows[3][2 * block_pixels];    ///< the three pairs of each Flow
+  std::int32_t codes[block_pixels];
 };
 
-/// The last pixel stands in for those past the end.
-inline void gather(const FlowTask& task, std::size_t first, Rows& block) {
-  static constexpr double Shares::* share_at[2]{&Shares::u, &Shares::rest};
-  const auto pixel_at = [&](std::size_t at) {
-    return first + at < task.end ? first + at : task.end - 1;
-  };
-  for (std::size_t at = 0; at < group; ++at) {
-    const auto [u, rest] = task.shares[pixel_at(at)];
-    const double Shares::* const smaller = share_at[rest < u ? 1 : 0];
-    block.u[at] = u;
-    block.rest[at] = rest;
-    for (std::size_t face = 0; face < face_count; ++face) {
-      const Id other = task.links[pixel_at(at)][face];
-      block.links[face][at] = static_cast<std::int32_t>(other);
-      block.beyond[face][at] = task.shares[other].*smaller;
-    }
-  }
-  for (std::size_t at = 0; at < group && task.exponents != nullptr; ++at) {
-    for (std::size_t face = 0; face < face_count; ++face) {
-      if (const Id other = task.links[pixel_at(at)][face]; other >= first_pixel) {
-        block.beyond[face][at] =
-            shifted(block.beyond[face][at], task.exponents[other] - task.exponents[pixel_at(at)]);
-      }
-    }
-  }
+/// Of two ids in each lane, the one at `shift`, with first_pixel for any pixel.
+Batch kind_of(const Batch& ids, int shift) {
+  const Batch unit_steps(0x1p52);
+  const Words id = xsimd::bitwise_cast<std::uint64_t>(ids) >> shift & Words(0xffffffff);
+  return xsimd::min((xsimd::bitwise_cast<double>(id) | unit_steps) - unit_steps, Batch(first_pixel));
 }
 
-inline void scatter(const FlowTask& task, std::size_t first, const Rows& block) {
-  for (std::size_t at = 0; at < group; ++at) {
-    task.flows[first + at] = {{block.parts[west][at], block.parts[east][at], block.parts[north][at],
-                               block.parts[south][at]},
-                              {block.crossing[inner][at], block.crossing[outer][at]}};
-    task.surroundings[first + at].code =
-        static_cast<std::uint16_t>(static_cast<std::int32_t>(block.codes[at]));
+/// Brings the neighbours' shares to the scale of the pixels' own.
+Batch rescaled(const Batch& beyond, const FlowTask& task, std::size_t pixel, std::size_t face) {
+  alignas(64) double values[Batch::size];
+  beyond.store_aligned(values);
+  for (std::size_t lane = 0; lane < Batch::size; ++lane, ++pixel) {
+    if (const Id other = task.links[pixel][face]; other >= first_pixel) {
+      values[lane] = shifted(values[lane], task.exponents[other] - task.exponents[pixel]);
+    }
   }
+  return Batch::load_aligned(values);
 }
 
-inline bool find_fluxes(const FlowTask& task, Rows& block) {
+template <bool has_exponents>
+bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Block& block) {
   bool balanced = true;
-  for (std::size_t at = 0; at < group; at += Batch::size) {
-    const Batch u = Batch::load_aligned(block.u + at);
-    const Batch rest = Batch::load_aligned(block.rest + at);
-    const Batch own = xsimd::select(rest < u, rest, u);
-    const Batch sign = xsimd::select(rest < u, Batch(-1.0), Batch(1.0));
+  for (std::size_t at = 0; at < count; at += Batch::size) {
+    const std::size_t pixel = first + at;
+    const Pairs ids = load_pairs(task.links + pixel);
+    const Pairs shares = load_pairs(task.shares + pixel);
+    const Pairs around[face_count]{
+        load_pairs(task.shares + pixel - 1), load_pairs(task.shares + pixel + 1),
+        load_pairs(block.vertical[0] + 2 * at), load_pairs(block.vertical[1] + 2 * at)};
+    const auto is_high = shares.imag() < shares.real();
+    const Batch own = xsimd::select(is_high, shares.imag(), shares.real());
+    const Batch sign = xsimd::select(is_high, Batch(-1.0), Batch(1.0));
     Batch from_above[face_count];
     Batch from_below[face_count];
     Batch imbalance(0.0);
     Batch code(0.0);
     for (std::size_t face = 0; face < face_count; ++face) {
-      const Batch kind = xsimd::min(Batch::load_unaligned(block.links[face] + at), Batch(first_pixel));
+      const Batch kind = kind_of(face < north ? ids.real() : ids.imag(), face % 2 == 0 ? 0 : 32);
       const auto is_pixel = kind == Batch(first_pixel);
       const Batch nearness = xsimd::select(kind < Batch(wall), Batch(2.0), kind - Batch(wall));
-      const Batch flux =
-          (Batch::load_aligned(block.beyond[face] + at) - own) * (sign * nearness * task.conductance[face]);
+      // On a contour, u is the id of its side.
+      Batch beyond = xsimd::select(is_high, xsimd::select(is_pixel, around[face].imag(), 1.0 - kind),
+                                   xsimd::select(is_pixel, around[face].real(), kind));
+      if constexpr (has_exponents) {
+        beyond = rescaled(beyond, task, pixel, face);
+      }
+      const Batch flux = (beyond - own) * (sign * nearness * task.conductance[face]);
       imbalance += flux;
       from_above[face] = where(flux > Batch(0.0), flux);
       from_below[face] = where(flux < Batch(0.0), -flux);
@@ -111,31 +109,41 @@ inline bool find_fluxes(const FlowTask& task, Rows& block) {
     const Fraction down = normalize(from_above, task.step);
     const Fraction up = normalize(from_below, task.step);
     const Batch inverse = Batch(1.0) / (down.denominator * up.denominator); // One division for two.
-    (down.numerator * (up.denominator * inverse)).store_aligned(block.crossing[inner] + at);
-    (up.numerator * (down.denominator * inverse)).store_aligned(block.crossing[outer] + at);
-    for (std::size_t face = 0; face < face_count; ++face) {
-      (from_above[face] - from_below[face]).store_aligned(block.parts[face] + at);
+    const auto part = [&](Face face) { return from_above[face] - from_below[face]; };
+    const Pairs flows[3]{{part(west), part(east)},
+                         {part(north), part(south)},
+                         {down.numerator * (up.denominator * inverse),
+                          up.numerator * (down.denominator * inverse)}};
+    for (std::size_t pair = 0; pair < 3; ++pair) {
+      flows[pair].store_aligned(reinterpret_cast<Pair*>(block.flows[pair]) + at);
     }
     code.store_aligned(block.codes + at);
   }
   return balanced;
 }
 
-/// Three groups are under way at once, so that the copying hides behind the divisions.
 bool find_flows(const FlowTask& given) {
   const FlowTask task = given; // A copy, which the stores cannot alias.
-  const std::size_t groups = (task.end - first_pixel + group - 1) / group;
-  Rows blocks[4];
+  Block block;
   bool balanced = true;
-  for (std::size_t index = 0; index < groups + 2; ++index) {
-    if (index < groups) {
-      gather(task, first_pixel + index * group, blocks[index % 4]);
+  for (std::size_t first = first_pixel; first < task.end; first += block_pixels) {
+    const std::size_t count = task.end - first < block_pixels ? task.end - first : block_pixels;
+    for (std::size_t at = 0; at < ((count + Batch::size - 1) & -Batch::size); ++at) {
+      for (std::size_t face = north; face <= south; ++face) {
+        std::memcpy(block.vertical[face - north] + 2 * at,
+                    task.shares + task.links[first + at][face], sizeof(Shares));
+      }
     }
-    if (index >= 1 && index <= groups) {
-      balanced &= find_fluxes(task, blocks[(index - 1) % 4]);
+    balanced &= task.exponents == nullptr ? find_fluxes<false>(task, first, count, block)
+                                          : find_fluxes<true>(task, first, count, block);
+    for (std::size_t at = 0; at < count; ++at) {
+      Flow& flow = task.flows[first + at];
+      std::memcpy(&flow.parts[west], block.flows[0] + 2 * at, sizeof(Pair));
+      std::memcpy(&flow.parts[north], block.flows[1] + 2 * at, sizeof(Pair));
+      std::memcpy(&flow.crossing, block.flows[2] + 2 * at, sizeof(Pair));
     }
-    if (index >= 2) {
-      scatter(task, first_pixel + (index - 2) * group, blocks[(index - 2) % 4]);
+    for (std::size_t at = 0; at < count; ++at) {
+      task.surroundings[first + at].code = static_cast<std::uint16_t>(block.codes[at]);
     }
   }
   return balanced;

@@ -4,11 +4,9 @@
 
 namespace maskgauge::detail::laplace {
 
-/// A network and its potential, by id, and room for what follows from them.
+/// A network and its potential, by id, and room for what follows from them. Pixels side by side
+/// have successive ids, and after `end` come spare_pixels, with walls all round and shares of a half.
 struct FlowTask {
-  /// Pixels are taken this many at a time, so the results need as many spare elements.
-  static constexpr Id group = 8;
-
   Id end;
   const double* conductance;
   const double* step;

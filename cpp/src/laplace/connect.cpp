@@ -6,6 +6,7 @@ namespace {
 
 // Runs are laid this many pixels at a time, past their end, since most are no longer.
 constexpr Id stride = 4;
+static_assert(stride <= spare_pixels);
 
 // Without BMI2, a shift by a variable costs three times as much as this.
 constexpr auto single_bits = [] {
@@ -48,12 +49,13 @@ void Regions::connect(std::span<const Region> regions, Network& network) const {
   for (const Region& region : regions) {
     network.region_ends.push_back(end += region.pixels);
   }
-  network.allocate(step_, end + stride);
+  network.allocate(step_, end + spare_pixels);
   if (!regions.empty()) {
     lay_rows({&matched_runs_[regions.front().first_run], &matched_runs_[regions.back().end_run]},
              network);
     link_rows(network);
   }
+  std::fill_n(&network.links[end], spare_pixels, network.links[wall]);
 }
 
 /// Gives the pixels their places, and their links to the west and east.

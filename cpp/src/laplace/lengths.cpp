@@ -40,9 +40,9 @@ double length_towards(const Flow& flow, const PerFace<Id>& links,
 } // namespace
 
 void Lengths::measure(const Network& network, const Potential& potential) {
-  flows_.reserve(network.end() + FlowTask::group);
+  flows_.reserve(network.end());
   order_.reserve(network.end());
-  std::fill_n(surroundings_.reserve(network.end() + FlowTask::group), first_pixel, Surroundings{});
+  std::fill_n(surroundings_.reserve(network.end()), first_pixel, Surroundings{});
   // Zeroed, since a neighbour that is yet to come is still read, with no weight.
   std::fill_n(towards_.reserve(network.end()), network.end(), std::array<double, 2>{});
   fall(network, rise(network, find_flows(network, potential)));
@@ -95,15 +95,11 @@ std::size_t Lengths::rise(const Network& network, std::size_t sources) {
     const PerFace<Id> neighbours = links[pixel];
     lengths[pixel][outer] = length_towards<outer>(flows[pixel], neighbours, lengths);
     const Surroundings around = surroundings[pixel];
-    PerFace<Surroundings> theirs; // All are read first, so that no load waits for a store.
     for (std::size_t face = 0; face < face_count; ++face) {
-      theirs[face] = surroundings[neighbours[face]];
-    }
-    for (std::size_t face = 0; face < face_count; ++face) {
-      theirs[face].forget_lower(around.is_higher(face));
-      surroundings[neighbours[face]] = theirs[face];
+      Surroundings& theirs = surroundings[neighbours[face]];
+      theirs.forget_lower(around.is_higher(face));
       order[end] = neighbours[face];
-      end += around.is_higher(face) & static_cast<unsigned>(!theirs[face].has_lower());
+      end += around.is_higher(face) & static_cast<unsigned>(!theirs.has_lower());
     }
   }
   return end;

@@ -13,6 +13,8 @@ inline constexpr Id inner = 0; ///< inside both masks: u = 0 on the face
 inline constexpr Id outer = 1; ///< outside both: u = 1 on the face
 inline constexpr Id wall = 2;  ///< the frame's edge or the opposite error: no flux
 inline constexpr Id first_pixel = 3;
+/// Ids after the last pixel, for loops that take several at a time.
+inline constexpr Id spare_pixels = 8;
 
 /// `face ^ 1` is the opposite face, and `face / 2` is 0 along x and 1 along y.
 enum Face : std::uint8_t { west, east, north, south };

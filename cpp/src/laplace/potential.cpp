@@ -50,7 +50,7 @@ void find_sources(const Network& network, Shares* out) {
 void Potential::solve(const Network& network, Solver& solver) {
   [[maybe_unused]] const FlushToZero flush;
   network_ = &network;
-  Shares* const shares = shares_.reserve(network.end());
+  Shares* const shares = shares_.reserve(network.end() + spare_pixels);
   find_sources(network, shares);
   solver.solve(network, shares);
 
@@ -61,6 +61,7 @@ void Potential::solve(const Network& network, Solver& solver) {
   }
   shares[inner] = {0, 1};
   shares[outer] = {1, 0};
+  std::fill_n(shares + network.end(), spare_pixels, Shares{0.5, 0.5});
 }
 
 /// Makes both shares put the pixels in the same order. False if a share underflowed: it is then 0.
