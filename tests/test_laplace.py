@@ -160,6 +160,39 @@ def test_limbs_of_several_widths_on_one_trunk():
         assert length[718, column] == pytest.approx(column - 15 + 704, abs=8)
 
 
+def spiral(side):
+    """A path one pixel wide that winds from a corner to the middle."""
+    path = np.zeros((side, side), bool)
+    for ring in range(0, side // 2, 2):
+        far = side - 1 - ring
+        path[ring, max(ring - 2, 0) : far + 1] = path[ring : far + 1, far] = True
+        path[far, ring : far + 1] = path[ring + 2 : far + 1, ring] = True
+    return path
+
+
+def test_a_spiral_reads_its_whole_path():
+    whole = np.pad(spiral(100), 1)
+    start = boxes(whole.shape, np.s_[1, 1])
+    for flip in (False, True):
+        assert laplace(whole ^ flip, start ^ flip)[1] == pytest.approx(whole.sum() - 1, rel=0.001)
+
+
+def test_each_tooth_of_a_comb_reads_its_own_length():
+    teeth = {4 * tooth + 1: 37 * tooth + 5 for tooth in range(30)}
+    back = boxes((1100, 125), np.s_[:3])
+    comb = back | boxes(back.shape, *(np.s_[3 : 3 + size, x] for x, size in teeth.items()))
+    # The first row of the back is wrong too, which joins the teeth into one region.
+    length = mg.laplace_field(comb, boxes(back.shape, np.s_[:2])).length
+    for x, size in teeth.items():
+        assert length[2 + size, x] == pytest.approx(size + 1, abs=0.5)
+
+
+@pytest.mark.parametrize("width", [62, 63, 64, 65, 128])
+def test_specks_at_the_ends_of_words_and_of_the_frame(width):
+    first, second = np.random.default_rng(width).random((2, 7, width)) < 0.5
+    assert laplace(first, second) == pytest.approx(twin.laplace(first, second), rel=1e-6)
+
+
 def test_a_slit_turns_a_hole_into_one_long_trajectory():
     solid = boxes((60, 60), np.s_[5:55, 5:55])
     holed = solid & ~boxes(solid.shape, np.s_[28:33, 28:33])

@@ -5,19 +5,26 @@ import re
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyezzi
+from scipy.ndimage import find_objects
 from scipy.sparse.linalg import splu
 
 import maskgauge as mg
-from harness import Outcome, Race, duration, seconds_each
-from suites import inputs
+from harness import Outcome, Race, duration, least_seconds, seconds_each
+from suites import corners, inputs
 from suites.laplace import FRAMES, HALF_WRONG, half_wrong, ring, score
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from reference import laplace as twin
+
+CORNERS = [
+    *["64x64", "8K", "50% speckle", "checkerboard", "far apart", "spacing"],
+    *["20 labels, uint8", "1,000 labels"],
+]
 
 
 def thickness(inner: np.ndarray, outer: np.ndarray) -> np.ndarray:
@@ -35,33 +42,56 @@ def ring_rows(width: int, target: float) -> Iterator[Race | Outcome]:
     yield Outcome(f"{name}: mean error", f"{ours:.3f}", f"pyezzi, {theirs:.3f}", theirs / ours, 1)
 
 
-def with_system(reference: np.ndarray, prediction: np.ndarray) -> tuple:
-    """The pair, and one ready-made system for all its matched regions."""
-    # Each kind of error has its own links, so that the two stay apart.
+def links_of(reference: np.ndarray, prediction: np.ndarray) -> list[np.ndarray]:
+    """The matched false negatives' links, and the matched false positives'."""
     matched = (reference != prediction) & ~mg.laplace_field(reference, prediction).unmatched
     inner, outer = (reference & prediction) > 0, (reference | prediction) == 0
-    first, second = (
-        twin.links_of(matched & (m > 0), inner, outer) for m in (reference, prediction)
-    )
-    links = np.vstack([first, np.where(second >= 0, second + len(first), second)])
-    return reference, prediction, *twin.system(links)
+    return [twin.links_of(matched & (m > 0), inner, outer) for m in (reference, prediction)]
 
 
-def splu_race(name: str, pairs: list, target: float | None = None) -> Race:
-    symmetric = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
-    return Race(
-        f"laplace, {name}",
-        [with_system(*pair) for pair in pairs],
-        lambda reference, prediction, *_: score(reference, prediction),
-        {
-            "splu alone": lambda *given: splu(given[2]).solve(given[3]),
-            "splu alone, symmetric mode": lambda *given: splu(
-                given[2], "MMD_AT_PLUS_A", **symmetric
-            ).solve(given[3]),
-        },
-        target,
-        None,
-    )
+def one_system(parts: list[np.ndarray], spacing: tuple[float, float] = (1, 1)) -> tuple:
+    """A ready-made matrix and its right-hand sides, in which the parts stay apart."""
+    starts = np.cumsum([0, *map(len, parts)])
+    moved = [np.where(each >= 0, each + at, each) for each, at in zip(parts, starts, strict=False)]
+    return twin.system(np.vstack(moved), spacing)
+
+
+# Each is given our input, then the system.
+SPLU = {
+    "splu alone": lambda _, matrix, sides: splu(matrix).solve(sides),
+    "splu alone, symmetric mode": lambda _, matrix, sides: splu(
+        matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    ).solve(sides),
+}
+
+
+def splu_race(name: str, pairs: list, target: float) -> Race:
+    given = [(pair, *one_system(links_of(*pair))) for pair in pairs]
+    return Race(f"laplace, {name}", given, lambda pair, *_: score(*pair), SPLU, target, None)
+
+
+def links_by_label(case: corners.Case) -> Iterator[np.ndarray]:
+    for label, box in enumerate(find_objects(case.reference), 1):
+        if box:  # The margin holds the prediction, but for what wraps around the frame.
+            near = tuple(slice(max(each.start - 4, 0), each.stop + 4) for each in box)
+            yield from links_of(case.reference[near] == label, case.prediction[near] == label)
+
+
+def corner_row(name: str) -> Race | Outcome:
+    """Beside splu where there is a system to solve, and else beside reading the masks."""
+    if name in corners.LABELLED:
+        case = corners.LABELLED[name]()
+        ours, parts = partial(corners.run_labelled, "laplace"), list(links_by_label(case))
+    else:
+        case = corners.BINARY[name]()
+        ours, parts = partial(corners.run, "laplace"), links_of(*case[:2])
+    if not any(map(len, parts)):
+        spent, read = (least_seconds(partial(work, case)) for work in (ours, corners.read))
+        peer = f"reading, {duration(read)}"
+        return Outcome(f"laplace, {name}", duration(spent), peer, spent / read, at_most=2)
+    given = [(case, *one_system(parts, case.options.get("spacing", (1, 1))))]
+    calls = 30 if case.reference.size < 10_000 else 1
+    return Race(f"laplace, {name}", given * calls, lambda case, *_: ours(case), SPLU, 3, None)
 
 
 def status_bytes(field: str) -> int:
@@ -94,8 +124,9 @@ def megabytes(size: float) -> str:
 def rows() -> Iterator[Race | Outcome]:
     for width, target in ((4, 10), (20, 25), (60, 60)):
         yield from ring_rows(width, target)
+    yield from map(corner_row, CORNERS)
     if sys.platform == "linux":
         for kind in HALF_WRONG:
             yield from scaling_rows(kind)
     yield splu_race("DAVIS", inputs.davis_pairs(60), 5)
-    yield splu_race("vessels", inputs.vessel_pairs())
+    yield splu_race("vessels", inputs.vessel_pairs(), 3)

@@ -10,7 +10,8 @@ Pair = tuple[np.ndarray, np.ndarray]
 
 # The second frame has ten times the area of the first.
 FRAMES = {"0.8 Mpx": (683, 1214), "4K": (2160, 3840)}
-HALF_WRONG = ["band", "blob with a limb", "blobs", "winding limb", "speckle", "porous band"]
+HOLES = {"band": 0, "band with 1% holes": 0.01, "band with 10% holes": 0.1}
+HALF_WRONG = ["blob with a limb", "blobs", "winding limb", "speckle", *HOLES]
 
 
 def disc(radius: float, shape: tuple[int, int] = (480, 854)) -> np.ndarray:
@@ -38,7 +39,7 @@ def half_wrong(kind: str, shape: tuple[int, int]) -> Pair:
         blob = (abs(y - height / 2) < 0.47 * height) & (abs(x - width / 2) < 0.27 * width)
         return disc(height / 20, shape), blob | ((abs(y - height // 2) <= 1) & (x > width // 2))
     near, far = empty | (x < width // 4), empty | (x < 3 * width // 4)
-    return near, (near | far & ~inputs.flipped(empty, 0.01) if kind == "porous band" else far)
+    return near, near | far & ~inputs.flipped(empty, HOLES[kind])
 
 
 def score(reference: np.ndarray, prediction: np.ndarray) -> float:

@@ -16,7 +16,9 @@ using Pairs = xsimd::batch<Pair>;
 
 constexpr std::size_t block_pixels = 64;
 
-Pairs load_pairs(const void* pairs) { return Pairs::load_unaligned(static_cast<const Pair*>(pairs)); }
+Pairs load_pairs(const void* pairs) {
+  return Pairs::load_unaligned(static_cast<const Pair*>(pairs));
+}
 
 Batch where(const Batch::batch_bool_type& condition, const Batch& value) {
   return xsimd::select(condition, value, Batch(0.0));
@@ -54,7 +56,8 @@ struct alignas(64) Block {
 Batch kind_of(const Batch& ids, int shift) {
   const Batch unit_steps(0x1p52);
   const Words id = xsimd::bitwise_cast<std::uint64_t>(ids) >> shift & Words(0xffffffff);
-  return xsimd::min((xsimd::bitwise_cast<double>(id) | unit_steps) - unit_steps, Batch(first_pixel));
+  return xsimd::min((xsimd::bitwise_cast<double>(id) | unit_steps) - unit_steps,
+                    Batch(first_pixel));
 }
 
 /// Brings the neighbours' shares to the scale of the pixels' own.
@@ -91,8 +94,9 @@ bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Blo
       const auto is_pixel = kind == Batch(first_pixel);
       const Batch nearness = xsimd::select(kind < Batch(wall), Batch(2.0), kind - Batch(wall));
       // On a contour, u is the id of its side.
-      Batch beyond = xsimd::select(is_high, xsimd::select(is_pixel, around[face].imag(), 1.0 - kind),
-                                   xsimd::select(is_pixel, around[face].real(), kind));
+      Batch beyond =
+          xsimd::select(is_high, xsimd::select(is_pixel, around[face].imag(), 1.0 - kind),
+                        xsimd::select(is_pixel, around[face].real(), kind));
       if constexpr (has_exponents) {
         beyond = rescaled(beyond, task, pixel, face);
       }
@@ -110,10 +114,10 @@ bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Blo
     const Fraction up = normalize(from_below, task.step);
     const Batch inverse = Batch(1.0) / (down.denominator * up.denominator); // One division for two.
     const auto part = [&](Face face) { return from_above[face] - from_below[face]; };
-    const Pairs flows[3]{{part(west), part(east)},
-                         {part(north), part(south)},
-                         {down.numerator * (up.denominator * inverse),
-                          up.numerator * (down.denominator * inverse)}};
+    const Pairs flows[3]{
+        {part(west), part(east)},
+        {part(north), part(south)},
+        {down.numerator * (up.denominator * inverse), up.numerator * (down.denominator * inverse)}};
     for (std::size_t pair = 0; pair < 3; ++pair) {
       flows[pair].store_aligned(reinterpret_cast<Pair*>(block.flows[pair]) + at);
     }

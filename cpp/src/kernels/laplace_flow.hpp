@@ -5,7 +5,8 @@
 namespace maskgauge::detail::laplace {
 
 /// A network and its potential, by id, and room for what follows from them. Pixels side by side
-/// have successive ids, and after `end` come spare_pixels, with walls all round and shares of a half.
+/// have successive ids, and after `end` come spare_pixels, with walls all round and shares of a
+/// half.
 struct FlowTask {
   Id end;
   const double* conductance;

@@ -4,8 +4,8 @@
 
 namespace maskgauge::detail::laplace {
 
-/// The words of bitmaps in one box, whose first and last rows hold no pixel. Pairs are for the inner
-/// and the outer side.
+/// The words of bitmaps in one box, whose first and last rows hold no pixel. Pairs are for the
+/// inner and the outer side.
 struct Planes {
   static constexpr Index row_block = 8;
 

@@ -50,16 +50,16 @@ void Lengths::measure(const Network& network, const Potential& potential) {
 
 /// Also lists the pixels that have no lower neighbour, and gives their number.
 std::size_t Lengths::find_flows(const Network& network, const Potential& potential) {
-  const FlowTask task{
-      .end = network.end(),
-      .conductance = network.conductance.data(),
-      .step = network.step.data(),
-      .links = network.links.data(),
-      .shares = potential.shares(),
-      .exponents = potential.exponents(),
-      .tolerance = most_imbalance * (network.conductance[west] + network.conductance[north]),
-      .flows = flows_.data(),
-      .surroundings = surroundings_.data()};
+  const FlowTask task{.end = network.end(),
+                      .conductance = network.conductance.data(),
+                      .step = network.step.data(),
+                      .links = network.links.data(),
+                      .shares = potential.shares(),
+                      .exponents = potential.exponents(),
+                      .tolerance =
+                          most_imbalance * (network.conductance[west] + network.conductance[north]),
+                      .flows = flows_.data(),
+                      .surroundings = surroundings_.data()};
   if (!kernels<FlowKernels>().find_flows(task)) {
     throw std::runtime_error("laplace: the solve did not converge, so there is no score. This is "
                              "a fault in maskgauge: please report it with the two masks");

@@ -29,7 +29,9 @@ public:
   void find(Pair& pair);
 
   /// The regions that touch both an inner and an outer pixel.
-  [[nodiscard]] std::span<const Region> matched() const { return {matched_.data(), matched_count_}; }
+  [[nodiscard]] std::span<const Region> matched() const {
+    return {matched_.data(), matched_count_};
+  }
   /// The pixels of the regions that do not touch `side`, inner or outer.
   [[nodiscard]] const Bitmap& cut_off_from(Id side) const { return cut_off_[side]; }
   [[nodiscard]] const Bitmap& inner_pixels() const { return right_[inner]; }
