@@ -34,3 +34,12 @@ foreach(level IN LISTS levels)
     ENVIRONMENT MASKGAUGE_SIMD=${level} SKIP_RETURN_CODE 77)
 endforeach()
 add_test(NAME memory COMMAND maskgauge_memory_tests)
+
+# What the public headers cannot reach, which an installed library therefore skips.
+if(TARGET maskgauge_core)
+  add_executable(maskgauge_internal_tests main.cpp internal/test_laplace.cpp)
+  target_link_libraries(maskgauge_internal_tests PRIVATE maskgauge::core)
+  target_include_directories(maskgauge_internal_tests PRIVATE ../src)
+  maskgauge_compile_options(maskgauge_internal_tests)
+  add_test(NAME internal COMMAND maskgauge_internal_tests)
+endif()
