@@ -27,3 +27,24 @@ static inline void prefetch([[maybe_unused]] const void* base,
 }
 
 } // namespace maskgauge::detail
+
+#if XSIMD_WITH_NEON64 && !XSIMD_WITH_SVE
+// For floats, xsimd has only the estimates of 32-bit Arm, which are inexact and make NaN of
+// infinity. AArch64 has the exact instructions.
+namespace xsimd::kernel {
+
+template <>
+XSIMD_INLINE batch<float> sqrt<default_arch>(const batch<float>& values,
+                                             requires_arch<neon>) noexcept {
+  return vsqrtq_f32(values);
+}
+
+template <>
+XSIMD_INLINE batch<float> div<default_arch>(const batch<float>& values,
+                                            const batch<float>& divisors,
+                                            requires_arch<neon>) noexcept {
+  return vdivq_f32(values, divisors);
+}
+
+} // namespace xsimd::kernel
+#endif
