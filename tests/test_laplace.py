@@ -410,5 +410,16 @@ def test_a_trajectory_reaches_the_tip_of_a_limb_that_underflows():
     )
 
 
+@pytest.mark.parametrize(("ratio", "pocket"), [(1e5, 0), (1, 60)])
+def test_trajectories_are_not_lost_where_the_flux_is_rounding(ratio, pocket):
+    """A spiral along the frame's edge, from which a pocket between false positives may lead."""
+    whole = np.pad(np.kron(spiral(14), np.ones((2, 2), bool)), ((0, pocket), (0, 0)))
+    whole[28:, 10:12] = True
+    start = boxes(whole.shape, np.s_[:2, :2]) | (boxes(whole.shape, np.s_[28:]) & ~whole)
+    lines = mg.laplace_field(whole, start, spacing=(ratio, 1)).trajectories()
+    assert len(lines) > 300
+    assert all(line[0].max() <= 1.5 for line in lines)
+
+
 def test_the_docstring_example():
     assert doctest.testmod(maskgauge.laplace) == (0, 3)

@@ -191,17 +191,24 @@ template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
     return {*trivial, *trivial, pair.counts().fp + pair.counts().fn};
   }
   auto& scratch = pair.scratch<LaplaceScratch>();
-  scratch.regions.find(pair);
-  Tally tally = tally_matched(pair, scratch);
+  const Bitmap& reference_mask = pair.filled(pair.reference());
+  const Bitmap& prediction_mask = pair.filled(pair.prediction());
+  Bitmap& pixels = scratch.unmatched;
+  Tally tally;
+  if (reference_mask.count_common(prediction_mask) == 0) { // No trajectory has a start.
+    pixels.assign(reference_mask, BitOp::unite, prediction_mask);
+  } else {
+    scratch.regions.find(pair);
+    tally = tally_matched(pair, scratch);
+    pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
+                  scratch.regions.cut_off_from(outer));
+  }
 
   Faces& reference = scratch.reference_contour;
   Faces& prediction = scratch.prediction_contour;
   const Index faces = find_contour(pair, pair.reference(), reference, scratch.ignored_faces) +
                       find_contour(pair, pair.prediction(), prediction, scratch.ignored_faces);
 
-  Bitmap& pixels = scratch.unmatched;
-  pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
-                scratch.regions.cut_off_from(outer));
   Index unmatched = pixels.count();
   if (unmatched > 0) {
     pixels.shrink();

@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <limits>
+#include <tuple>
+#include <unordered_set>
 
 namespace maskgauge::detail::laplace {
 namespace {
@@ -57,12 +59,27 @@ Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_
     points.push_back({place.y + at[1] - 0.5, place.x + at[0] - 0.5});
   };
 
-  // Every step goes with the flux through a face, so no pixel comes twice.
-  for (add_point(); pixel >= first_pixel; pixel = network.links[pixel][face]) {
+  // Every step goes with the flux through a face, so no pixel comes twice. In a pocket between
+  // walls the flux can be mere rounding, and lead nowhere: the trajectory then backs out of it.
+  std::vector<std::pair<Id, std::array<double, 2>>> entered;
+  std::unordered_set<Id> dead_ends;
+  for (add_point(); pixel >= first_pixel;) {
     PerFace<double> out = flows[pixel].parts;
-    for (double& each : out) {
-      each = rising ? each : -each;
+    for (std::size_t each = 0; each < face_count; ++each) {
+      const bool is_closed = dead_ends.contains(network.links[pixel][each]);
+      out[each] = is_closed ? 0 : rising ? out[each] : -out[each];
     }
+    if (std::ranges::max(out) <= 0) {
+      if (entered.empty()) {
+        break;
+      }
+      dead_ends.insert(pixel);
+      std::tie(pixel, at) = entered.back();
+      entered.pop_back();
+      points.pop_back();
+      continue;
+    }
+    entered.emplace_back(pixel, at);
     const std::array drifts{Drift(-out[west], out[east], at[0]),
                             Drift(-out[north], out[south], at[1])};
     const std::array times{drifts[0].time_to_exit(), drifts[1].time_to_exit()};
@@ -73,14 +90,12 @@ Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_
     } else {
       // It runs into a saddle, from which either way out will do.
       face = static_cast<std::size_t>(std::ranges::max_element(out) - out.begin());
-      if (out[face] <= 0) {
-        break;
-      }
       at[1 - face / 2] = drifts[1 - face / 2].position_after(never);
     }
     at[face / 2] = static_cast<double>(face % 2);
     add_point();
     at[face / 2] = 1 - at[face / 2];
+    pixel = network.links[pixel][face];
   }
   if (!rising) {
     std::ranges::reverse(points);
