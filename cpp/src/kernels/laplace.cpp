@@ -61,6 +61,15 @@ void update(double* target, const double* source, Index stride, const double* fa
   unrolled<parts>([&](auto part) { sums[part].store_aligned(at(part)); });
 }
 
+bool all_zero(const double* values, Index count) {
+  for (Index index = 0; index < count; ++index) {
+    if (values[index] != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void update_block(const Conductances& matrix, Index block, Index first_pivot, Index count,
                   const double* inverses, Index begin, Index end) {
   const Index stride = matrix.stride();
@@ -71,6 +80,10 @@ void update_block(const Conductances& matrix, Index block, Index first_pivot, In
       factors[pivot * column_block + column] =
           source[pivot * stride + block + column] * inverses[pivot];
     }
+  }
+  // A cut through a winding limb or a comb meets many strands, which are not joined to each other.
+  if (count == panel && all_zero(factors, panel * column_block)) {
+    return;
   }
   double* target = matrix.column(block);
   Index row = begin > block ? begin : block & -lanes;
