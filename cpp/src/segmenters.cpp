@@ -1,7 +1,9 @@
 #include "kernels/segmenters.hpp"
+#include "buffer.hpp"
 #include "grid.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/pixels.hpp"
+#include "thin_parts.hpp"
 
 #include <maskgauge/segmenters.hpp>
 
@@ -84,7 +86,47 @@ Index reflected(Index index, Index length) {
   return turn < length ? turn : 2 * length - 1 - turn;
 }
 
-/// Writes convert(smoothed posterior less a half), holding only the rows that the smoothing spans.
+void write_log_odds(const AnyView& image, const Scene& scene, std::span<float> log_odds) {
+  const Index width = image.shape[1];
+  const LogOdds odds = fit_log_odds(image, scene);
+  Rows rows(image);
+  for (Index y = 0; y < image.shape[0]; ++y) {
+    kernels<SegmenterKernels>().to_log_odds(rows[y], width, odds, log_odds.data() + y * width);
+  }
+}
+
+/// Writes the smoothed posterior, less a half.
+void write_lead(std::span<const float> log_odds, Index width, double sigma, std::span<float> lead) {
+  const SegmenterKernels& kernel = kernels<SegmenterKernels>();
+  const Index height = std::ssize(log_odds) / width;
+  const std::vector<float> weights = gaussian_weights(sigma);
+  const Index radius = std::ssize(weights) - 1;
+  const Index span = 2 * radius + 1;
+  std::vector<float> ring(static_cast<std::size_t>(std::min(span, height) * width));
+  std::vector<float> padded(static_cast<std::size_t>(width + 2 * radius));
+  std::vector<const float*> shifts(static_cast<std::size_t>(span));
+  std::vector<const float*> lines(shifts.size());
+  std::iota(shifts.begin(), shifts.end(), padded.data());
+  float* middle = padded.data() + radius;
+
+  for (Index y = 0, ready = 0; y < height; ++y) {
+    for (; ready < std::min(height, y + radius + 1); ++ready) {
+      kernel.posterior(log_odds.data() + ready * width, width, ring.data() + ready % span * width);
+    }
+    for (Index line = 0; line < span; ++line) {
+      lines[static_cast<std::size_t>(line)] =
+          ring.data() + reflected(y - radius + line, height) % span * width;
+    }
+    kernel.blend(lines.data(), weights.data(), radius, width, middle);
+    for (Index offset = 1; offset <= radius; ++offset) {
+      middle[-offset] = middle[reflected(-offset, width)];
+      middle[width - 1 + offset] = middle[reflected(width - 1 + offset, width)];
+    }
+    kernel.blend(shifts.data(), weights.data(), radius, width, lead.data() + y * width);
+  }
+}
+
+/// Writes convert(smoothed posterior less a half).
 template <class T, class Convert>
 void segment(const AnyView& image, const View<T>& out, const BayesianOptions& options,
              Convert convert) {
@@ -101,38 +143,22 @@ void segment(const AnyView& image, const View<T>& out, const BayesianOptions& op
   if (height * width == 0) {
     return;
   }
-  const SegmenterKernels& kernel = kernels<SegmenterKernels>();
-  const LogOdds odds = fit_log_odds(image, options.scene);
-  const std::vector<float> weights = gaussian_weights(options.smoothing);
-  const Index radius = std::ssize(weights) - 1;
-  const Index span = 2 * radius + 1;
-  std::vector<float> ring(static_cast<std::size_t>(std::min(span, height) * width));
-  std::vector<float> padded(static_cast<std::size_t>(width + 2 * radius));
-  std::vector<float> smooth(static_cast<std::size_t>(width));
-  std::vector<const float*> shifts(static_cast<std::size_t>(span));
-  std::vector<const float*> lines(shifts.size());
-  std::iota(shifts.begin(), shifts.end(), padded.data());
-  float* middle = padded.data() + radius;
-
-  Rows rows(image);
-  for (Index y = 0, ready = 0; y < height; ++y) {
-    for (; ready < std::min(height, y + radius + 1); ++ready) {
-      kernel.posterior(rows[ready], width, odds, ring.data() + ready % span * width);
-    }
-    for (Index line = 0; line < span; ++line) {
-      lines[static_cast<std::size_t>(line)] =
-          ring.data() + reflected(y - radius + line, height) % span * width;
-    }
-    kernel.blend(lines.data(), weights.data(), radius, width, middle);
-    for (Index offset = 1; offset <= radius; ++offset) {
-      middle[-offset] = middle[reflected(-offset, width)];
-      middle[width - 1 + offset] = middle[reflected(width - 1 + offset, width)];
-    }
-    kernel.blend(shifts.data(), weights.data(), radius, width, smooth.data());
+  // In one piece, which the allocator keeps between frames. Several would each fault in afresh.
+  Buffer<float> memory;
+  const auto pixels = static_cast<std::size_t>(height * width);
+  const std::span log_odds(memory.reserve(4 * height * width), pixels);
+  const std::span lead(log_odds.data() + pixels, pixels);
+  write_log_odds(image, options.scene, log_odds);
+  write_lead(log_odds, width, options.smoothing, lead);
+  if (options.keep_thin) {
+    keep_thin_parts(log_odds, lead, width, lead.data() + pixels);
+  }
+  for (Index y = 0; y < height; ++y) {
+    const float* leads = lead.data() + y * width;
     T* row = out.data() + y * out.strides()[0];
     const Index step = out.strides()[1];
     for (Index x = 0; x < width; ++x) {
-      row[x * step] = convert(smooth[static_cast<std::size_t>(x)]);
+      row[x * step] = convert(leads[x]);
     }
   }
 }

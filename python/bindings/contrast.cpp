@@ -68,8 +68,9 @@ template <class T> py::array new_array(const Dims& shape) {
 
 template <class T, auto segment>
 py::array run_bayesian(py::handle image, py::handle inside, py::handle outside,
-                       py::handle smoothing) {
-  const BayesianOptions options{to_scene(inside, outside), to_number(smoothing, "smoothing")};
+                       py::handle smoothing, bool keep_thin) {
+  const BayesianOptions options{to_scene(inside, outside), to_number(smoothing, "smoothing"),
+                                keep_thin};
   const py::array pixels = as_array(image, "image");
   const AnyView view = view_of(pixels, "image");
   py::array out = new_array<T>(view.shape);

@@ -185,10 +185,10 @@ def simulate(
     mask: _Mask, inside: _Pair, outside: _Pair, noise: float, seed: int
 ) -> NDArray[np.float32]: ...
 def bayesian_mask(
-    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float
+    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float, keep_thin: bool
 ) -> NDArray[np.bool_]: ...
 def bayesian_posterior(
-    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float
+    image: ArrayLike, inside: _Pair, outside: _Pair, smoothing: float, keep_thin: bool
 ) -> NDArray[np.float32]: ...
 
 # shape_filter

@@ -32,7 +32,21 @@ def two_gaussians(gap, first, second):
     return np.sqrt(2 * first * second / total) * np.exp(-(gap**2) / (4 * total))
 
 
-def bayesian_posterior(image, inside, outside, smoothing):
+def carried_down(evidence):
+    carried = np.zeros_like(evidence)
+    for y in range(1, len(evidence)):
+        best = ndimage.maximum_filter1d(carried[y - 1] + evidence[y - 1], 3)
+        carried[y] = np.clip(best - 1.1, 0, 12)
+    return carried
+
+
+def on_thin_parts(against):
+    evidence = np.clip(against, -1, 5)
+    both_ways = [carried_down(x) + carried_down(x[::-1])[::-1] for x in (evidence, evidence.T)]
+    return (evidence + np.maximum(both_ways[0], both_ways[1].T) > 16) & (evidence > 1)
+
+
+def bayesian_posterior(image, inside, outside, smoothing, keep_thin):
     image = np.asarray(image, float)
     share = np.clip((image.mean() - outside[0]) / (inside[0] - outside[0]), 0, 1)
     own = share * inside[1] ** 2 + (1 - share) * outside[1] ** 2
@@ -41,4 +55,7 @@ def bayesian_posterior(image, inside, outside, smoothing):
         stats.norm.logpdf(image, mean, np.sqrt(sigma**2 + noise))
         for mean, sigma in (inside, outside)
     )
-    return ndimage.gaussian_filter(special.expit(log_in - log_out), smoothing)
+    odds = log_in - log_out
+    smooth = ndimage.gaussian_filter(special.expit(odds), smoothing)
+    thin = keep_thin & on_thin_parts(np.where(smooth > 0.5, -odds, odds))
+    return np.where(thin, special.expit(odds), smooth)

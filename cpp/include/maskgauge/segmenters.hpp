@@ -10,6 +10,8 @@ struct BayesianOptions {
   Scene scene{};
   /// The deviation of the Gaussian that smooths the posterior, in pixels, from 0 to 100.
   double smoothing = 2;
+  /// Whether lines and cracks that stand out from the noise are spared the smoothing.
+  bool keep_thin = true;
 };
 
 /// Throws std::invalid_argument for options that no image could be segmented with.

@@ -29,12 +29,15 @@ void add_steps(const double* values, Index count, double* sums) {
   }
 }
 
-void posterior(const double* values, Index count, const LogOdds& odds, float* __restrict out) {
+void to_log_odds(const double* values, Index count, const LogOdds& odds, float* __restrict out) {
   const LogOdds of = odds;
   for (Index index = 0; index < count; ++index) {
     const double from = (values[index] - of.centre) * of.scale;
     out[index] = static_cast<float>((of.square * from + of.slope) * from + of.offset);
   }
+}
+
+void posterior(const float* values, Index count, float* __restrict out) {
   // The logistic less a half is tanh(x / 2) / 2. This Pade form of it is within 1e-4 of that, and
   // unlike a library's exponential, it gives the same bits on every instruction set.
   const auto centred = [](const xsimd::batch<float>& log_odds) {
@@ -47,10 +50,10 @@ void posterior(const double* values, Index count, const LogOdds& odds, float* __
   constexpr auto lanes = static_cast<Index>(xsimd::batch<float>::size);
   Index index = 0;
   for (; index + lanes <= count; index += lanes) {
-    centred(xsimd::load_unaligned(out + index)).store_unaligned(out + index);
+    centred(xsimd::load_unaligned(values + index)).store_unaligned(out + index);
   }
   for (; index < count; ++index) {
-    out[index] = centred(out[index]).get(0);
+    out[index] = centred(values[index]).get(0);
   }
 }
 
@@ -70,6 +73,6 @@ void blend(const float* const* lines, const float* weights, Index radius, Index 
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(SegmenterKernels, add_steps, posterior, blend)
+MASKGAUGE_EXPORT_KERNELS(SegmenterKernels, add_steps, to_log_odds, posterior, blend)
 
 } // namespace maskgauge::detail

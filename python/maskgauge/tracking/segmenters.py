@@ -24,24 +24,28 @@ class BayesianSegmenter:
     """Gaussian likelihoods, then posteriors smoothed over `smoothing` pixels, then the larger.
 
     `inside` and `outside` are the (mean, sigma) of the two classes without noise. The noise is
-    estimated from each image.
+    estimated from each image. With `keep_thin`, lines and cracks that stand out from that noise are
+    spared the smoothing, which would erase them.
     """
 
     inside: Gaussian = INSIDE
     outside: Gaussian = OUTSIDE
     _: KW_ONLY
     smoothing: float = 2.0
+    keep_thin: bool = True
     thread_safe: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         self([[0.0]])  # Bad parameters fail where they are written.
 
     def __call__(self, image: ArrayLike) -> NDArray[np.bool_]:
-        return _core.bayesian_mask(image, self.inside, self.outside, self.smoothing)
+        return _core.bayesian_mask(image, self.inside, self.outside, self.smoothing, self.keep_thin)
 
     def probability(self, image: ArrayLike) -> NDArray[np.float32]:
         """The smoothed posterior of the object. The mask is where it is above a half."""
-        return _core.bayesian_posterior(image, self.inside, self.outside, self.smoothing)
+        return _core.bayesian_posterior(
+            image, self.inside, self.outside, self.smoothing, self.keep_thin
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
