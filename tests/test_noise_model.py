@@ -76,6 +76,26 @@ def test_the_curve_recovers_a_known_law():
     np.testing.assert_allclose(found, np.exp(3 + np.array([-0.822, 0.125, 0.822])), rtol=0.08)
 
 
+@pytest.mark.parametrize("shared", [0, 0.6, 0.9])
+def test_the_interval_holds_new_objects_after_many_frames_of_a_few(shared):
+    random = np.random.default_rng(0)
+    new = np.exp(5 + random.normal(size=2000))
+    held = []
+    for _ in range(1000):
+        objects, frames = random.normal(size=6).repeat(8), random.normal(size=48)
+        errors = np.exp(5 + shared**0.5 * objects + (1 - shared) ** 0.5 * frames)
+        curve = ErrorCurve.fit(np.zeros(48), errors, 1)
+        held.append(np.mean((curve.low <= new) & (new <= curve.high)))
+    assert np.mean(held) == pytest.approx(0.9, abs=0.015)
+
+
+def test_a_knot_whose_samples_happen_to_agree_still_has_an_interval():
+    logs = np.random.default_rng(0).normal([[2], [4], [6]], [[0], [0.4], [0.4]], (3, 500))
+    curve = ErrorCurve.fit(np.repeat([0.2, 0.5, 0.8], 500), np.exp(logs).ravel(), 3)
+    widths = np.log(curve.high / curve.low)
+    assert widths[0] / widths[1] == pytest.approx(0.5**0.5, rel=0.1)
+
+
 def test_seeded_runs_repeat_on_any_threads(model):
     for threads in (1, 3):
         assert_same(model, mg.characterize(SHAPES, noise=NOISE, seed=1, threads=threads))

@@ -20,9 +20,30 @@ _FLOOR = 0.01
 
 def _effective_size(series: NDArray[np.float64]) -> float:
     """How many independent samples a series is worth: repeats and neighbouring frames err alike."""
-    centred = series - series.mean()
-    alike = max(0.0, centred[1:] @ centred[:-1] / (centred @ centred or 1))
-    return float(max(len(series) * (1 - alike) / (1 + alike), min(len(series), LEAST_GROUP)))
+    size, centred = len(series), series - series.mean()
+    power = abs(np.fft.rfft(centred, 2 * size)) ** 2
+    alike = np.fft.irfft(power)[1:size] / (centred @ centred or 1)
+
+    def worth(correlations: NDArray[np.float64]) -> float:
+        faded = np.argmax(np.append(alike, 0) <= 0)
+        return float(size / (1 + 2 * correlations[:faded].sum()))
+
+    # Taking out the mean lowered every correlation, by the share of the variance that it holds.
+    share = 1 / max(worth(alike), 2)
+    restored = alike * (1 - share) + share * (1 - np.arange(1, size) / size)
+    return max(worth(restored), min(size, LEAST_GROUP))
+
+
+def _reach(variances: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Half of each group's prediction interval, from its plain variance and effective size."""
+    from scipy.special import stdtrit
+
+    sizes = np.maximum(sizes, 2)
+    unbiased = variances * sizes / (sizes - 1)
+    # A few shapes may agree by chance, and others will not. So a group that varies less than most
+    # is believed only halfway.
+    trusted = np.maximum(unbiased, (unbiased + np.median(unbiased)) / 2)
+    return np.asarray(stdtrit(sizes - 1, (1 + LEVEL) / 2) * np.sqrt(trusted * (1 + 1 / sizes)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +79,6 @@ class ErrorCurve:
         The interval is Student's prediction interval for the logarithm of the error. It ends at
         `most`, the largest error that there can be.
         """
-        from scipy.special import stdtrit
-
         order = np.argsort(beta, kind="stable")
         # Samples of one contrast stay together, since nothing tells them apart.
         parts = max(1, min(groups, len(order) // LEAST_GROUP))
@@ -68,16 +87,12 @@ class ErrorCurve:
         for group in np.split(order, np.searchsorted(beta[order], np.unique(starts)[1:])):
             size, errors = len(group), error[np.sort(group)]
             logs = np.log(errors + _FLOOR)
-            reach = spread = 0.0
-            if size > 1:
-                spread = errors.std(ddof=1)
-                free = _effective_size(logs)
-                reach = (
-                    stdtrit(free - 1, (1 + LEVEL) / 2) * logs.std(ddof=1) * (1 + 1 / free) ** 0.5
-                )
-            bounds = logs.mean() - reach, logs.mean() + reach
-            rows.append((beta[group].mean(), size, errors.mean(), spread, *bounds))
-        knots, sizes, means, spreads, lows, highs = np.array(rows).T
+            spread = errors.std(ddof=1) if size > 1 else 0.0
+            moments = logs.mean(), logs.var(), _effective_size(logs)
+            rows.append((beta[group].mean(), size, errors.mean(), spread, *moments))
+        knots, sizes, means, spreads, centres, variances, free = np.array(rows).T
+        reach = _reach(variances, free)
+        lows, highs = centres - reach, centres + reach
         mean, low, high = (
             monotone_curve(knots, each, weights=sizes)[1] for each in (means, lows, highs)
         )
