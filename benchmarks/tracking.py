@@ -46,8 +46,9 @@ def noise_of(frames: int) -> np.ndarray:
     return np.resize(TEST_NOISE, frames)
 
 
-def simulated(masks: Sequence[np.ndarray], key: tuple[int, ...]) -> Iterator[Triple]:
-    segment = mg.BayesianSegmenter()
+def simulated(
+    masks: Sequence[np.ndarray], segment: mg.BayesianSegmenter, key: tuple[int, ...]
+) -> Iterator[Triple]:
     for frame, (mask, noise) in enumerate(zip(masks, noise_of(len(masks)), strict=True)):
         image = mg.noisy_image(mask, noise, seed=(*key, frame))
         yield image, segment(image), mask
@@ -85,7 +86,10 @@ def new_figure(rows: int, columns: int, height: float) -> Any:
 
 
 class Study:
-    def __init__(self, seed: int, schedule: Path | None, plots: Path | None) -> None:
+    def __init__(
+        self, seed: int, schedule: Path | None, plots: Path | None, keep_thin: bool
+    ) -> None:
+        self.segment = mg.BayesianSegmenter(keep_thin=keep_thin)
         self.seed, self.schedule_file, self.plots = seed, schedule, plots
         sequences = half_size_sequences()
         self.learning = [masks[:CALIBRATION_FRAMES] for masks in sequences[:6]]
@@ -96,13 +100,15 @@ class Study:
         if self.schedule_file and self.schedule_file.exists():
             return mg.GainSchedule.load(self.schedule_file)
         if self.known is None:
-            self.known = mg.calibrate_gain(self.learning, noise=CALIBRATION_NOISE, seed=self.seed)
+            self.known = mg.calibrate_gain(
+                self.learning, self.segment, noise=CALIBRATION_NOISE, seed=self.seed
+            )
             if self.schedule_file:
                 self.known.save(self.schedule_file)
         return self.known
 
     def videos(self, sequences: Sequence[Sequence[np.ndarray]]) -> list[Iterator[Triple]]:
-        return [simulated(masks, (self.seed, n)) for n, masks in enumerate(sequences)]
+        return [simulated(masks, self.segment, (self.seed, n)) for n, masks in enumerate(sequences)]
 
     def adaptive(self) -> bool:
         schedule = self.schedule()
@@ -132,17 +138,8 @@ class Study:
         names = ("adaptive, as a share of", "measured", "at most")
         show([dict(zip(names, each, strict=True)) for each in shares], "")
 
-        # Lines a pixel wide, which the segmenter misses at any noise, cost every gain alike.
-        found = [each for each in results if each["1"][noise_of(len(each["1"])) == 8].mean() < 10]
-        rest = {name: values.mean() for name, values in pooled(found).items()}
-        best_of_rest = min(filters, key=rest.__getitem__)
         wins = sum(each["adaptive"].mean() < each[best].mean() for each in results)
-        print(f"adaptive beats gain {best} on {wins} of {len(results)} sequences")
-        print(
-            f"on the {len(found)} whose clean frames are segmented within 10 pixels: adaptive "
-            f"{rest['adaptive']:.2f}, best fixed gain ({best_of_rest}) {rest[best_of_rest]:.2f}, "
-            f"no filter {rest['1']:.2f}\n"
-        )
+        print(f"adaptive beats gain {best} on {wins} of {len(results)} sequences\n")
 
         if self.plots:
             figure = new_figure(1, 2, 3.4)
@@ -256,8 +253,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--schedule", type=Path, help="keep the schedule here between runs")
     parser.add_argument("--plots", type=Path, metavar="FOLDER", help="draw the figures here")
+    parser.add_argument("--erase-thin", action="store_true", help="segment with keep_thin=False")
     arguments = parser.parse_args()
-    study = Study(arguments.seed, arguments.schedule, arguments.plots)
+    study = Study(arguments.seed, arguments.schedule, arguments.plots, not arguments.erase_thin)
     met = [getattr(study, part)() for part in arguments.parts]
     return 0 if all(met) else 1
 
