@@ -22,6 +22,7 @@ from maskgauge.files.output import atomic_write
 from maskgauge.files.sources import Files
 
 FAMILIES = ["overlap", "perceptual", "surface"]
+FIRST_FORMAT = Path(__file__).parent / "fixtures" / "report-1.json"
 NAMES = ["<b>x<b>", "=1+1", "NaN", "[red]", "esc\x1b[2J"]
 
 
@@ -99,8 +100,48 @@ def test_json_is_strict_and_restores_everything(paths, tmp_path):
             mg.Report.load(path)
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        "reference",
+        "prediction",
+        "notes",
+        "counted",
+        "diagonal",
+        "infinite",
+        "readings",
+        "settings",
+        "frames.sequence",
+        "frames.frame",
+        "frames.label",
+        "frames.tn",
+        "frames.frame.0",
+        "frames.iou.0",
+        "kinds.tn",
+        "kinds.iou.unit",
+        "summary.tn",
+        "sequences.0",
+        "sequences.0.tn",
+        "sequences.0.sequence",
+    ],
+)
+@pytest.mark.parametrize("lacking", [True, False])
+def test_a_report_with_a_part_lacking_or_null_is_refused(tmp_path, place, lacking):
+    entry = document = json.loads(FIRST_FORMAT.read_text())
+    *outer, last = (int(key) if key.isdigit() else key for key in place.split("."))
+    for key in outer:
+        entry = entry[key]
+    if lacking:
+        del entry[last]
+    else:
+        entry[last] = None
+    (tmp_path / "r.json").write_text(json.dumps(document))
+    with pytest.raises(ValueError, match=r"r\.json is a damaged report"):
+        mg.Report.load(tmp_path / "r.json")
+
+
 def test_a_report_of_the_first_format_opens():
-    report = mg.Report.load(Path(__file__).parent / "fixtures" / "report-1.json")
+    report = mg.Report.load(FIRST_FORMAT)
     assert list(report["hd95"]) == [2, np.inf]
     assert report.summary()["iou"] == pytest.approx(1 / 3)
     assert "mean" in repr(report)
@@ -161,6 +202,7 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         ("--spacing 1,2,3", "spacing"),
         ("--threshold nan", "finite"),
         ("--threads 0", "--threads"),
+        ("--threads " + "9" * 30, "--threads"),
         ("--protocol davis --stills", "leave out --stills"),
     ],
 )
@@ -175,6 +217,32 @@ def test_bad_arguments(paths):
         mg.evaluate(*paths, still=True)
     with pytest.raises(ValueError, match="protocol must be one of davis"):
         mg.evaluate(*paths, protocol="DAVIS")
+
+
+def test_an_empty_path_is_not_the_current_folder(paths, monkeypatch):
+    monkeypatch.chdir(paths[1])
+    assert "path is empty" in refusal(paths[0], "")
+    assert "path is empty" in refusal("", paths[1])
+
+
+def test_a_tar_gets_its_remedy(paths, tmp_path):
+    (tmp_path / "results.tar.gz").touch()
+    assert "unpack it" in refusal(paths[0], tmp_path / "results.tar.gz")
+
+
+def test_the_command_starts_before_numpy_does():
+    code = "import sys, maskgauge.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
+def test_a_closed_pipe_is_not_a_failed_gate(paths):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "maskgauge", "score", *paths]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_scoring_pngs_imports_nothing_heavy(paths):

@@ -125,3 +125,8 @@ def test_a_copy_of_the_reference_among_the_results_is_not_taken_for_them(tmp_pat
     save(tmp_path / "run/groundtruth", clip())
     report = mg.evaluate(reference, save(tmp_path / "run", clip(2)))
     assert_scores(report, mg.score_sequence(clip(), clip(2)))
+
+
+def test_frames_counted_from_one_are_refused_where_the_first_is_not_scored(tmp_path):
+    paths = save(tmp_path / "a", clip()), save(tmp_path / "b", clip(), names="1234")
+    assert "count from 1" in refusal(*paths, "--protocol", "davis")

@@ -194,3 +194,31 @@ def test_real_classes_against_a_binary_prediction(data, tmp_path):
     assert names_all(refusal(*folders), "--binary", "--ignore", "--protocol cdnet")
     assert mg.evaluate(*folders, ignore=170).summary()["iou"] == 1
     assert mg.evaluate(*folders, protocol="cdnet").summary()["f_measure"] == 1
+
+
+@pytest.mark.parametrize("colours", [[(255, 255, 255), (255, 0, 0)], [(68, 1, 84), (253, 231, 36)]])
+@pytest.mark.parametrize("options", [(), ("--binary",)])
+def test_two_colours_without_black_are_not_scored_against_a_binary_mask(saved, colours, options):
+    paths = saved(clip() * 255, clip(1), grey, lambda mask: rgb(mask, colours))
+    assert "prediction has the values" in refusal(*paths, *options)
+    assert "no background" in refusal(*paths[::-1], *options)
+
+
+def test_binary_does_not_make_a_whole_frame_the_object(tmp_path):
+    paths = save(tmp_path / "a", clip()), save(tmp_path / "b", 2 * clip() - 1, npy, suffix=".npy")
+    assert "no background" in refusal(*paths, "--binary")
+    assert mg.evaluate(*paths, threshold=0.5).summary()["iou"] == 1
+
+
+def test_red_is_a_colour_like_any_other(saved):
+    colours = [(0, 0, 0), (255, 0, 0), (0, 255, 0)]
+    paths = saved(clip(objects=(1, 2)), clip(), lambda mask: rgb(mask, colours))
+    for pair in (paths, paths[::-1]):
+        assert list(mg.evaluate(*pair).sequences["iou"]) == [1, 0]
+
+
+@pytest.mark.parametrize("level", [1, 76])
+def test_a_dark_jpeg_is_not_taken_for_empty(saved, level):
+    masks = np.zeros((2, 64, 64), int)
+    masks[:, 16:48, 16:48] = level
+    assert "would leave nothing" in refusal(*saved(masks, masks, suffix=".jpg", quality=95))

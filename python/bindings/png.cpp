@@ -2,6 +2,11 @@
 
 #include <maskgauge/png.hpp>
 
+#include <pybind11/stl/filesystem.h>
+
+#include <cerrno>
+#include <fstream>
+
 namespace maskgauge::python {
 namespace {
 
@@ -12,6 +17,33 @@ std::span<const std::uint8_t> span_of(const py::bytes& bytes) {
 
 py::bytes bytes_of(const std::vector<std::uint8_t>& bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Python would hand over the GIL at each system call, which costs more than reading a mask.
+py::bytes read_file(const std::filesystem::path& path) {
+  constexpr std::size_t first_piece = 8192;
+  std::string bytes;
+  int error = 0;
+  {
+    const py::gil_scoped_release unlocked;
+    errno = 0;
+    std::ifstream file(path, std::ios::binary);
+    while (file) {
+      const std::size_t size = bytes.size();
+      bytes.resize(2 * size + first_piece);
+      file.read(&bytes[size], static_cast<std::streamsize>(bytes.size() - size));
+      bytes.resize(size + static_cast<std::size_t>(file.gcount()));
+    }
+    if (!file.eof()) {
+      error = errno != 0 ? errno : EIO;
+    }
+  }
+  if (error != 0) {
+    errno = error;
+    PyErr_SetFromErrno(PyExc_OSError);
+    throw py::error_already_set();
+  }
+  return bytes;
 }
 
 /// Calls `work`, without the GIL where there are enough bytes to repay the handover.
@@ -67,7 +99,10 @@ py::object decode_png(const py::bytes& file, const py::object& zlib, Index piece
   return py::make_tuple(std::move(mask), bytes_of(png->palette), has_zero);
 }
 
-const Topic png_topic([](py::module_& module) { module.def("decode_png", &decode_png); });
+const Topic png_topic([](py::module_& module) {
+  module.def("read_file", &read_file);
+  module.def("decode_png", &decode_png);
+});
 
 } // namespace
 } // namespace maskgauge::python

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import os
 import sys
@@ -40,14 +39,21 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        # NumPy's import would start a spinning thread on every CPU, for algebra that is not needed.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.disable()  # Modules hold no garbage, so they are not searched, now or at the exit.
+        try:
+            command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has left.
+            os._exit(141)  # As after SIGPIPE: click's status would be that of a failed gate.
         except (ValueError, OSError, MissingExtraError) as error:
             raise BadInput("\n".join(map(printable, str(error).split("\n")))) from error
         except MemoryError as error:
@@ -79,4 +85,3 @@ def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -
 )
 def main() -> None:
     """How good a segmentation is, as a viewer would judge it."""
-    atexit.register(gc.freeze)  # Spares a short run the collection of all modules at its end.

@@ -121,7 +121,7 @@ _OPTIONS = [
         show_default=True,
         help="What a missing prediction is.",
     ),
-    click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]"),
+    click.option("--threads", type=click.IntRange(1, 4096), help="[default: all usable CPUs]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of a Dask scheduler."),
 ]
 

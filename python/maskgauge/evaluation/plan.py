@@ -150,6 +150,14 @@ def _what_was_read(units: Sequence[Unit], protocol: str | None) -> str:
     return text + (f"; temporal terms restart at {counted(gaps, 'gap')}" if gaps else "")
 
 
+def _counts_from_one(wanted: Clip, offered: Clip) -> bool:
+    """Where the first frame need not exist, nothing else would show that all pairs are off."""
+    if len(wanted.frames) != len(offered.frames) or wanted.frames == offered.frames:
+        return False
+    numbers = [list(frame_numbers(clip.frames) or ()) for clip in (wanted, offered)]
+    return numbers == [list(range(first, first + len(wanted.frames))) for first in (0, 1)]
+
+
 def _add_prediction(
     units: Sequence[tuple[Unit, Any]], wanted: Listing, offered: Listing, settings: Settings
 ) -> tuple[list[str], list[str]]:
@@ -167,6 +175,10 @@ def _add_prediction(
             problems.append(str(error))
             continue
         paired += sum(item is not None for item in items)
+        if settings.description.frames == "inner" and found and _counts_from_one(clip, found):
+            problems.append(
+                f"{unit.name}: its frames count from 1, but the reference's from 0; renumber them"
+            )
         items = _taken(items, chosen)
         unit.predictions.append(Frames((found or clip).source, items))
         missing = [name for name, item in zip(unit.frames, items, strict=True) if item is None]
@@ -196,7 +208,7 @@ def make_plan(reference: StrPath, predictions: Sequence[StrPath], settings: Sett
     units = [_unit(clip, settings, len(wanted.clips) == 1, notes) for clip in wanted.clips]
     plan = Plan([unit for unit, _ in units], [])
     read = _what_was_read(plan.units, settings.protocol)
-    paths = list(map(os.path.abspath, predictions))
+    paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]
     listings = {
         path: list_clips(path, settings.stack, PREDICTIONS) for path in dict.fromkeys(paths)
     }

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from maskgauge._core import Gauge
 from maskgauge.display import Printable, Tabular
 from maskgauge.evaluation.protocols import PROTOCOLS, Columns
+from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.scoring.results import Scores, normalization_note
 
@@ -125,32 +127,70 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
     @classmethod
     def _from_document(cls, document: dict[str, Any]) -> Report:
         kinds = {name: ScoreKind(**kind) for name, kind in document["kinds"].items()}
+        if any(tuple(map(type, kind)) != (bool, str) for kind in kinds.values()):
+            raise ValueError("each of its 'kinds' must hold a direction and a unit")
+        _check_texts("sequences", document["settings"]["sequences"] or [])  # Never a path to open.
         whole = {name for name, kind in kinds.items() if kind.unit == "pixels"}
         objects = document["sequences"]
         names = objects[0] if objects else ("sequence", "label", "frames", *kinds)
         report = cls(
             reference=document["reference"],
             prediction=document["prediction"],
-            settings=document["settings"],
+            settings=vars(Settings(**document["settings"])),
             kinds=kinds,
             frames={name: _column(name, x, whole) for name, x in document["frames"].items()},
-            counted=np.array(document["counted"], dtype=bool),
-            diagonal=np.array(document["diagonal"], dtype=float),
+            counted=_column("counted", document["counted"]).astype(bool),
+            diagonal=_column("diagonal", document["diagonal"]),
             sequences={name: _column(name, [x[name] for x in objects]) for name in names},
             overall={name: float(value) for name, value in document["summary"].items()},
-            infinite=document["infinite"],
+            infinite={name: int(count) for name, count in document["infinite"].items()},
             notes=document["notes"],
-            readings=document["readings"],
+            readings={
+                name: [
+                    [[kind, int(x), colour, int(y)] for kind, x, colour, y in side]
+                    for side in (first, second)
+                ]
+                for name, (first, second) in document["readings"].items()
+            },
         )
-        if len({x.shape for x in (*report.frames.values(), report.counted, report.diagonal)}) > 1:
-            raise ValueError("its columns differ in length")
-        report.tabular()  # This needs most of what else a report holds.
+        report._check_parts()
         return report
+
+    def _check_parts(self) -> None:
+        """Raises unless the parts of a loaded report fit each other, as its users assume."""
+        for name in ("reference", "prediction"):
+            _check_texts(name, [getattr(self, name)])
+        _check_texts("notes", self.notes)
+        scores = Gauge(self.settings["metrics"]).names
+        for part, columns, due in (
+            ("frames", self.frames, ("sequence", "frame", "label", *scores)),
+            ("sequences", self.sequences, ("sequence", "label", "frames", *self.kinds)),
+            ("summary", self.overall, self.kinds),
+            ("kinds", self.kinds, (*scores, *self.overall, *self.infinite)),
+        ):
+            if lacking := [name for name in due if name not in columns]:
+                raise ValueError(f"its {part!r} has no {lacking[0]!r}")
+        shapes = {x.shape for x in (*self.frames.values(), self.counted, self.diagonal)}
+        if shapes != {(self.counted.size,)}:
+            raise ValueError("its columns differ in length")
+        objects = set(zip(self.sequences["sequence"], self.sequences["label"], strict=True))
+        rows = zip(self["sequence"][self.counted], self["label"][self.counted], strict=True)
+        if not objects.issuperset(rows):
+            raise ValueError("its 'sequences' lacks an object of its 'frames'")
+        self.tabular()
+
+
+def _check_texts(name: str, values: Any) -> None:
+    if not isinstance(values, list) or not set(map(type, values)) <= {str}:
+        raise ValueError(f"its {name!r} must hold text")
 
 
 def _column(name: str, values: list[Any], whole: Any = ()) -> NDArray[Any]:
     if name in ("sequence", "frame", "category"):
+        _check_texts(name, values)
         return np.array(values, dtype=object)
+    if None in values:  # NumPy would take it for NaN.
+        raise ValueError(f"its {name!r} must hold numbers")
     return np.array(values, dtype=np.int64 if name in ("label", "frames", *whole) else float)
 
 

@@ -25,6 +25,7 @@ from maskgauge.files.sources import (
 from maskgauge.files.stored import Stack
 
 _NOT_FRAMES = (".", "__MACOSX", "@eaDir", "ROI.bmp", "ROI.jpg")
+_PACKED = (".tar", ".tar.gz", ".tgz", ".7z", ".rar", ".mp4", ".avi", ".mov", ".mkv")
 
 
 class Listing(NamedTuple):
@@ -66,6 +67,8 @@ def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) 
 
     In a data set's own folders, only those that `layout` names are taken.
     """
+    if not os.fspath(path):  # As from a shell variable that is not set.
+        raise ValueError("a path is empty; for the current folder, give '.'")
     path = os.path.abspath(path)
     name = os.path.basename(path)
     if os.path.isdir(path):
@@ -76,6 +79,8 @@ def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) 
         folders, name = _walk_archive(path, stack), stem_of(name)
         if path.lower().endswith(".npz") and [len(each.names) for each in folders] == [1]:
             return _list_file(path, stack)
+    elif name.lower().endswith(_PACKED):
+        raise ValueError(f"cannot read {path}: unpack it into a folder of frames, or give a zip")
     else:
         return _list_file(path, stack)
     folders = _data_set_folders(folders, layout)

@@ -17,7 +17,9 @@ def _root_clip(listing: Listing) -> Clip | None:
 def _check_distinct(names: Any, what: str) -> None:
     if len(set(names)) < len(names):
         twice = [name for name, count in Counter(names).items() if count > 1]
-        raise ValueError(f"the pairing is ambiguous: {what} {some(twice)} more than once")
+        raise ValueError(
+            f"the pairing is ambiguous: {what} {some(twice)} more than once; keep one of each"
+        )
 
 
 def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FEW_VALUES = 16
+FEW_PIXELS = 64  # One block of a JPEG, in which a speck may fade.
 _REMEDY = "say where to cut, as in --threshold 0.5"
 
 
@@ -71,7 +72,15 @@ def _cut_jpeg(soft: Soft, threshold: float | None, is_reference: bool) -> Stored
     # Compression leaves a binary mask's levels near black and white.
     if threshold is None and ((levels - 96) < 64).sum() > 16 + (levels >= 96).sum() / 10:
         raise ValueError(f"it is a JPEG with much mid-grey, like a soft mask; {_REMEDY}")
-    return packed(levels >= 128)
+    mask = packed(levels >= 128)
+    if threshold is None and not mask.contents.values:
+        top = int(levels.max())
+        if FEW_PIXELS < (levels > top / 2).sum() < levels.size:
+            raise ValueError(
+                f"it is a JPEG whose levels reach only {top}, so a cut at mid-grey would leave "
+                "nothing; save masks as PNG, or give a --threshold for a prediction"
+            )
+    return mask
 
 
 def _blends(stored: Stored) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
+from maskgauge._core import read_file
 from maskgauge.extras import MissingExtraError
 from maskgauge.files.png import SIGNATURE, read_png
 from maskgauge.files.stored import Soft, Stack, Stored
@@ -34,7 +35,6 @@ PICTURES = (
 ARRAYS = (".npy", ".npz")
 VOLUMES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
 MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 # What one member of an archive may expand to, and all of them together.
 MOST_PICTURE_BYTES = 1 << 28
@@ -97,15 +97,7 @@ class Files(Source):
         return self._prefix + item
 
     def bytes_of(self, item: str) -> bytes:
-        # A file object makes twice the system calls, and each hands the GIL to another thread.
-        descriptor = os.open(self._prefix + item, _READ_ONLY)
-        try:
-            parts = []
-            while part := os.read(descriptor, 1 << 16):
-                parts.append(part)
-            return b"".join(parts)
-        finally:
-            os.close(descriptor)
+        return read_file(self._prefix + item)
 
     def open(self, item: str) -> IO[bytes]:
         return open(self._prefix + item, "rb")

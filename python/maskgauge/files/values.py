@@ -64,6 +64,15 @@ def _merge(side: Side) -> None:
     _rename(side, dict.fromkeys(objects_of(side.labels), 1))
 
 
+def _check_background(side: Side, name: str) -> None:
+    """Merging values of which none is the background would make every frame one whole object."""
+    if len(labels := set(side.labels.values())) > 1 and not labels & {0, VOID}:
+        side.doubt = (
+            f"the {name} has the values {_listed(labels)}, and no background. Save that as 0 or "
+            "black, or cut grey levels with --threshold"
+        )
+
+
 def _has_void(side: Side, rules: Rules) -> bool:
     labels = objects_of(side.labels)
     listed = isinstance(rules.labels, tuple) and WHITE in rules.labels
@@ -80,6 +89,7 @@ def _label_reference(side: Side, rules: Rules) -> None:
     if classes and labels <= classes.keys():
         _rename(side, classes)
     elif rules.binary or (len(labels) == 1 and (classes or rules.threshold is not None)):
+        _check_background(side, "reference")
         _merge(side)
     elif classes:
         side.doubt = (
@@ -114,6 +124,7 @@ def _label_prediction(side: Side, rules: Rules, void: Collection[Value]) -> None
         _rename(side, dict.fromkeys(rules.ignore, 0))
     classes = dict(rules.classes or ())
     if rules.binary or (classes and len(labels) == 1):
+        _check_background(side, "prediction")
         _merge(side)
     elif classes and labels <= classes.keys():
         _rename(side, {value: max(label, 0) for value, label in classes.items()})
@@ -207,6 +218,18 @@ def _mismatch(
 ) -> str:
     """Why the two sides of a sequence cannot be taken to use the same labels, if so."""
     truth, claim = objects_of(reference.labels), objects_of(prediction.labels)
+    for side, other, name in (
+        (prediction, reference, "prediction"),
+        (reference, prediction, "reference"),
+    ):
+        # Two colours, as of a colour map or on white paper, beside a binary mask.
+        two = len(set(side.labels.values())) == len(set(other.labels.values())) == 2
+        if two and side.form == "colour" and 0 in other.labels.values():
+            _check_background(side, name)
+            if side.doubt:
+                return side.doubt
+    if reference.form == prediction.form == "colour":  # Red is 255, but no binary mask's white.
+        return ""
     if len(truth) > 1 and len(claim) == 1 and claim <= set(_WHITES) - beside[1]:
         return (
             f"the reference has the labels {_listed(truth)}, but the prediction is binary. Use "

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
 
@@ -87,6 +85,8 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Table):
             return NotImplemented
+        import numpy as np
+
         return self.settings == other.settings and all(
             np.array_equal(column, other[name]) for name, column in self.items()
         )
