@@ -121,7 +121,7 @@ bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Blo
     for (std::size_t pair = 0; pair < 3; ++pair) {
       flows[pair].store_aligned(reinterpret_cast<Pair*>(block.flows[pair]) + at);
     }
-    code.store_aligned(block.codes + at);
+    code.store_unaligned(block.codes + at);
   }
   return balanced;
 }
