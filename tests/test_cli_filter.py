@@ -235,9 +235,10 @@ def test_a_stack_is_filtered_and_calibrated_on_as_its_frames_are(suffix):
     )
 
 
-def test_a_stack_of_probabilities_is_never_cut_to_its_first_page():
+@pytest.mark.parametrize("name", ["soft.tif", "soft.npy"])
+def test_a_stack_of_probabilities_is_never_cut_to_its_first_page(name):
     soft = list(map(mg.BayesianSegmenter().probability, IMAGES))
-    save_stack("soft.tif", soft)
-    assert "--stack frames" in run("filter soft.tif out --probabilities --gain 0.4", 2)
-    run("filter soft.tif out --probabilities --gain 0.4 --stack frames")
+    save_stack(name, soft)
+    assert "--stack frames" in run(f"filter {name} out --probabilities --gain 0.4", 2)
+    run(f"filter {name} out --probabilities --gain 0.4 --stack frames")
     np.testing.assert_array_equal(load("out") > 0, filtered(mg.ShapeFilter(0.4), soft))

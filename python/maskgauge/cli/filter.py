@@ -80,6 +80,11 @@ def _read_probability(clip: Clip, item: Any) -> Any:
     levels = read_image(clip, item)
     if levels.ndim == 3 and (levels == levels[..., :1]).all():
         levels = levels[..., 0]
+    if levels.ndim == 3:
+        raise ValueError(
+            f"{clip.source.describe(item)} has the shape {levels.shape}; give probabilities in one "
+            "channel, or add --stack frames if it is a video"
+        )
     if levels.dtype.kind == "u" and levels.itemsize <= 2:
         return levels / np.float32(np.iinfo(levels.dtype).max)
     return levels
