@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, boundscheck=False, wraparound=False
 """Calls the core in loops that do not hold the GIL."""
 
 from libc.stdint cimport uint8_t
@@ -10,17 +10,18 @@ cimport maskgauge as mg
 ctypedef const uint8_t[:, :, :] Frames
 
 
-cdef mg.Input frame(Frames frames, Py_ssize_t t) nogil:
+cdef mg.Input frame(Frames frames, Py_ssize_t t) noexcept nogil:
     return mg.view(&frames[t, 0, 0], mg.dims(frames.shape[1], frames.shape[2]),
                    mg.dims(frames.strides[1], frames.strides[2]))
 
 
-cdef mg.Output[float] plane(float[:, :, :] maps, Py_ssize_t t) nogil:
+cdef mg.Output[float] plane(float[:, :, :] maps, Py_ssize_t t) noexcept nogil:
     return mg.output(&maps[t, 0, 0], mg.dims(maps.shape[1], maps.shape[2]),
                      mg.dims(maps.strides[1], maps.strides[2]))
 
 
 def qualities(Frames references, Frames predictions):
+    assert references.shape[0] == predictions.shape[0]
     cdef mg.Scorer scorer
     cdef mg.Scores scores
     cdef vector[double] found
