@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as coco
 
 import maskgauge as mg
-from mask_files import assert_scores, clip, grey, palette, refusal, rle, save
+from mask_files import assert_scores, clip, grey, palette, refusal, rle, run, save
 from maskgauge._core import PackedMask
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")
@@ -181,3 +181,21 @@ def test_youtube_vis_and_coco_samples(data):
     folder = data / "formats/coco_panoptic"
     paths = folder / "panoptic_coco_detection_format.json", folder / "panoptic_examples"
     assert list(mg.evaluate(*paths, binary=True)["iou"]) == [1, 1]
+
+
+def test_annotations_that_belong_to_no_listed_image_are_refused(tmp_path):
+    image = {"id": 1, "file_name": "a.jpg", "height": 24, "width": 40}
+    annotation = {"image_id": "1", "category_id": 1, "segmentation": rle(clip()[0])}
+    path = tmp_path / "coco.json"
+    path.write_text(json.dumps({"images": [image], "annotations": [annotation]}))
+    assert "the first image_id is '1', and the first id 1" in refusal(path, path)
+
+
+def test_a_folder_of_rles_loses_no_frame(tmp_path):
+    for index, frame in enumerate(clip()):
+        (tmp_path / f"{index}.json").write_text(json.dumps(rle(frame)))
+    assert "replace a mask" in refusal(tmp_path, tmp_path, "--json", tmp_path / "1.json")
+    for _ in range(2):
+        assert run(tmp_path, tmp_path, "--json", tmp_path / "report.json").exit_code == 0
+    (tmp_path / "1.json").write_text('{"counts": [960]}')
+    assert "1.json: an entry has no 'size'" in refusal(tmp_path, tmp_path)

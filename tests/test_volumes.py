@@ -89,3 +89,16 @@ def test_published_dice_of_hntsmrg2024(data):
             # The table has 0 for a label that is in neither volume, which has no row here.
             published = float(case[f"dice_label_{label}"])
             assert ours.get((case["case"], label), 0) == pytest.approx(published, abs=1e-9)
+
+
+@pytest.mark.parametrize("suffix", [".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd"])
+def test_damage_in_compressed_voxels_is_refused(tmp_path, suffix):
+    volume = np.random.default_rng(0).random((20, 40, 40)) < 0.9
+    reference = write(tmp_path / "a.nii", volume)
+    path = write(tmp_path / "b" / f"a{suffix}", volume)
+    assert mg.evaluate(reference, path).summary()["iou"] == 1
+    voxels = max(path.parent.iterdir(), key=lambda each: each.stat().st_size)
+    sound = voxels.read_bytes()
+    for place in range(1000, 2000, 100):
+        voxels.write_bytes(sound[:place] + bytes([sound[place] ^ 8]) + sound[place + 1 :])
+        assert f"cannot read {path}" in refusal(reference, path)

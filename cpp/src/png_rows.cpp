@@ -44,6 +44,11 @@ Index end_of_zeros(const Byte* bytes, Index at, Index end) {
   return first_where(at, end, [=]<class T>(T, Index i) { return load<T>(bytes + i); });
 }
 
+/// The C library compares in the widest vectors that there are.
+bool all_zero(const Byte* bytes, Index size) {
+  return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, static_cast<std::size_t>(size - 1)) == 0;
+}
+
 /// Where `first` stops holding `first_value` or `second` stops holding `second_value`.
 Index end_of_both(const Byte* first, Byte first_value, const Byte* second, Byte second_value,
                   Index at, Index end) {
@@ -213,7 +218,7 @@ void PngRows::add_row(const Byte* filtered) {
 
 void PngRows::add_bytes() {
   const Index size = std::ssize(row_);
-  row_is_empty_ = end_of_zeros(row_.data(), 0, size) == size;
+  row_is_empty_ = all_zero(row_.data(), size);
   if (row_is_empty_) {
     has_zero_ = true;
     return;

@@ -19,6 +19,9 @@ def _is_stream(path: StrPath) -> bool:
 def _is_input_mask(path: str, inputs: Iterable[str]) -> bool:
     if not os.path.exists(path) or not any(path.startswith(x + os.sep) for x in inputs):
         return False
+    if path.lower().endswith(".json"):  # Run lengths, and not an earlier report.
+        with open(path, "rb") as file:
+            return b'"counts":' in file.read()
     from maskgauge.files.sources import MASK_SUFFIXES
 
     return path.lower().endswith(MASK_SUFFIXES)

@@ -51,6 +51,17 @@ def _grouped(entries: Iterable[dict[str, Any]], key: str) -> dict[Any, list[dict
     return groups
 
 
+def _owned(entries: Any, key: str, owners: Any) -> dict[Any, list[dict[str, Any]]]:
+    """Entries by their image or video. A file may list only some of those, but not none."""
+    groups = _grouped(entries, key)
+    if groups and owners and not any(owner["id"] in groups for owner in owners):
+        raise ValueError(
+            f"no annotation belongs to anything that it lists: the first {key} is "
+            f"{next(iter(groups))!r}, and the first id {owners[0]['id']!r}; write them alike"
+        )
+    return groups
+
+
 def _ranks(ids: Iterable[Any]) -> dict[Any, int]:
     """Track ids run through a whole data set, so objects are numbered from 1 in each video."""
     return {each: rank for rank, each in enumerate(sorted(set(ids)), 1)}
@@ -71,7 +82,7 @@ def _video(source: Source, name: object, frames: list[Frame], video_id: Any = No
 
 def _coco(source: Source, name: str, annotations: Any, images: Any = None) -> list[Clip]:
     """Instance ids mean nothing across files, so the labels are the categories."""
-    found = _grouped(annotations, "image_id")
+    found = _owned(annotations, "image_id", images)
     listed = sorted(images or ({"id": each} for each in found), key=lambda image: image["id"])
     frames = [
         _frame(
@@ -87,7 +98,7 @@ def _coco(source: Source, name: str, annotations: Any, images: Any = None) -> li
 
 def _coco_video(source: Source, document: dict[str, Any]) -> list[Clip]:
     images = _grouped(document["images"], "video_id")
-    found = _grouped(document["annotations"], "image_id")
+    found = _owned(document["annotations"], "image_id", document["images"])
     clips = []
     for video in document["videos"]:
         listed = sorted(images[video["id"]], key=lambda image: image["frame_id"])
@@ -105,7 +116,7 @@ def _coco_video(source: Source, document: dict[str, Any]) -> list[Clip]:
 
 
 def _youtube_vis(source: Source, tracks: Any, videos: Any = None) -> list[Clip]:
-    found = _grouped(tracks, "video_id")
+    found = _owned(tracks, "video_id", videos)
     clips = []
     for video in videos or [{"id": each} for each in found]:
         masks = [track["segmentations"] for track in found[video["id"]]]
@@ -169,8 +180,9 @@ def _recognize(source: Source, name: str, document: Any) -> list[Clip]:
             return _youtube_vis(source, document)
         case [{"segmentation": _}, *_] | []:
             return _coco(source, name, document)
-        case {"size": _, "counts": _}:
-            return [Clip("", source, [name], [Frame(name, [(1, document)], [])], "single")]
+        case {"counts": _}:
+            frame = Frame(name, [(1, document)], document["size"])
+            return [Clip("", source, [name], [frame], "single")]
     return []
 
 
