@@ -9,8 +9,8 @@ import pytest
 
 import maskgauge as mg
 
-# The tests of everything that has a vector kernel.
-KERNEL_TESTS = ["test_distance.py", "test_families.py", "test_inputs.py", "test_scorer.py"]
+# Everything that has a vector kernel.
+TOPICS = "distance families inputs scorer laplace contrast segmenters simulation shape_filter png"
 
 
 def run_python(*arguments, **environment):
@@ -24,7 +24,7 @@ def test_every_other_instruction_set(level):
         "-c", "import maskgauge; print(maskgauge.simd_level())", MASKGAUGE_SIMD=level
     )
     assert asked.stdout.strip() == level
-    files = [Path(__file__).with_name(name) for name in KERNEL_TESTS]
+    files = [Path(__file__).with_name(f"test_{topic}.py") for topic in TOPICS.split()]
     options = ["-qx", "-p", "no:cacheprovider"]
     run = run_python("-m", "pytest", *options, *files, MASKGAUGE_SIMD=level, MASKGAUGE_DATA="")
     assert run.returncode == 0, run.stdout

@@ -3,6 +3,8 @@
 #include "frame.hpp"
 #include "parallel.hpp"
 
+#include <cmath>
+
 namespace maskgauge {
 using namespace detail;
 
@@ -18,7 +20,11 @@ template <class Visit> void for_each_family(const std::vector<Metric>& metrics, 
 template <class F> typename F::Scores take(const F& /*family*/, const double*& row) {
   typename F::Scores scores;
   F::Scores::fields(scores, [&]<class T>(const char* /*name*/, T& field, Better, Unit) {
-    field = static_cast<T>(*row++);
+    // A summary's row holds means of counts, which are NaN before the first frame.
+    const double value = *row++;
+    field = static_cast<T>(!std::is_integral_v<T> ? value
+                           : std::isnan(value)    ? 0
+                                                  : std::round(value));
   });
   return scores;
 }

@@ -93,7 +93,7 @@ public:
 
   /// Applies the temporal terms to `row`, given the same object's measured row one frame earlier.
   void follow(std::span<const double> before, std::span<double> row) const;
-  /// A row as structs. Of a family that was asked for twice, the last.
+  /// A row as structs, with counts rounded. Of a family that was asked for twice, the last.
   [[nodiscard]] Scores scores(std::span<const double> row) const;
 
 private:
