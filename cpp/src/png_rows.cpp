@@ -25,12 +25,23 @@ template <class Differs> Index first_where(Index at, Index end, Differs differs)
   if (at < end && differs(Byte{}, at) != 0) {
     return at;
   }
-  while (at + 32 <= end && (differs(word, at) | differs(word, at + 8) | differs(word, at + 16) |
-                            differs(word, at + 24)) == 0) {
-    at += 32;
+  const auto block_differs = [&] { // The compiler makes vectors of this.
+    std::uint64_t any = 0;
+    for (Index offset = 0; offset < 64; offset += 8) {
+      any |= differs(word, at + offset);
+    }
+    return any != 0;
+  };
+  if (at + 8 <= end && differs(word, at) == 0) {
+    while (at + 64 <= end && !block_differs()) {
+      at += 64;
+    }
   }
-  while (at + 8 <= end && differs(word, at) == 0) {
-    at += 8;
+  for (; at + 8 <= end; at += 8) {
+    if (const std::uint64_t bits = differs(word, at); bits != 0) {
+      constexpr bool little = std::endian::native == std::endian::little;
+      return at + (little ? std::countr_zero(bits) : std::countl_zero(bits)) / 8;
+    }
   }
   while (at < end && differs(Byte{}, at) == 0) {
     ++at;
