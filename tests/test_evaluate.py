@@ -231,7 +231,7 @@ def test_a_tar_gets_its_remedy(paths, tmp_path):
 
 
 def test_the_command_starts_before_numpy_does():
-    code = "import sys, maskgauge.cli.score; sys.exit('numpy' in sys.modules)"
+    code = "import sys, maskgauge.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

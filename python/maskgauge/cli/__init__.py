@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import os
 import sys
@@ -42,7 +41,7 @@ class Commands(click.Group):
             return None
         # NumPy's import would start a spinning thread on every CPU, for algebra that is not needed.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.disable()  # Modules hold no garbage, so they are not searched for any.
+        gc.disable()  # Modules hold no garbage, so they are not searched, now or at the exit.
         try:
             command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         finally:
@@ -86,4 +85,3 @@ def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -
 )
 def main() -> None:
     """How good a segmentation is, as a viewer would judge it."""
-    atexit.register(gc.freeze)  # Spares a short run the collection of all modules at its end.

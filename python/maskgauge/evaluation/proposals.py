@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from maskgauge.evaluation.measure import NOTHING, Method, Tally
 from maskgauge.files.values import Reading, objects_of
-from maskgauge.late import np
 
 MOST_PROPOSALS = 20
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from maskgauge.files.listing import REFERENCES, Layout
 from maskgauge.files.values import VOID
-from maskgauge.late import np
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

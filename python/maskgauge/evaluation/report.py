@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from maskgauge._core import Gauge
 from maskgauge.display import Printable, Tabular
 from maskgauge.evaluation.protocols import PROTOCOLS, Columns
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import StrPath, write_csv
-from maskgauge.late import np
 from maskgauge.scoring.results import Scores, normalization_note
 
 if TYPE_CHECKING:

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from maskgauge._core import Gauge, Measurement, Scorer
 from maskgauge.evaluation.plan import Unit
 from maskgauge.evaluation.protocols import Columns, Protocol
 from maskgauge.evaluation.report import ScoreKind
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.values import Reading, objects_of
-from maskgauge.late import np
 
 
 class Recorded(NamedTuple):

@@ -106,7 +106,7 @@ class Workers(NamedTuple):
         # Even one thread is a pool's, so that this one hears Ctrl-C during a long frame.
         pool, stop = ThreadPoolExecutor(threads), threading.Event()
         try:
-            yield from _in_order(pool, _tasks(jobs, size), 16 * threads, method, stop)
+            yield from _in_order(pool, _tasks(jobs, size), 8 * threads, method, stop)
         except BaseException:
             stop.set()
             pool.shutdown(wait=False)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
-from maskgauge.late import np
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -86,6 +85,8 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Table):
             return NotImplemented
+        import numpy as np
+
         return self.settings == other.settings and all(
             np.array_equal(column, other[name]) for name, column in self.items()
         )

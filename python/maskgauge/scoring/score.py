@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from maskgauge import _core
-from maskgauge.late import np
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Scores, Table
 
@@ -102,8 +101,10 @@ def score_sequence(
         sources["valid"] = frames_of(valid, "valid")
         frames = in_step(sources)
 
+    from numpy import ndarray
+
     # An iterator may hand out one buffer again and again, so its frames cannot wait for others.
-    stored = all(isinstance(each, (list, tuple, np.ndarray)) for each in sources.values())
+    stored = all(isinstance(each, (list, tuple, ndarray)) for each in sources.values())
     at_once = FRAMES_PER_THREAD * (threads or _core.default_threads()) if stored else 1
     while batch := list(itertools.islice(frames, at_once)):
         scorer.push_all(batch)
@@ -117,14 +118,18 @@ def is_array(value: object) -> bool:
 
 def _is_one_image(valid: Any) -> bool:
     if isinstance(valid, Sequence) and len(valid) and not isinstance(valid, memoryview):
-        return np.ndim(valid[0]) == 1
+        from numpy import ndim
+
+        return ndim(valid[0]) == 1
     if is_array(valid):
         return _core.as_array(valid, "valid").ndim == 2
     return isinstance(valid, Mapping) or not isinstance(valid, Iterable)
 
 
 def frames_of(source: Any, name: str) -> Iterable[Any]:
-    if is_array(source) and getattr(source, "dtype", None) != np.dtype(object):
+    from numpy import dtype
+
+    if is_array(source) and getattr(source, "dtype", None) != dtype(object):
         # An array that lives in a file, as in HDF5 or Zarr, is read a frame at a time.
         frames = source if hasattr(source, "chunks") else _core.as_array(source, name)
         if frames.ndim not in (3, 4):
