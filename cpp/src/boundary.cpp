@@ -11,7 +11,7 @@ namespace {
 struct BoundaryScratch {
   Bitmap reference;
   Bitmap prediction;
-  Bitmap reach;
+  Bitmap apart;
   Bitmap spare;
   Nearest in_pixels;
   Buffer<float> squared;
@@ -28,14 +28,12 @@ void find_boundary(const Bitmap& mask, const Box& frame, Bitmap& out, Bitmap& sp
 /// How many of `boundary`'s scored pixels lie farther than `radius` from `other`.
 Index unmatched(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
   auto& scratch = pair.scratch<BoundaryScratch>();
-  // A dilation's cost grows with the radius, and that of the distances does not. They take in what
-  // a small dilation leaves.
-  constexpr Index most_dilated = 10;
-  const Index dilated = radius <= most_dilated ? radius : 2;
-  scratch.reach.allocate(other.box().grown(dilated) & boundary.box().grown({0, 0, dilated}));
-  dilate_by_disc(other, dilated, scratch.reach, scratch.spare);
-  Bitmap& apart = scratch.spare;
-  apart.assign(boundary, BitOp::subtract, scratch.reach);
+  // A dilation reaches a word's width. Past that, distances settle what a small one leaves.
+  constexpr Index most_dilated = 63;
+  const Index dilated = radius <= most_dilated ? radius : 8;
+  Bitmap& apart = scratch.apart;
+  apart.assign(boundary);
+  subtract_near(apart, other, dilated, scratch.spare);
   pair.keep_scored(apart);
   const Index count = apart.count();
   if (dilated == radius || count == 0) {

@@ -1,5 +1,7 @@
 #include "morphology.hpp"
 
+#include "kernels/dispatch.hpp"
+
 namespace maskgauge::detail {
 namespace {
 
@@ -23,21 +25,9 @@ void spread(Bitmap& bitmap, BitOp op, const Point& radius, Bitmap& spare) {
   }
 }
 
-void dilate_by_disc(const Bitmap& source, Index radius, Bitmap& out, Bitmap& spare) {
-  // The disc's widest rows go in first, and so take part in the most widenings.
-  out.assign(source, out.box());
-  const Index most_rows = std::min(radius, (out.box() | source.box()).length(1));
-  Index width = radius;
-  for (Index dy = 1; dy <= most_rows; ++dy) {
-    const Index wider = width;
-    while (width * width + dy * dy > radius * radius) {
-      --width;
-    }
-    spread(out, BitOp::unite, along(2, wider - width), spare);
-    out.apply(BitOp::unite, source, along(1, dy));
-    out.apply(BitOp::unite, source, along(1, -dy));
-  }
-  spread(out, BitOp::unite, along(2, width), spare);
+void subtract_near(Bitmap& bitmap, const Bitmap& other, Index radius, Bitmap& spare) {
+  spare.assign(other, bitmap.box().grown({0, radius + most_vector_words, word_bits}));
+  kernels<BitmapKernels>().subtract_near(bitmap.writable(), spare.bits(), radius);
 }
 
 void add_differences(const Bitmap& mask, const Point& offset, const Box& frame, Bitmap& out,

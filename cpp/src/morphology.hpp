@@ -15,8 +15,9 @@ constexpr Point along(std::size_t axis, Index length) {
 /// its own box, and what lies outside that counts as unset.
 void spread(Bitmap& bitmap, BitOp op, const Point& radius, Bitmap& spare);
 
-/// Dilates by the offsets with dx^2 + dy^2 <= radius^2, within the box that `out` has.
-void dilate_by_disc(const Bitmap& source, Index radius, Bitmap& out, Bitmap& spare);
+/// Unsets the pixels with dx^2 + dy^2 <= radius^2 from some pixel of `other`. The radius is
+/// below 64.
+void subtract_near(Bitmap& bitmap, const Bitmap& other, Index radius, Bitmap& spare);
 
 /// Adds to `out` the pixels of `mask` that differ from the pixel at `offset`, where the frame has
 /// one.

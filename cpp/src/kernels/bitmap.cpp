@@ -107,6 +107,51 @@ void apply(BitOp op, const BitsOf<Word>& target, const Bits& source, const Point
   }
 }
 
+void subtract_near(const BitsOf<Word>& target, const Bits& source, Index radius) {
+  constexpr Index width = Words::size;
+  static_assert(width <= most_vector_words);
+  const Index rows = target.box.length(1);
+  const Index stride = source.box.length(0) * source.box.length(1);
+  const auto near_source = [=](const Word* at) {
+    // The disc's widest rows go in first, and so take part in the most widenings.
+    Words left(0);
+    Words own(0);
+    Words right(0);
+    for (Index reach = radius, dy = 0;; --reach) {
+      for (; dy * dy + reach * reach <= radius * radius; ++dy) {
+        const auto both = [=](const Word* line) {
+          return Words::load_unaligned(line - dy) | Words::load_unaligned(line + dy);
+        };
+        left |= both(at - stride);
+        own |= both(at);
+        right |= both(at + stride);
+      }
+      if (reach == 0) {
+        return own;
+      }
+      own |= (own << 1) | (own >> 1) | (left >> 63) | (right << 63);
+      left |= left << 1;
+      right |= right >> 1;
+    }
+  };
+  for_each_line(target.box, [&](Index z, Index column) {
+    Word* line = target.at(z, target.box.begin[1], column);
+    const Word* at = source.at(z, target.box.begin[1], column);
+    Index row = 0;
+    for (; row + width <= rows; row += width) {
+      const Words words = Words::load_unaligned(line + row);
+      if (xsimd::any(words != Words(0))) {
+        (words & ~near_source(at + row)).store_unaligned(line + row);
+      }
+    }
+    Word last[width];
+    near_source(at + row).store_unaligned(last);
+    for (Index lane = 0; row + lane < rows; ++lane) {
+      line[row + lane] &= ~last[lane];
+    }
+  });
+}
+
 Index count_common(const Bits& first, const Bits& second) {
   const Box box = first.box & second.box;
   Index count = 0;
@@ -171,6 +216,7 @@ template <int half> void swap_quarters(Word* block) {
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(BitmapKernels, copy, apply, count_common, bounds, swap_quarters<32>)
+MASKGAUGE_EXPORT_KERNELS(BitmapKernels, copy, apply, subtract_near, count_common, bounds,
+                         swap_quarters<32>)
 
 } // namespace maskgauge::detail

@@ -6,7 +6,6 @@
 
 #include <bit>
 #include <cstring>
-#include <utility>
 
 namespace maskgauge::detail {
 namespace { // NOLINT(misc-anonymous-namespace-in-header): one copy per instruction set
@@ -50,29 +49,29 @@ struct RowIndex {
 
   void build() const {
     const Box box = targets.box;
+    const Index last = columns - 1;
+    const Index step = per_column;
+    const Index word_step = box.length(0) * box.length(1);
     for (Index z = box.begin[0]; z < box.end[0]; ++z) {
-      Row* line = rows + (z - box.begin[0]) * per_slice;
-      for (Index y = 0; y < per_slice; ++y) {
-        line[y] = {0, infinity, infinity};
-      }
-      for (Index column = box.first_column(); column <= box.end_column(); ++column) {
-        const Word* words =
-            column < box.end_column() ? targets.at(z, box.begin[1], column) : nullptr;
-        const auto count = static_cast<Word>(words != nullptr ? box.length(1) : 0);
-        const Row* before = std::exchange(line, line + per_column);
-        for (Index y = 0; y < per_slice; ++y) {
-          line[y] = {static_cast<Word>(y - padding) < count ? words[y - padding] : 0,
-                     std::min(tables.past_zeros[std::countl_zero(before[y].word)],
-                              before[y].left + word_bits),
-                     infinity};
+      const Word* words = targets.at(z, box.begin[1], box.first_column());
+      for (Index y = -padding; y < per_slice - padding; ++y) {
+        Row* row = rows + (z - box.begin[0]) * per_slice + padding + y;
+        const bool exists = y >= 0 && y < box.length(1);
+        float left = infinity;
+        for (Index column = 1; column < last; ++column) {
+          const Word word = exists ? words[(column - 1) * word_step + y] : 0;
+          row[column * step].word = word;
+          row[column * step].left = left;
+          left = std::min(tables.past_zeros[std::countl_zero(word)], left + word_bits);
         }
-      }
-      for (Index left = columns - 1; left > 0; --left) {
-        const Row* after = std::exchange(line, line - per_column);
-        for (Index y = 0; y < per_slice; ++y) {
-          line[y].right = std::min(tables.past_zeros[std::countr_zero(after[y].word)],
-                                   after[y].right + word_bits);
+        row[last * step] = {0, left, infinity};
+        float right = infinity;
+        for (Index column = last - 1; column > 0; --column) {
+          row[column * step].right = right;
+          right = std::min(tables.past_zeros[std::countr_zero(row[column * step].word)],
+                           right + word_bits);
         }
+        row[0] = {0, infinity, right};
       }
     }
   }
