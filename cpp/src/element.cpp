@@ -4,20 +4,9 @@
 
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace maskgauge::detail {
 namespace {
-
-double from_half(Word bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  double size = std::ldexp(exponent == 0 ? 2 * fraction : fraction + 1024, exponent - 25);
-  if (exponent == 31) {
-    size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  }
-  return (bits & 0x8000) != 0 ? -size : size;
-}
 
 /// The nearest half toward zero; nonsense if the number is out of range.
 Word to_half(float whole_number) {
@@ -41,7 +30,7 @@ double to_number(Word bits, ElementType type) {
     return type.kind == NumberKind::signed_integer ? static_cast<double>(sign_extended(bits, type))
                                                    : static_cast<double>(bits);
   }
-  return type.bytes == 2   ? from_half(bits)
+  return type.bytes == 2   ? static_cast<double>(Half{static_cast<std::uint16_t>(bits)})
          : type.bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                            : std::bit_cast<double>(bits);
 }

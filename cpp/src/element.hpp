@@ -3,10 +3,23 @@
 
 #include "box.hpp"
 
+#include <bit>
 #include <optional>
 #include <string>
 
 namespace maskgauge::detail {
+
+/// An IEEE float of 16 bits.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const std::uint32_t magnitude = (bits & 0x7fffU) << 13U;
+    const float value = magnitude >= 0x0f800000U ? std::bit_cast<float>(magnitude | 0x7f800000U)
+                                                 : std::bit_cast<float>(magnitude) * 0x1p112F;
+    return (bits & 0x8000U) != 0 ? -value : value;
+  }
+};
 
 /// The bits that make an element non-zero.
 Word significant_bits(ElementType type);

@@ -1,5 +1,6 @@
 #include "kernels/pixels.hpp"
 
+#include "element.hpp"
 #include "kernels/simd.hpp"
 
 #include <bit>
@@ -101,17 +102,6 @@ std::byte* gather(const PixelRow& row, const WordRow& chosen, std::byte* out) {
     return gather_sized<8>(row, chosen, out);
   }
 }
-
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    const std::uint32_t magnitude = (bits & 0x7fffU) << 13U;
-    const float value = magnitude >= 0x0f800000U ? std::bit_cast<float>(magnitude | 0x7f800000U)
-                                                 : std::bit_cast<float>(magnitude) * 0x1p112F;
-    return (bits & 0x8000U) != 0 ? -value : value;
-  }
-};
 
 template <class T>
 void widen_as(const std::byte* first, Index stride, Index count, double* __restrict out) {
