@@ -4,7 +4,7 @@ import itertools
 import os
 import signal
 import sys
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 import pytest
 from distributed import Client, LocalCluster
@@ -47,6 +47,24 @@ def test_a_missing_extra_gives_the_install_command(client, paths, monkeypatch):
     address = client.scheduler.address
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[dask]"' in refusal(*paths, "--scheduler", address)
+
+
+@pytest.mark.parametrize("error", [ValueError, TypeError, AttributeError])
+def test_a_result_that_the_executor_garbles_changes_nothing(paths, error):
+    class Garbling(Executor):
+        """As Dask's, when the sixth task's worker dies just after delivering its result."""
+
+        tasks = itertools.count()
+
+        def submit(self, work, *arguments):
+            future = Future()
+            if next(self.tasks) == 5:
+                future.set_exception(error("cannot unpack the result"))
+            else:
+                future.set_result(work(*arguments))
+            return future
+
+    assert mg.evaluate(*paths, executor=Garbling()) == mg.evaluate(*paths)
 
 
 def test_a_worker_that_is_killed_midway_changes_nothing(client, paths, tmp_path):

@@ -69,18 +69,28 @@ def _tasks(jobs: Sequence[Job], size: int) -> Iterator[list[Stretch]]:
 def _in_order(
     executor: Executor, tasks: Iterator[list[Stretch]], window: int, *arguments: Any
 ) -> Iterator[list[Result]]:
-    pending: deque[Any] = deque()
+    pending: deque[tuple[Any, list[Stretch]]] = deque()
+
+    def first_result() -> list[Result]:
+        future, task = pending[0]
+        try:
+            results: list[Result] = future.result()
+        except (ValueError, TypeError, AttributeError):
+            # Dask's executor unpacks a good result as an error if its worker dies just after
+            # delivering it. Doing the task here settles that: a true error comes again.
+            results = measure_stretches(task, *arguments)
+        pending.popleft()
+        return results
+
     try:
         for task in tasks:
-            pending.append(executor.submit(measure_stretches, task, *arguments))
-            while len(pending) >= window or (pending and pending[0].done()):
-                yield pending[0].result()
-                pending.popleft()
+            pending.append((executor.submit(measure_stretches, task, *arguments), task))
+            while len(pending) >= window or (pending and pending[0][0].done()):
+                yield first_result()
         while pending:
-            yield pending[0].result()
-            pending.popleft()
+            yield first_result()
     finally:
-        for future in pending:
+        for future, _ in pending:
             future.cancel()
 
 
