@@ -113,6 +113,15 @@ def test_sweep_of_floats_levels_and_files_agree(tmp_path):
         assert (result.exit_code, "thresholds" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "i8"])
+def test_sweep_refuses_shares_for_grey_levels_in_a_type_without_white(dtype):
+    levels = (255 * RAMPS).astype("u1")
+    with pytest.raises(ValueError, match="like grey levels"):
+        mg.sweep(REFERENCES, levels.astype(dtype))
+    wide, narrow = (mg.sweep(REFERENCES, x, [64, 128]) for x in (levels.astype(dtype), levels))
+    assert wide.ranking == narrow.ranking
+
+
 def test_sweep_refuses_nan_and_no_frames():
     with pytest.raises(ValueError, match="NaN"):
         mg.sweep(REFERENCES, RAMPS * np.nan)

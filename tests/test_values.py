@@ -129,6 +129,19 @@ def test_soft_predictions_need_a_threshold(tmp_path, image, suffix, thresholds):
             assert_scores(report, mg.score_sequence(frames >= 0.5, SOFT >= 0.5))
 
 
+def test_grey_levels_saved_as_floats_need_a_threshold_on_their_scale(tmp_path):
+    reference = save(tmp_path / "a", clip())
+    prediction = save(tmp_path / "b", 255 * SOFT, npy, suffix=".npy")
+    assert "as 127.5" in refusal(reference, prediction, "--threshold", "0.5")
+    report = mg.evaluate(reference, prediction, threshold=127.5)
+    assert_scores(report, mg.score_sequence(clip(), SOFT >= 0.5))
+    for name, values in {"hard": 255.0 * clip(1), "logits": 400.0 * clip(1) - 200}.items():
+        report = mg.evaluate(
+            reference, save(tmp_path / name, values, npy, suffix=".npy"), threshold=0.5
+        )
+        assert_scores(report, mg.score_sequence(clip(), clip(1)))
+
+
 def test_a_threshold_leaves_binary_masks_and_refuses_labels(saved):
     expected = mg.score_sequence(clip(), clip(1))
     assert_scores(mg.evaluate(*saved(clip(), clip(1)), threshold=0.5), expected)

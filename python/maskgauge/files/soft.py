@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from maskgauge.files.colours import grey_level, values_of
@@ -38,6 +39,7 @@ def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored
     if rules.threshold is not None and not is_reference:
         if 0 < top <= 1 < rules.threshold:
             raise ValueError(f"its values reach only {top:g}; give a --threshold of at most 1")
+        check_scale(read.levels, top, [rules.threshold])
         return _cut(read, rules.threshold)
     try:
         return packed(read.levels, geometry=read.geometry)
@@ -47,6 +49,19 @@ def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored
     white = 1 if top <= 1 else WHITE
     mask = _cut(read, white / 2).mask.relabeled({1: white})
     return Stored(mask, Contents("grey", mask.values), read.geometry)
+
+
+def check_scale(levels: NDArray[Any], top: float, thresholds: Iterable[float]) -> None:
+    """Refuses a share of white for grey levels in a type that has no white. `top` is their most."""
+    if not WHITE / 2 <= top < WHITE + 1 or levels.min() < 0:
+        return
+    for share in thresholds:
+        if 0 < share < 1 and ((levels >= share) & (levels < share * WHITE)).any():
+            raise ValueError(
+                f"its {levels.dtype.name} values reach {top:g}, like grey levels, so the threshold "
+                f"{share:g} is ambiguous; give it on that scale, as {share * WHITE:g}, or divide "
+                f"the values by {WHITE}"
+            )
 
 
 def _fewer_levels(stored: Stored, threshold: float) -> Stored:

@@ -14,6 +14,7 @@ import numpy as np
 from maskgauge import _core
 from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
+from maskgauge.files.soft import check_scale
 from maskgauge.files.values import level_of
 from maskgauge.reports.comparison import Comparison, check_score
 from maskgauge.reports.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
@@ -24,6 +25,7 @@ from maskgauge.scoring.score import frames_of, in_step, is_array
 Setting = dict[str, Any]
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 MOST_SETTINGS = 1024  # Each is tested against each.
+_WITH_WHITE = (np.uint8, np.uint16)
 
 
 class Tuning(Comparison):
@@ -188,15 +190,20 @@ def tune(
     )
 
 
-def _soft(frame: Any) -> Any:
+def _soft(frame: Any, thresholds: Sequence[float]) -> Any:
     levels = _core.as_array(frame, "predictions")
-    if levels.dtype.kind == "f" and np.isnan(levels.max(initial=0)):
-        raise ValueError("predictions holds NaN; replace that with 0")
+    if levels.dtype not in _WITH_WHITE:
+        if math.isnan(top := float(levels.max(initial=0))):
+            raise ValueError("predictions holds NaN; replace that with 0")
+        try:
+            check_scale(levels, top, thresholds)
+        except ValueError as error:
+            raise ValueError(f"cannot cut a frame of predictions: {error}") from None
     return levels
 
 
 def _cut(levels: Any, threshold: float) -> Any:
-    if levels.dtype in (np.uint8, np.uint16):  # Against a whole number, the pixels stay narrow.
+    if levels.dtype in _WITH_WHITE:  # Against a whole number, the pixels stay narrow.
         return levels >= math.ceil(level_of(threshold, np.iinfo(levels.dtype).max))
     return levels >= threshold
 
@@ -231,7 +238,7 @@ def sweep(
             settings,
             sources,
             by,
-            prepare=_soft,
+            prepare=partial(_soft, thresholds=cuts),
             metrics=metrics,
             **options,
         )
