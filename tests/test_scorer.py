@@ -300,3 +300,19 @@ def test_a_copied_scorer_goes_its_own_way(kind):
 def test_tables_are_equal_if_their_columns_are():
     same, again, other = (mg.score_sequence([SQUARE] * 2, [x] * 2) for x in (SQUARE, SQUARE, EMPTY))
     assert same == again != other
+
+
+@pytest.mark.parametrize(("frame_seconds", "most_frames"), [(1, 2), (0.011, 18), (0, 512)])
+def test_a_slow_sequence_comes_back_for_ctrl_c_sooner(monkeypatch, frame_seconds, most_frames):
+    batches = []
+    push_all = mg._core.Scorer.push_all
+
+    def counted(scorer, batch):
+        batches.append(len(batch))
+        push_all(scorer, batch)
+
+    monkeypatch.setattr(mg._core.Scorer, "push_all", counted)
+    monkeypatch.setattr("time.perf_counter", lambda: sum(batches) * frame_seconds)
+    table = mg.score_sequence([SQUARE] * 600, [SHIFTED] * 600, threads=2)
+    assert table["frame"].tolist() == list(range(600))
+    assert max(batches) == most_frames

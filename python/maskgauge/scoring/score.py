@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,9 @@ from maskgauge.scoring.results import Scores, Table
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-# Enough to repay starting the threads, and few enough for Ctrl-C to be seen in between.
-FRAMES_PER_THREAD = 64
+# A batch is long enough to repay starting the threads, and Ctrl-C is seen between batches.
+BATCH_SECONDS = 0.2
+MOST_FRAMES_PER_THREAD = 256
 MOST_CHANNELS = 4
 
 
@@ -105,10 +107,21 @@ def score_sequence(
 
     # An iterator may hand out one buffer again and again, so its frames cannot wait for others.
     stored = all(isinstance(each, (list, tuple, ndarray)) for each in sources.values())
-    at_once = FRAMES_PER_THREAD * (threads or _core.default_threads()) if stored else 1
-    while batch := list(itertools.islice(frames, at_once)):
-        scorer.push_all(batch)
+    if stored:
+        _push_in_batches(scorer, frames, threads or _core.default_threads())
+    else:
+        for frame in frames:
+            scorer.push_all([frame])
     return Table(scorer, gauge)
+
+
+def _push_in_batches(scorer: _core.Scorer, frames: Iterator[Any], threads: int) -> None:
+    each = 1
+    while batch := list(itertools.islice(frames, each * threads)):
+        start = time.perf_counter()
+        scorer.push_all(batch)
+        fitting = each * BATCH_SECONDS / (time.perf_counter() - start + 1e-9)
+        each = max(1, min(int(fitting), 16 * each, MOST_FRAMES_PER_THREAD))
 
 
 def is_array(value: object) -> bool:
