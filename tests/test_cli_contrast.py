@@ -135,3 +135,14 @@ def test_a_missing_or_misfit_frame_is_named(folder):
         assert "7.png" in run(line, 2)
     (folder / "found/=clip/9.png").unlink()
     assert "found has no mask for:\n  =clip: 9" in run(fit, 2)
+
+
+def test_stacks_give_what_folders_do():
+    for name, arrays in {"images": IMAGES, "truth": MASKS, "found": PREDICTIONS}.items():
+        np.save(name, arrays)
+    assert "--stack frames" in run("contrast images.npy truth.npy", 2)
+    run("contrast images.npy truth.npy --stack frames --csv out.csv")
+    assert column("beta") == [mg.bhattacharyya(*pair) for pair in zip(IMAGES, MASKS, strict=True)]
+    for line in ("truth{0} --most 3", "truth{0} --images images{0} --predictions found{0}"):
+        stacked = run(f"characterize {line.format('.npy')} --stack frames")
+        assert stacked == run(f"characterize {line.format('')}")

@@ -17,18 +17,20 @@ from maskgauge.cli.scene import (
     mask_options,
     refuse_given,
     scene_options,
+    stack_option,
 )
 from maskgauge.files.frames import read_masks
 from maskgauge.files.listing import list_clips
+from maskgauge.files.stored import Stack
 from maskgauge.tracking import characterization
 from maskgauge.tracking.noise_model import NoiseModel
 
 _SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "repeats", "most")
 
 
-def _shapes(path: str, most: int, reading: dict[str, Any]) -> list[_core.PackedMask]:
+def _shapes(path: str, stack: Stack, most: int, reading: dict[str, Any]) -> list[_core.PackedMask]:
     """Up to `most` of the masks with an object, evenly spread over all."""
-    clips = list_clips(path).clips
+    clips = list_clips(path, stack).clips
     masks = [
         _core.PackedMask(mask)
         for clip in clips
@@ -60,6 +62,7 @@ def _shapes(path: str, most: int, reading: dict[str, Any]) -> list[_core.PackedM
 @click.option("--predictions", type=click.Path(), help="The segmenter's masks of those images.")
 @contrast_options()
 @mask_options()
+@stack_option()
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
 def characterize(
     shapes: str | None,
@@ -67,6 +70,7 @@ def characterize(
     plot: str | None,
     images: str | None,
     predictions: str | None,
+    stack: Stack,
     **options: Any,
 ) -> None:
     """Learn what error a segmenter makes at each contrast.
@@ -84,13 +88,13 @@ def characterize(
             scene["segmenter"] = load_segmenter(
                 scene["segmenter"], scene["inside"], scene["outside"]
             )
-            masks = None if shapes is None else _shapes(shapes, most, reading)
+            masks = None if shapes is None else _shapes(shapes, stack, most, reading)
             model = characterization.characterize(masks, **scene, **options, progress=progress)
         elif shapes is None or images is None or predictions is None:
             raise click.UsageError("a fit to real images needs SHAPES, --images and --predictions")
         else:
             refuse_given(_SIMULATING, "nothing is simulated when --images is given")
-            clips = read_triples(shapes, images, predictions, reading, progress)
+            clips = read_triples(shapes, images, predictions, reading, progress, stack=stack)
             model = NoiseModel.fit(chain.from_iterable(clips), **options)
 
     outputs.write(model, "the model, for `contrast --model`")

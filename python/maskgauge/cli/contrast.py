@@ -9,21 +9,22 @@ import click
 import numpy as np
 
 from maskgauge.cli.progress import progress_bar
-from maskgauge.cli.scene import contrast_options, mask_options, refuse_given
+from maskgauge.cli.scene import contrast_options, mask_options, refuse_given, stack_option
 from maskgauge.display import Tabular
 from maskgauge.files.documents import write_document
 from maskgauge.files.frames import read_image, read_masks, with_images
 from maskgauge.files.output import check_outputs, write_csv
 from maskgauge.files.sources import Clip
+from maskgauge.files.stored import Stack
 from maskgauge.tracking.contrast import Contrast
 from maskgauge.tracking.noise_model import SCORES, NoiseModel, OutOfRangeWarning, Over
 from maskgauge.tracking.trials import ordered_map
 
 
 def _measure(
-    images: str, masks: str, how: Contrast, threads: int | None, **reading: Any
+    images: str, masks: str, how: Contrast, threads: int | None, stack: Stack, **reading: Any
 ) -> dict[str, Any]:
-    pairs = with_images(masks, images)
+    pairs = with_images(masks, images, stack=stack)
     tasks = (
         (pictures, item, mask)
         for clip, pictures in pairs
@@ -81,6 +82,7 @@ def _expectations(model: NoiseModel, betas: Any, score: str, over: Over) -> dict
     help="What MASKS are to the model: the segmenter's own, or ground truth.",
 )
 @mask_options()
+@stack_option()
 @click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
 @click.option("--csv", type=click.Path(), metavar="FILE", help="Write a row per frame.")
 @click.option("--json", type=click.Path(), metavar="FILE", help="Write the settings and the rows.")

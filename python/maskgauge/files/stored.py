@@ -56,7 +56,10 @@ def check_size(shape: tuple[int, ...]) -> None:
 
 
 def stack_question(what: str) -> ValueError:
-    return ValueError(f"it holds {what}; say what they are with --stack frames or --stack volume")
+    return ValueError(
+        f"it holds {what}; say what they are with --stack frames or --stack volume "
+        "(only score, compare and sweep take volumes)"
+    )
 
 
 def from_array(
