@@ -103,7 +103,8 @@ AnyView view_of(const py::array& array, const char* name) {
 
 HeldMask::HeldMask(py::handle object, const char* name)
     : owner_(py::reinterpret_borrow<py::object>(object)) {
-  if (!py::isinstance<py::array>(object)) {
+  // Asking whether it is an array would import NumPy, which scoring files does without.
+  if (PyObject_CheckBuffer(object.ptr()) == 0) {
     if (py::isinstance<py::dict>(object)) {
       object = owner_ = py::cast(rle_mask(object, name));
     }

@@ -69,31 +69,47 @@ void push_all(SharedScorer& self,
   self.without_gil([&](TableScorer& scorer, Table& rows) { scorer.push_all(frames, rows); });
 }
 
-template <class T> py::array to_array(const std::vector<T>& values) {
-  return py::array_t<T>(std::ssize(values), values.data());
-}
-
-template <class T>
-py::array_t<T> column_of(const Table& table, std::size_t column, std::size_t width) {
-  py::array_t<T> values(std::ssize(table.labels));
-  T* out = values.mutable_data();
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    out[row] = static_cast<T>(table.values.at(row * width + column));
+/// A NumPy array of value(0), value(1) and so on, or with `plain` an array.array.
+template <class T, class Value> py::object column_of(std::size_t size, bool plain, Value value) {
+  const auto fill = [&](T* out) {
+    for (std::size_t row = 0; row < size; ++row) {
+      out[row] = static_cast<T>(value(row));
+    }
+  };
+  if (!plain) {
+    py::array_t<T> column(static_cast<py::ssize_t>(size));
+    fill(column.mutable_data());
+    return column;
   }
-  return values;
+  const char* code = std::is_floating_point_v<T> ? "d" : sizeof(T) == 1 ? "B" : "q";
+  const py::buffer column =
+      py::module_::import("array").attr("array")(code, py::make_tuple(0)) * py::int_(size);
+  fill(static_cast<T*>(column.request(true).ptr));
+  return column;
 }
 
-py::dict columns_of(const Table& table, const BoundGauge& bound) {
+/// The columns by name, and then which rows count and their diagonals.
+py::tuple columns_of(const Table& table, const BoundGauge& bound, bool plain) {
+  const std::size_t size = table.size();
+  const auto of = [](const auto& values) { return [&](std::size_t row) { return values[row]; }; };
   py::dict columns;
-  columns["frame"] = to_array(table.frames);
-  columns["label"] = to_array(table.labels);
+  columns["frame"] = column_of<Index>(size, plain, of(table.frames));
+  columns["label"] = column_of<Label>(size, plain, of(table.labels));
   const std::size_t width = bound.names.size();
   for (std::size_t column = 0; column < width; ++column) {
+    const auto value = [&](std::size_t row) { return table.values[row * width + column]; };
     columns[bound.names[column]] = bound.gauge.columns()[column].unit == Unit::pixels
-                                       ? py::array(column_of<Index>(table, column, width))
-                                       : py::array(column_of<double>(table, column, width));
+                                       ? column_of<Index>(size, plain, value)
+                                       : column_of<double>(size, plain, value);
   }
-  return columns;
+  return py::make_tuple(columns, column_of<bool>(size, plain, of(table.counted)),
+                        column_of<double>(size, plain, of(table.diagonals)));
+}
+
+py::tuple take_rows(SharedScorer& self, bool plain) {
+  const Table table =
+      self.briefly([](Ledger& /*ledger*/, Table& rows) { return std::exchange(rows, {}); });
+  return columns_of(table, self.gauge, plain);
 }
 
 /// A method of the Ledger that takes no argument.
@@ -119,16 +135,6 @@ const Topic scorer_topic([](py::module_& module) {
             return std::apply([](const auto&... parts) { return Summary{parts...}; }, state);
           }));
 
-  py::class_<Table>(module, "Table")
-      .def("columns", columns_of)
-      .def_property_readonly("counted",
-                             [](const Table& self) {
-                               return py::array(py::dtype::of<bool>(), std::ssize(self.counted),
-                                                self.counted.data());
-                             })
-      .def_property_readonly("diagonal",
-                             [](const Table& self) { return to_array(self.diagonals); });
-
   using State = std::tuple<BoundGauge, bool, std::vector<double>>;
   py::class_<SharedScorer>(module, "Scorer")
       .def(py::init<const BoundGauge&, bool>(), py::arg("gauge"), py::arg("count_empty") = false)
@@ -143,11 +149,7 @@ const Topic scorer_topic([](py::module_& module) {
                 [&](Ledger& ledger, Table& rows) { ledger.record(measurement, frame, rows); });
           },
           py::arg("measurement"), py::arg("frame") = py::none())
-      .def("take_rows",
-           [](SharedScorer& self) {
-             return self.briefly(
-                 [](Ledger& /*ledger*/, Table& rows) { return std::exchange(rows, {}); });
-           })
+      .def("take_rows", take_rows, py::arg("plain") = false)
       .def("end_sequence", call<&Ledger::end_sequence>)
       .def("reset", call<&Ledger::reset>)
       .def("summary", call<&Ledger::summary>)

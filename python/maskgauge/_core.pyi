@@ -124,13 +124,6 @@ class Summary:
     objects: int
     frames: int
 
-class Table:
-    def columns(self, gauge: Gauge) -> dict[str, NDArray[Any]]: ...
-    @property
-    def counted(self) -> NDArray[np.bool_]: ...
-    @property
-    def diagonal(self) -> NDArray[np.float64]: ...
-
 class Scorer:
     """`record` and `push` keep their rows until `take_rows`; `update` keeps none."""
 
@@ -144,7 +137,8 @@ class Scorer:
         frame: int | None = None,
     ) -> None: ...
     def push_all(self, frames: Sequence[tuple[_Mask, _Mask, _Mask | None]]) -> None: ...
-    def take_rows(self) -> Table: ...
+    def take_rows(self, plain: bool = False) -> tuple[dict[str, Any], Any, Any]:
+        """The columns, `counted` and `diagonal`: from NumPy, or with `plain` from `array`."""
     def update(
         self,
         reference: _Mask,

@@ -1,19 +1,19 @@
 """Where the wheel keeps what C++ and Cython programs build against."""
 
-from pathlib import Path
+import os
 
 from maskgauge import _core
 
 
 def _installed(folder: str) -> str:
     # Beside the extension, which in an editable install is not beside this file.
-    path = Path(_core.__file__).parent / folder
-    if not path.is_dir():
+    path = os.path.join(os.path.dirname(_core.__file__), *folder.split("/"))
+    if not os.path.isdir(path):
         raise FileNotFoundError(
             f"{path} does not exist, as this copy of maskgauge was not installed by pip. "
             "In your clone, run: pip install ."
         )
-    return str(path)
+    return path
 
 
 def get_include() -> str:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from maskgauge.evaluation.measure import NOTHING, Method, Tally
 from maskgauge.files.values import Reading, objects_of
 
@@ -20,6 +18,7 @@ def survey_method(method: Method) -> Method:
 
 def assign(name: str, tally: Tally, reading: Reading) -> Reading:
     """Gives each proposal its object's label, or 0, so that the sum of J and F is greatest."""
+    import numpy as np
     from scipy.optimize import linear_sum_assignment
 
     objects, proposals = (sorted(objects_of(meaning)) for meaning in reading)

@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
+from maskgauge.evaluation.columns import Columns, floats, mean_of
 from maskgauge.files.listing import REFERENCES, Layout
 from maskgauge.files.values import VOID
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Columns: TypeAlias = "dict[str, NDArray[Any]]"
 Table: TypeAlias = dict[str, list[Any]]
-
-
-def mean_of(values: NDArray[Any]) -> float:
-    """Summed in order, as the core's summaries are."""
-    return float(np.add.accumulate(values)[-1]) / len(values)
 
 
 def _means(objects: Columns, names: Iterable[str]) -> dict[str, float]:
@@ -54,19 +45,28 @@ def _beyond(known: Iterable[str], objects: Columns, overall: Mapping[str, float]
     }
 
 
-def _decay(scores: NDArray[Any]) -> float:
+def _recall(scores: Sequence[float]) -> float:
+    return sum(score > 0.5 for score in scores) / len(scores)
+
+
+def _decay(scores: Sequence[float]) -> float:
     """The first quarter's mean less the last's. Neighbouring quarters share a frame."""
-    edges = np.round(np.linspace(1, len(scores), 5) + 1e-10).astype(np.int64) - 1
-    return float(scores[: edges[1] + 1].mean() - scores[edges[3] :].mean())
+    first, third = ((quarters * (len(scores) - 1) + 2) // 4 for quarters in (1, 3))
+    return mean_of(scores[: first + 1]) - mean_of(scores[third:])
+
+
+def _davis_frames(rows: Columns) -> Columns:
+    pairs = zip(rows["iou"], rows["boundary_f"], strict=True)
+    return {"j_and_f": floats((j + f) / 2 for j, f in pairs)}
 
 
 def _davis_object(rows: Columns) -> dict[str, float]:
     j, f = rows["iou"], rows["boundary_f"]
     return {
         "j_and_f": (mean_of(j) + mean_of(f)) / 2,
-        "j_recall": float((j > 0.5).mean()),
+        "j_recall": _recall(j),
         "j_decay": _decay(j),
-        "f_recall": float((f > 0.5).mean()),
+        "f_recall": _recall(f),
         "f_decay": _decay(f),
     }
 
@@ -103,7 +103,7 @@ _CDNET_HEADINGS = {
 
 
 def _cdnet_video(rows: Columns) -> dict[str, float]:
-    tp, fp, fn, tn = (float(rows[name].sum()) for name in _COUNTS)
+    tp, fp, fn, tn = (float(sum(rows[name])) for name in _COUNTS)
     perfect = float(tp + fp + fn == 0)
     recall = tp / (tp + fn) if tp else perfect
     fpr = fp / (fp + tn) if fp else 0.0
@@ -119,16 +119,17 @@ def _cdnet_video(rows: Columns) -> dict[str, float]:
 
 
 def _categories(objects: Columns, names: Iterable[str]) -> dict[str, dict[str, float]]:
-    return {
-        category: {name: mean_of(objects[name][objects["category"] == category]) for name in names}
-        for category in dict.fromkeys(objects["category"])
-    }
+    def means(category: str) -> dict[str, float]:
+        own = [each == category for each in objects["category"]]
+        return {name: mean_of(list(compress(objects[name], own))) for name in names}
+
+    return {category: means(category) for category in dict.fromkeys(objects["category"])}
 
 
 def _cdnet_overall(objects: Columns, names: Iterable[str]) -> dict[str, float]:
     categories = _categories(objects, names).values()
-    means = {name: mean_of(np.array([each[name] for each in categories])) for name in names}
-    return means | {name: float(objects[name].sum()) for name in _COUNTS}
+    means = {name: mean_of([each[name] for each in categories]) for name in names}
+    return means | {name: float(sum(objects[name])) for name in _COUNTS}
 
 
 def _cdnet_table(objects: Columns, overall: Mapping[str, float]) -> Table:
@@ -174,7 +175,7 @@ _DAVIS = Protocol(
     objects="reference",
     void="background",
     count_empty=True,
-    per_frame=lambda rows: {"j_and_f": (rows["iou"] + rows["boundary_f"]) / 2},
+    per_frame=_davis_frames,
     per_object=_davis_object,
     lower_is_better=("j_decay", "f_decay"),
     table=_davis_table,

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from maskgauge._core import Gauge
 from maskgauge.display import Printable, Tabular
-from maskgauge.evaluation.protocols import PROTOCOLS, Columns
+from maskgauge.evaluation.columns import Arrays
+from maskgauge.evaluation.protocols import PROTOCOLS
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.scoring.results import Scores, normalization_note
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
     from maskgauge.evaluation.reload import FrameMasks, Reloader
@@ -38,13 +38,13 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
     """The keywords of `evaluate` as plain data. Reports compare only if theirs are equal."""
     kinds: dict[str, ScoreKind]
     """Each score's direction and unit."""
-    frames: Columns
+    frames: Arrays[dict[str, NDArray[Any]]] = Arrays()
     """`sequence`, `frame`, `label` and the scores. An object's rows are in order of time."""
-    counted: NDArray[np.bool_]
+    counted: Arrays[NDArray[np.bool_]] = Arrays()
     """Whether each row counts toward its object's mean."""
-    diagonal: NDArray[np.float64]
+    diagonal: Arrays[NDArray[np.float64]] = Arrays()
     """The most that a distance counts for in each row."""
-    sequences: Columns
+    sequences: Arrays[dict[str, NDArray[Any]]] = Arrays()
     """A row per object: `sequence`, `label`, `frames` (those counted) and its summary.
     A still or a volume is a sequence of its own."""
     overall: dict[str, float]
@@ -79,7 +79,7 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
         """The protocol's table: a row per object, and one for the whole run."""
         notes = [*self.notes, normalization_note(self.settings["metrics"])]
         notes += [f"{name}: {count} infinite" for name, count in self.infinite.items()]
-        table = PROTOCOLS[self.settings["protocol"]].table(self.sequences, self.overall)
+        table = PROTOCOLS[self.settings["protocol"]].table(vars(self)["sequences"], self.overall)
         return Tabular(table, "; ".join(filter(None, notes)))
 
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
@@ -94,13 +94,14 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
 
     def to_csv(self, path: StrPath) -> None:
         """Writes a row per frame and object."""
-        write_csv(path, self.frames)
+        write_csv(path, vars(self)["frames"])
 
     def save(self, path: StrPath) -> None:
         """Writes the whole report as strict JSON."""
         from maskgauge.files.documents import write_document
 
-        objects = zip(*(column.tolist() for column in self.sequences.values()), strict=True)
+        held = vars(self)
+        objects = zip(*held["sequences"].values(), strict=True)
         body = {
             "reference": self.reference,
             "prediction": self.prediction,
@@ -109,10 +110,10 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
             "summary": self.overall,
             "infinite": self.infinite,
             "kinds": {name: kind._asdict() for name, kind in self.kinds.items()},
-            "sequences": [dict(zip(self.sequences, row, strict=True)) for row in objects],
-            "frames": self.frames,
-            "counted": self.counted,
-            "diagonal": self.diagonal,
+            "sequences": [dict(zip(held["sequences"], row, strict=True)) for row in objects],
+            "frames": held["frames"],
+            "counted": list(map(bool, held["counted"])),
+            "diagonal": held["diagonal"],
             "readings": self.readings,
         }
         write_document(path, "report", body)
@@ -186,6 +187,8 @@ def _check_texts(name: str, values: Any) -> None:
 
 
 def _column(name: str, values: list[Any], whole: Any = ()) -> NDArray[Any]:
+    import numpy as np
+
     if name in ("sequence", "frame", "category"):
         _check_texts(name, values)
         return np.array(values, dtype=object)
@@ -196,6 +199,8 @@ def _column(name: str, values: list[Any], whole: Any = ()) -> NDArray[Any]:
 
 def _same(first: Any, second: Any) -> bool:
     """Equality that looks into arrays, and takes NaN for equal to itself."""
+    import numpy as np
+
     if isinstance(first, dict):
         return first.keys() == second.keys() and all(_same(first[x], second[x]) for x in first)
     if isinstance(first, (np.ndarray, float)):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from maskgauge._core import Gauge, Measurement, Scorer
+from maskgauge.evaluation.columns import Columns, floats
 from maskgauge.evaluation.plan import Unit
-from maskgauge.evaluation.protocols import Columns, Protocol
+from maskgauge.evaluation.protocols import Protocol
 from maskgauge.evaluation.report import ScoreKind
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.values import Reading, objects_of
@@ -33,10 +34,6 @@ def _labels_to_score(reading: Reading, settings: Settings) -> Any:
         return settings.labels
     labels = objects_of(reading.reference) | objects_of(reading.prediction)
     return "all" if len(labels) > 1 else list(labels) or [1]  # Binary masks get a row a frame.
-
-
-def _names(names: Sequence[str]) -> Any:
-    return np.array(names, dtype=object)
 
 
 def record(
@@ -68,16 +65,18 @@ def record(
             end_sequence(unit.cases[index])
     end_sequence(unit.name)
 
-    table = scorer.take_rows()
-    rows = table.columns(gauge) | {"counted": table.counted, "diagonal": table.diagonal}
-    del table  # It is as large as its columns.
-    at = np.searchsorted(unit.numbers, rows["frame"])
-    sequence = _names(unit.cases)[at] if unit.cases else _names([unit.name]).repeat(len(at))
-    rows = {"sequence": sequence, **rows, "frame": _names(unit.frames)[at]}
-    objects = {"sequence": _names(sequences), "label": np.array(labels), "frames": np.array(frames)}
-    objects |= zip(gauge.names, np.array(means).reshape(-1, len(gauge.names)).T, strict=True)
+    rows, counted, diagonal = scorer.take_rows(plain=True)
+
+    def of_rows(names: Sequence[str]) -> list[str]:
+        return list(map(dict(zip(unit.numbers, names, strict=True)).__getitem__, rows["frame"]))
+
+    sequence = of_rows(unit.cases) if unit.cases else [unit.name] * len(counted)
+    rows = {"sequence": sequence, **rows, "frame": of_rows(unit.frames)}
+    rows |= {"counted": counted, "diagonal": diagonal}
+    objects: Columns = {"sequence": sequences, "label": labels, "frames": frames}
+    objects |= {name: means[at :: len(gauge.names)] for at, name in enumerate(gauge.names)}
     if unit.category is not None:
-        objects["category"] = _names([unit.category] * len(labels))
+        objects["category"] = [unit.category] * len(labels)
     _add_protocol_scores(rows, objects, protocol)
     return Recorded(rows, objects, infinite, scorer.summary().means)
 
@@ -89,13 +88,13 @@ def _add_protocol_scores(rows: Columns, objects: Columns, protocol: Protocol) ->
         # Under a protocol, every object has a row in every frame.
         own = (slice(at, None, len(objects["label"])) for at in range(len(objects["label"])))
         scores = [protocol.per_object({x: y[each] for x, y in rows.items()}) for each in own]
-        objects |= {name: np.array([each[name] for each in scores]) for name in scores[0]}
+        objects |= {name: floats(each[name] for each in scores) for name in scores[0]}
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:
     """Frees each column of the parts as it goes."""
     parts = [part for part in parts if len(part["label"])] or parts[:1]
-    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    return {name: reduce(iadd, (part.pop(name) for part in parts)) for name in list(parts[0])}
 
 
 def summarize(units: Sequence[Recorded], settings: Settings) -> dict[str, Any]:

@@ -16,13 +16,14 @@ T = TypeVar("T")
 def _plain(value: Any) -> Any:
     """What strict JSON can hold."""
     if hasattr(value, "tolist"):
-        kind = value.dtype.kind
-        if kind in "biu" or (kind == "f" and (abs(value) < math.inf).all()):
-            return value.tolist()
         value = value.tolist()
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, (list, tuple)):
+        # Long columns are looked over in bulk.
+        types = set(map(type, value))
+        if types <= {str, int, bool} or (types == {float} and math.isfinite(sum(value))):
+            return value
         return [_plain(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)

@@ -80,7 +80,10 @@ def _by_block(report: Report, score: str, sequence: str, of_frame: NDArray[np.in
     if (figures := protocol.per_object) and blocks > 1 and score in figures(rows):
         kept = [[(block != b) & (label == x) for x in range(len(labels))] for b in range(blocks)]
         without = np.array(
-            [[figures({x: y[k] for x, y in rows.items()})[score] for k in each] for each in kept]
+            [
+                [figures({x: y[k].data for x, y in rows.items()})[score] for k in each]
+                for each in kept
+            ]
         ).mean(axis=1)
     else:
         counted = report.counted[own]

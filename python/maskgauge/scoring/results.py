@@ -9,6 +9,7 @@ from maskgauge import _core
 from maskgauge.display import Printable, Tabular
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
 Settings: TypeAlias = Sequence[Mapping[str, Any]]
@@ -64,14 +65,15 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     distance counts for in each.
     """
 
+    _columns: dict[str, NDArray[Any]]
+    counted: NDArray[np.bool_]
+    diagonal: NDArray[np.float64]
+
     def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
-        rows = scorer.take_rows()
-        self._columns = rows.columns(gauge)
+        self._columns, self.counted, self.diagonal = scorer.take_rows()
         self._summary = scorer.summary()
         self._gauge = gauge
         self.metrics = gauge.metrics
-        self.counted = rows.counted
-        self.diagonal = rows.diagonal
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._columns[name]
