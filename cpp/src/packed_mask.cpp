@@ -36,9 +36,8 @@ PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mappin
   auto renamed = std::make_shared<Pieces>();
   renamed->reset(shape(), pieces_->order());
   for (const auto& [from, to] : mapping) {
-    for (Piece piece : to == 0 ? std::span<const Piece>() : pieces_->of(from)) {
-      piece.value = to;
-      renamed->add(piece);
+    if (to != 0) {
+      renamed->add(pieces_->of(from), to);
     }
   }
   renamed->group();

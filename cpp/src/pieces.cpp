@@ -1,6 +1,7 @@
 #include "pieces.hpp"
 
 #include <bit>
+#include <functional>
 #include <utility>
 
 namespace maskgauge::detail {
@@ -10,6 +11,13 @@ void Pieces::reset(const Dims& shape, const Axes& order) {
   order_ = order;
   pieces_.clear();
   values_.clear();
+}
+
+void Pieces::add(std::span<const Piece> pieces, Label value) {
+  pieces_.insert(pieces_.end(), pieces.begin(), pieces.end());
+  for (Piece& piece : std::span(pieces_).last(pieces.size())) {
+    piece.value = value;
+  }
 }
 
 Pieces::Slot& Pieces::slot_of(Label value) {
@@ -41,6 +49,12 @@ void Pieces::count_values() {
 }
 
 void Pieces::group() {
+  if (!pieces_.empty() &&
+      std::ranges::adjacent_find(pieces_, std::not_equal_to{}, &Piece::value) == pieces_.end()) {
+    values_.assign(1, pieces_.front().value);
+    starts_.assign({0, pieces_.size()});
+    return;
+  }
   count_values();
   std::ranges::sort(values_);
   starts_.assign(1, 0);
@@ -48,13 +62,11 @@ void Pieces::group() {
     // From here on, a slot's count is where its next piece goes.
     starts_.push_back(starts_.back() + std::exchange(slot_of(value).count, starts_.back()));
   }
-  if (values_.size() > 1) {
-    spare_.resize(pieces_.size());
-    for (const Piece& piece : pieces_) {
-      spare_[slot_of(piece.value).count++] = piece;
-    }
-    pieces_.swap(spare_);
+  spare_.resize(pieces_.size());
+  for (const Piece& piece : pieces_) {
+    spare_[slot_of(piece.value).count++] = piece;
   }
+  pieces_.swap(spare_);
 }
 
 void Pieces::release_scratch() {

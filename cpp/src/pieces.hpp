@@ -15,6 +15,8 @@ public:
   void reset(const Dims& shape, const Axes& order);
   void add(const Piece& piece) { pieces_.push_back(piece); }
   void add(const Piece* first, const Piece* last) { pieces_.insert(pieces_.end(), first, last); }
+  /// Adds pieces under another value.
+  void add(std::span<const Piece> pieces, Label value);
   /// Call once, after the last add. Linear in the pieces, whatever the values.
   void group();
   /// Frees what only `group` needs.

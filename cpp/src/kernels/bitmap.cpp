@@ -16,11 +16,11 @@ template <class Visit> void for_each_line(const Box& box, Visit visit) {
 }
 
 using Words = xsimd::batch<Word>;
+constexpr Index width = Words::size;
 
 /// out[row] = combine(out[row], other(row)). `other` takes a loader, for a word or for a vector.
 template <class Other, class Combine>
 XSIMD_INLINE void combine_line(Word* out, Index count, Other other, Combine combine) {
-  constexpr Index width = Words::size;
   const auto vector_at = [&](Index row) {
     const auto load = [row](const Word* line) { return Words::load_unaligned(line + row); };
     return combine(load(out), other(load));
@@ -108,7 +108,6 @@ void apply(BitOp op, const BitsOf<Word>& target, const Bits& source, const Point
 }
 
 void subtract_near(const BitsOf<Word>& target, const Bits& source, Index radius) {
-  constexpr Index width = Words::size;
   static_assert(width <= most_vector_words);
   const Index rows = target.box.length(1);
   const Index stride = source.box.length(0) * source.box.length(1);
@@ -152,20 +151,51 @@ void subtract_near(const BitsOf<Word>& target, const Bits& source, Index radius)
   });
 }
 
+/// The lower half of every field of 2 * half bits.
+template <int half> constexpr Word low_halves = all_bits / ((Word{1} << half) + 1);
+
+/// Adds neighbouring fields of `from` bits until they are `to` bits wide.
+template <int from, int to> Words add_fields(const Words& fields) {
+  if constexpr (from == to) {
+    return fields;
+  } else {
+    return add_fields<2 * from, to>(
+        (fields & low_halves<from>)+((fields >> from) & low_halves<from>));
+  }
+}
+
 Index count_common(const Bits& first, const Bits& second) {
-  const Box box = first.box & second.box;
+  constexpr Index most_in_bytes = 255 / 8 * width; // Words whose counts a byte holds.
+  Box box = first.box & second.box;
+  Index rows = box.length(1);
+  if (first.box.length(1) == rows && second.box.length(1) == rows && !box.empty()) {
+    rows *= box.length(0); // The slices of a column follow each other.
+    box.end[0] = box.begin[0] + 1;
+  }
+  Words counts(0);
   Index count = 0;
   for_each_line(box, [&](Index z, Index column) {
     const Word* one = first.at(z, box.begin[1], column);
     const Word* other = second.at(z, box.begin[1], column);
-    const Index rows = box.length(1);
-    Index in_line = 0;
-    for (Index row = 0; row < rows; ++row) {
-      in_line += std::popcount(one[row] & other[row]);
+    const auto common = [=](Index row) {
+      return Words::load_unaligned(one + row) & Words::load_unaligned(other + row);
+    };
+    Index row = 0;
+    while (row + width <= rows) {
+      Words bytes(0);
+      for (const Index end = std::min(rows, row + most_in_bytes); row + width <= end;
+           row += width) {
+        const Words words = common(row);
+        const Words nibbles = add_fields<2, 4>(words - ((words >> 1) & low_halves<1>));
+        bytes += (nibbles + (nibbles >> 4)) & low_halves<4>;
+      }
+      counts += add_fields<8, word_bits>(bytes);
     }
-    count += in_line;
+    for (; row < rows; ++row) {
+      count += std::popcount(one[row] & other[row]);
+    }
   });
-  return count;
+  return count + static_cast<Index>(xsimd::reduce_add(counts));
 }
 
 Box bounds(const Bits& bits) {
@@ -186,6 +216,15 @@ Box bounds(const Bits& bits) {
     const Index known_last = tight.empty() ? 0 : tight.end[1] - top;
     Index first = 0;
     Index last = rows;
+    const auto is_clear = [line](Index row) {
+      return xsimd::all(Words::load_unaligned(line + row) == Words(0));
+    };
+    while (first + width <= known_first && is_clear(first)) {
+      first += width;
+    }
+    while (last - width >= known_last && is_clear(last - width)) {
+      last -= width;
+    }
     while (first < known_first && line[first] == 0) {
       ++first;
     }
@@ -201,10 +240,9 @@ Box bounds(const Bits& bits) {
 
 /// Swaps the off-diagonal quarters of every square of side 2 * half.
 template <int half> void swap_quarters(Word* block) {
-  constexpr Word low_halves = all_bits / ((Word{1} << half) + 1);
   for (int start = 0; start < word_bits; start += 2 * half) {
     for (int row = start; row < start + half; ++row) {
-      const Word moved = ((block[row] >> half) ^ block[row + half]) & low_halves;
+      const Word moved = ((block[row] >> half) ^ block[row + half]) & low_halves<half>;
       block[row] ^= moved << half;
       block[row + half] ^= moved;
     }
