@@ -39,6 +39,18 @@ def test_any_type_and_layout_gives_the_same_bits(dtype, rng, rank):
     assert {name: table[name][0] for name in list(table)[2:]} == mg.score(*plain[:2])
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i4", "f8"])
+@pytest.mark.parametrize("step", [-1, 2, 3, 4, 5])
+def test_one_channel_of_a_wide_image(dtype, step):
+    images = np.random.default_rng(0).integers(0, 2, (3, 7, 331 * abs(step))).astype(dtype)
+    r, c, image = views = images[..., step - 1 :: step] if step > 0 else images[..., ::-1]
+    copies = views.copy()
+    assert mg.score(r, c) == mg.score(*copies[:2])
+    assert mg.score_labels(r, c, ["overlap"]) == mg.score_labels(*copies[:2], ["overlap"])
+    bands = np.indices(r.shape)[1] % 200 < 140
+    assert mg.bhattacharyya(image, bands) == mg.bhattacharyya(copies[2], bands)
+
+
 def test_broadcast_and_unaligned_arrays():
     for r in (np.broadcast_to(SQUARE[12], (30, 40)), np.broadcast_to(SQUARE[:, 12:13], (30, 40))):
         assert mg.score(r, SQUARE) == mg.score(r.copy(), SQUARE)

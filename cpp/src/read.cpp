@@ -4,18 +4,10 @@
 #include "kernels/dispatch.hpp"
 
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 namespace maskgauge::detail {
 namespace {
-
-template <std::size_t bytes>
-void gather(const std::byte* from, Index stride, Index count, std::byte* to) {
-  for (Index index = 0; index < count; ++index) {
-    std::memcpy(to + index * Index{bytes}, from + index * stride, bytes);
-  }
-}
 
 /// Calls visit(lines) on at most `most_rows` rows at a time. A row whose elements are not adjacent
 /// is first copied to `copy`.
@@ -29,10 +21,6 @@ void for_each_block(const AnyView& view, const Axes& order, Index most_rows,
   }
   const int bytes = view.type.bytes;
   const bool adjacent = stride[2] == bytes || size[2] == 1;
-  const auto gather_row = bytes == 1   ? gather<1>
-                          : bytes == 2 ? gather<2>
-                          : bytes == 4 ? gather<4>
-                                       : gather<8>;
   const Index rows = adjacent ? most_rows : 1;
   Lines lines{nullptr, stride[1], size[2], bytes, significant_bits(view.type), 0, 0, 0};
   for (lines.z = 0; lines.z < size[0]; ++lines.z) {
@@ -40,7 +28,8 @@ void for_each_block(const AnyView& view, const Axes& order, Index most_rows,
       lines.y_end = std::min(lines.y + rows, size[1]);
       lines.first = view.data + lines.z * stride[0] + lines.y * stride[1];
       if (!adjacent) {
-        gather_row(lines.first, stride[2], size[2], copy.reserve(size[2] * bytes));
+        kernels<ReadKernels>().close_up(lines.first, stride[2], size[2], bytes,
+                                        copy.reserve(size[2] * bytes));
         lines.first = copy.data();
       }
       visit(lines);

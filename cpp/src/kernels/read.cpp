@@ -1,6 +1,7 @@
 #include "kernels/read.hpp"
 
 #include "kernels/simd.hpp"
+#include "kernels/strided.hpp"
 
 #include <bit>
 #include <cstring>
@@ -153,8 +154,16 @@ Piece* split(const Lines& lines, const Bits& skip, Piece* out) {
   return out;
 }
 
+void close_up(const std::byte* from, Index stride, Index count, int element_bytes, std::byte* to) {
+  const auto copy = element_bytes == 1   ? copy_strided<1>
+                    : element_bytes == 2 ? copy_strided<2>
+                    : element_bytes == 4 ? copy_strided<4>
+                                         : copy_strided<8>;
+  copy(from, stride, count, to);
+}
+
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(ReadKernels, pack_non_zero, pack_equal, split)
+MASKGAUGE_EXPORT_KERNELS(ReadKernels, pack_non_zero, pack_equal, split, close_up)
 
 } // namespace maskgauge::detail

@@ -40,6 +40,9 @@ struct ReadKernels {
   /// Splits the non-zero pixels outside `skip` by value, given as the element's bits. `out` has
   /// room for a piece per pixel. Returns the end of what was written.
   Piece* (*split)(const Lines& lines, const Bits& skip, Piece* out);
+  /// Copies elements that lie `stride` bytes apart to adjacent places.
+  void (*close_up)(const std::byte* from, Index stride, Index count, int element_bytes,
+                   std::byte* to);
 };
 
 } // namespace maskgauge::detail

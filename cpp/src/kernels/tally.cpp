@@ -1,6 +1,7 @@
 #include "kernels/tally.hpp"
 
 #include "kernels/simd.hpp"
+#include "kernels/strided.hpp"
 
 #include <bit>
 #include <cstring>
@@ -36,8 +37,11 @@ std::uint32_t narrow_as(const std::byte* first, Index stride, Index count,
     }
     return std::in_range<SmallLabel>(any) ? static_cast<std::uint32_t>(any) : not_small;
   };
-  return stride == sizeof(T) ? convert(std::integral_constant<Index, sizeof(T)>())
-                             : convert(stride);
+  if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return with_known_stride<1, 1, -1, 2, 3, 4>(stride, convert);
+  } else {
+    return with_known_stride<sizeof(T), 1>(stride, convert);
+  }
 }
 
 std::uint32_t narrow(const std::byte* first, Index stride, Index count, ElementType type,
