@@ -248,23 +248,73 @@ def test_colours_that_differ_only_jointly(inside, outside):
     assert mg.bhattacharyya(image, mask) < 0.02
 
 
-def test_alpha_and_repeated_channels_add_nothing():
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+@pytest.mark.parametrize("gap", [0, 8, 25])
+def test_a_large_colour_frame_is_fitted_on_a_sample_and_counted_whole(dtype, gap):
+    image, mask = scene((400, 517), (3,), 110, gap)
+    image = image.astype(dtype)
+    image[:9, :9] = 255 if dtype == "u1" else 60000
+    inside, outside, _ = mg.contrast_histograms(image, mask)
+    for shares, pixels in ((inside, mask.sum()), (outside, (~mask).sum())):
+        np.testing.assert_allclose(shares * pixels, (shares * pixels).round(), atol=1e-6)
+    expected = reference.two_gaussians(gap, 10, 10) ** 3
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.025)
+    if image.dtype.kind == "f":
+        image[-1, -1, 2] = np.nan
+        with pytest.raises(ValueError, match="NaN or infinity"):
+            mg.bhattacharyya(image, mask)
+
+
+@pytest.mark.parametrize("period", [3, 5, 7])
+def test_a_pattern_that_hides_from_the_sample_is_seen(period):
+    """Lines of one grey lie over two colours. Only the lines are common to both sides."""
+    side = 55 * period * 3 // 2 // period * period
+    mask = np.zeros((side, 2 * side), bool)
+    mask[:, :side] = True
+    for phase in range(period):
+        image = np.where(mask[..., None], [200, 90, 200], [200, 200, 90]).astype("u1")
+        image[phase::period] = 20
+        assert mg.bhattacharyya(image, mask) == pytest.approx(1 / period, abs=0.01)
+
+
+def test_a_thin_object_between_the_samples():
+    mask = np.zeros((9, 40_000), bool)
+    mask[3] = True
+    image = np.random.default_rng(0).normal(60 + 15 * mask[..., None], 10, (*mask.shape, 3))
+    expected = reference.two_gaussians(15, 10, 10) ** 3
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.025)
+
+
+def test_a_constant_alpha_adds_nothing():
     image, mask = scene(channels=(3,))
     image = image.astype("u1")
     opaque = np.full(mask.shape, 255, "u1")
     colour = mg.bhattacharyya(image, mask)
     assert mg.bhattacharyya(np.dstack([image, opaque]), mask) == pytest.approx(colour, abs=1e-3)
-    grey = image[..., 0]
-    for stack in ([grey] * 3, [grey, opaque]):
-        found = mg.bhattacharyya(np.dstack(stack), mask)
-        assert found == pytest.approx(mg.bhattacharyya(grey, mask), abs=0.03)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8"])
+@pytest.mark.parametrize("margin", [None, 5])
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray])
+def test_grey_stored_as_colour_gives_what_grey_does(dtype, margin, layout):
+    grey, mask = scene()
+    grey = np.where(np.indices(mask.shape)[0] % 3, grey + 100, 0).astype(dtype)
+    opaque = np.full_like(grey, 255)
+    expected = mg.bhattacharyya(grey, mask, margin=margin)
+    for stack in ([grey] * 3, [grey, opaque], [grey, grey, grey, opaque]):
+        image = layout(np.dstack(stack))
+        assert mg.bhattacharyya(image, mask, margin=margin) == expected
+        assert mg.contrast_histograms(image, mask).edges is None
+        image[~mask, -1] = 254  # Outside, the last channel now gives the side away.
+        assert mg.bhattacharyya(image, mask, margin=margin) < 0.02
 
 
 @pytest.mark.parametrize("channels", [(), (3,)])
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
 @pytest.mark.parametrize("margin", [None, 4])
-def test_layouts_and_symmetries(channels, dtype, margin):
-    image, mask = scene(channels=channels)
+@pytest.mark.parametrize(("size", "radius"), [((65, 163), 20), ((400, 517), 110)])
+def test_layouts_and_symmetries(channels, dtype, margin, size, radius):
+    image, mask = scene(size, channels, radius)
     image = image.astype(dtype)
     image.flags.writeable = False
     expected = mg.bhattacharyya(image, mask, margin=margin)

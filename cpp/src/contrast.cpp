@@ -69,11 +69,21 @@ struct ContrastMeter::Scratch {
   void count(const ContrastOptions& options) {
     if (options.bins) {
       count_explicit(options, *options.bins);
-    } else if (sides.channels() > 1) {
+      return;
+    }
+    // Colour bins resolve one direction poorly, so grey that is stored as colour gets grey's bins.
+    const int stored_channels = sides.channels();
+    if (!options.range || stored_channels == 3) { // A range applies to alpha too.
+      sides.drop_idle_channels();
+    }
+    if (sides.channels() > 1) {
       count_colours(sides, options, tallies, result);
-    } else {
-      const auto levels = grey.find(sides, options);
-      merge_by_mass(levels, grey.top(), result);
+      return;
+    }
+    const auto levels = grey.find(sides, options);
+    merge_by_mass(levels, grey.top(), result);
+    if (stored_channels > 1) {
+      result.edges.clear();
     }
   }
 

@@ -183,22 +183,26 @@ public:
     }
   }
 
-  template <class Visit> void for_each(Visit visit) {
+  template <class Visit> void for_each(Pass pass, Visit visit) {
     const int channels = sides_.channels();
     if (form_ != Colours::Form::planes) {
-      sides_.for_each([&](const Batch& batch) {
-        visit(batch, Colours{form_, channels, batch.count, batch.pixels, 0, 1, batch.upcoming});
-      });
+      sides_.for_each(
+          [&](const Batch& batch) {
+            visit(batch, Colours{form_, channels, batch.count, batch.pixels, 0, 1, batch.upcoming});
+          },
+          pass);
       return;
     }
-    sides_.for_each_widened([&](const Batch& batch) {
-      const Index count = range_ ? keep_within(*range_, batch, channels) : batch.count;
-      if (channels == 2) {
-        std::fill_n(batch.planes + 2 * Batch::most_pixels, count, 0.0);
-      }
-      visit(batch, Colours{form_, std::max(channels, 3), count, batch.planes, Batch::most_pixels,
-                           scale_, batch.upcoming});
-    });
+    sides_.for_each_widened(
+        [&](const Batch& batch) {
+          const Index count = range_ ? keep_within(*range_, batch, channels) : batch.count;
+          if (channels == 2) {
+            std::fill_n(batch.planes + 2 * Batch::most_pixels, count, 0.0);
+          }
+          visit(batch, Colours{form_, std::max(channels, 3), count, batch.planes,
+                               Batch::most_pixels, scale_, batch.upcoming});
+        },
+        pass);
   }
 
 private:
@@ -217,63 +221,128 @@ void add_up_stripes(std::vector<Index>& counts) {
   counts.resize(static_cast<std::size_t>(bins));
 }
 
+/// Of one side's colours, those that are no outliers of its cloud.
+struct Inliers {
+  double share = 1;
+  double mean_square = 0;
+};
+
+/// Fits the bins and counts into them. Sums are kept by band and added in order, so that threads
+/// cannot change their rounding.
+class ColourCounter {
+public:
+  ColourCounter(Sides& sides, const ContrastOptions& options, Tallies& tallies)
+      : sides_(sides), source_(sides, options), tallies_(tallies), bands_(sides.bands()) {}
+
+  [[nodiscard]] Index cells() const {
+    return Index{bins_.slices} * bins_.cuts * bins_.cuts * bins_.cuts;
+  }
+
+  /// Fits to the colours of a pass, and leaves their counts in the tallies.
+  std::array<Inliers, 2> fit(Pass pass) {
+    bins_ = {};
+    std::array<double, 2> sizes{};
+    std::array<Inliers, 2> inliers;
+    for (int fit = 0; fit < most_fits; ++fit) {
+      const std::array clouds = find_clouds(pass, fit > 0);
+      const Cloud both = even_mixture(clouds[0], clouds[1]);
+      bins_.sides[0] = whiten(clouds[0], both);
+      bins_.sides[1] = whiten(clouds[1], both);
+      bins_.both = whiten(both, both);
+      if (fit == 0) {
+        for (std::size_t side = 0; side < 2; ++side) {
+          sizes[side] =
+              pass == Pass::samples ? static_cast<double>(sides_.count(side)) : clouds[side].count;
+        }
+        choose_resolution(effective_size(sizes[0], sizes[1]), bins_);
+        if (sides_.type().bytes > 1 && spread_is_lost(both)) {
+          continue;
+        }
+      }
+      inliers = count(pass);
+      const auto is_swayed = [&](std::size_t side) {
+        const double pixels = inliers[side].share * sizes[side];
+        return pixels > 0 &&
+               inliers[side].mean_square <
+                   mean_square(clouds[side], bins_.sides[side]) - most_outlier_share(pixels);
+      };
+      if (!is_swayed(0) && !is_swayed(1)) {
+        break;
+      }
+    }
+    return inliers;
+  }
+
+  std::array<Inliers, 2> count(Pass pass, bool check = false) {
+    tallies_.clear(sides_.workers(), cells() * colour_stripes);
+    std::vector<std::array<double, 3>> sums(2 * bands_); // inliers, their squares, and all
+    source_.for_each(pass, [&](const Batch& batch, const Colours& colours) {
+      if (check) {
+        sides_.check_finite(batch);
+      }
+      auto& sum = sums[batch.side * bands_ + batch.band];
+      kernel_.count_colours(colours, bins_, static_cast<int>(batch.side), tallies_.of(batch),
+                            sum.data());
+      sum[2] += static_cast<double>(colours.count);
+    });
+    const auto of_side = [&](std::size_t side) {
+      std::array<double, 3> total{};
+      for (const auto& part : std::span(sums).subspan(side * bands_, bands_)) {
+        std::ranges::transform(total, part, total.begin(), std::plus{});
+      }
+      return Inliers{total[0] / std::max(total[2], 1.0), total[1] / std::max(total[0], 1.0)};
+    };
+    return {of_side(0), of_side(1)};
+  }
+
+private:
+  /// With `trim`, without the outliers of the clouds so far.
+  std::array<Cloud, 2> find_clouds(Pass pass, bool trim) {
+    std::vector<Moments> moments(2 * bands_);
+    source_.for_each(pass, [&](const Batch& batch, const Colours& colours) {
+      Moments& sums = moments[batch.side * bands_ + batch.band];
+      kernel_.add_moments(colours, trim ? &bins_.sides[batch.side] : nullptr, sums);
+      if (!std::isfinite(std::reduce(sums.sums, sums.sums + most_channels))) {
+        sides_.check_finite(batch);
+      }
+    });
+    return {cloud_of(std::span(moments).first(bands_), bins_.sides[0]),
+            cloud_of(std::span(moments).last(bands_), bins_.sides[1])};
+  }
+
+  const ColourKernels& kernel_ = kernels<ColourKernels>();
+  Sides& sides_;
+  ColourSource source_;
+  Tallies& tallies_;
+  std::size_t bands_;
+  ColourBins bins_{};
+};
+
+/// Whether all the colours lie in the clouds as their sample does. A pattern with the lattice's
+/// period would not.
+bool are_alike(const Inliers& sample, const Inliers& all) {
+  return std::abs(sample.share - all.share) < 0.02 &&
+         std::abs(sample.mean_square - all.mean_square) < 0.5;
+}
+
 } // namespace
 
 void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallies,
                    Histograms& out) {
-  const ColourKernels& kernel = kernels<ColourKernels>();
-  ColourSource source(sides, options);
-  // Sums are kept by band and added in order, so that threads cannot change their rounding.
-  const std::size_t bands = sides.bands();
-  ColourBins bins{};
-  Index cells = 0;
-  for (int fit = 0; fit < most_fits; ++fit) {
-    std::vector<Moments> moments(2 * bands);
-    source.for_each([&](const Batch& batch, const Colours& colours) {
-      Moments& sums = moments[batch.side * bands + batch.band];
-      kernel.add_moments(colours, fit > 0 ? &bins.sides[batch.side] : nullptr, sums);
-      if (!std::isfinite(std::reduce(sums.sums, sums.sums + most_channels))) {
-        sides.check_finite(batch);
-      }
-    });
-    const std::array clouds{cloud_of(std::span(moments).first(bands), bins.sides[0]),
-                            cloud_of(std::span(moments).last(bands), bins.sides[1])};
-    const Cloud both = even_mixture(clouds[0], clouds[1]);
-    bins.sides[0] = whiten(clouds[0], both);
-    bins.sides[1] = whiten(clouds[1], both);
-    bins.both = whiten(both, both);
-    if (fit == 0) {
-      choose_resolution(effective_size(clouds[0].count, clouds[1].count), bins);
-      cells = Index{bins.slices} * bins.cuts * bins.cuts * bins.cuts;
-      if (sides.type().bytes > 1 && spread_is_lost(both)) {
-        continue;
-      }
-    }
-
-    tallies.clear(sides.workers(), cells * colour_stripes);
-    std::vector<std::array<double, 2>> inliers(2 * bands);
-    source.for_each([&](const Batch& batch, const Colours& colours) {
-      kernel.count_colours(colours, bins, static_cast<int>(batch.side), tallies.of(batch),
-                           inliers[batch.side * bands + batch.band].data());
-    });
-    const auto is_swayed = [&](std::size_t side) {
-      double count = 0;
-      double squares = 0;
-      for (const auto& part : std::span(inliers).subspan(side * bands, bands)) {
-        count += part[0];
-        squares += part[1];
-      }
-      return squares <
-             count * (mean_square(clouds[side], bins.sides[side]) - most_outlier_share(count));
-    };
-    if (!is_swayed(0) && !is_swayed(1)) {
-      break;
-    }
+  ColourCounter counter(sides, options, tallies);
+  const auto sample_serves = [&] {
+    const std::array sample = counter.fit(Pass::samples);
+    const bool may_not_be_finite = sides.type().kind == NumberKind::floating;
+    return std::ranges::equal(sample, counter.count(Pass::sides, may_not_be_finite), are_alike);
+  };
+  // A range might leave next to nothing of a sample.
+  if (options.range || !sides.choose_samples() || !sample_serves()) {
+    counter.fit(Pass::sides);
   }
-  tallies.write(cells * colour_stripes, Pass::sides, out);
+  tallies.write(counter.cells() * colour_stripes, Pass::sides, out);
   add_up_stripes(out.inside);
   add_up_stripes(out.outside);
-  out.shape.assign(1, cells);
+  out.shape.assign(1, counter.cells());
   out.edges.clear();
 }
 

@@ -3,6 +3,7 @@
 #include "kernels/dispatch.hpp"
 #include "parallel.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -32,6 +33,7 @@ void Sides::split(const AnyView& image, const Grid& grid, const Bitmap& inside,
           .element_bytes = type_.bytes};
 
   inside_ = &inside;
+  size_ = grid.size;
   const auto across = static_cast<double>(grid.size[0] + grid.size[1] + grid.size[2]);
   counts_[0] = inside.count();
   has_outside_ = options.margin && (*options.margin < across || counts_[0] == 0);
@@ -92,7 +94,7 @@ void Sides::surround(const Grid& grid, double margin, int threads) {
 }
 
 void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit) {
-  const bool whole = pass != Pass::sides;
+  const bool whole = pass == Pass::frame || pass == Pass::frame_and_inside;
   const std::size_t gathered_sides = !whole ? 2 : pass == Pass::frame ? 0 : 1;
   constexpr Index most_words = Batch::most_pixels / word_bits / 4;
   const auto gather = kernels<PixelKernels>().gather;
@@ -129,12 +131,21 @@ void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& vi
     }
     for (std::size_t side = 0; side < gathered_sides; ++side) {
       const Box& box = bits[side].box;
-      if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1]) {
+      if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1] ||
+          (pass == Pass::samples && !lattices_[side].has_row(y))) {
         continue;
       }
       for (Index column = box.first_column(); column < box.end_column(); column += most_words) {
-        const WordRow words{bits[side].at(z, y, column), box.length(0) * box.length(1), column,
-                            std::min(most_words, box.end_column() - column)};
+        WordRow words{bits[side].at(z, y, column), box.length(0) * box.length(1), column,
+                      std::min(most_words, box.end_column() - column)};
+        std::array<Word, most_words> sample; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        if (pass == Pass::samples) {
+          for (Index index = 0; index < words.count; ++index) {
+            sample[static_cast<std::size_t>(index)] =
+                words.first[index * words.step] & lattices_[side].in_column(column + index);
+          }
+          words = {sample.data(), 1, column, words.count};
+        }
         ends[side] = gather(row, words, ends[side]);
         if (ends[side] - begins[side] > full) {
           flush(side);
@@ -150,19 +161,64 @@ void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& vi
   flush(1);
 }
 
+void Sides::drop_idle_channels() {
+  if (channels() == 1 || counts_[0] == 0) {
+    return;
+  }
+  const PixelKernels& kernel = kernels<PixelKernels>();
+  // One pixel of the object gives nearly every colour image away.
+  const Bits inside = inside_->bits();
+  const Word* word = inside.words;
+  while (*word == 0) {
+    ++word;
+  }
+  const Word bit = Word{1} << std::countr_zero(*word);
+  const Index place = word - inside.words;
+  PixelRow row = row_;
+  row.first += (inside.box.begin[1] + place % inside.box.length(1)) * strides_[1];
+  std::array<std::byte, most_channels * sizeof(double) + 64> example{};
+  kernel.gather(row, {&bit, 0, inside.box.first_column() + place / inside.box.length(1), 1},
+                example.data());
+  std::atomic<bool> grey = kernel.is_grey(row, example.data(), 1, example.data());
+  if (!grey) {
+    return;
+  }
+  check_finite({0, 0, 0, 1, example.data(), nullptr, nullptr});
+  for_each([&](const Batch& batch) {
+    if (grey && !kernel.is_grey(row, batch.pixels, batch.count, example.data())) {
+      grey = false;
+    }
+  });
+  row_.channels = grey ? 1 : row_.channels;
+}
+
 Pass Sides::quickest_pass() const {
   const bool in_place = !has_outside_ && row_.stride == row_.element_bytes && channels() == 1 &&
                         box_.length(2) >= word_bits;
   return in_place && counts_[0] < 2 * counts_[1] ? Pass::frame_and_inside : Pass::sides;
 }
 
-void Sides::for_each(const Visit& visit, Pass pass) {
-  if (pass == Pass::sides && !std::exchange(has_outside_, true)) {
+void Sides::need_outside() {
+  if (!std::exchange(has_outside_, true)) {
     outside_.assign_complement(*inside_, box_);
   }
-  parallel_for(bands_, static_cast<int>(workers()), [&](int worker, Index band) {
-    walk_band(static_cast<std::size_t>(worker), band, pass, visit);
-  });
+}
+
+bool Sides::choose_samples() {
+  need_outside();
+  lattices_[0].fit(*inside_, counts_[0], size_);
+  lattices_[1].fit(outside_, counts_[1], size_);
+  return lattices_[0].step() > 1 || lattices_[1].step() > 1;
+}
+
+void Sides::for_each(const Visit& visit, Pass pass) {
+  if (pass == Pass::sides) {
+    need_outside();
+  }
+  parallel_for(bands_, pass == Pass::samples ? 1 : static_cast<int>(workers()),
+               [&](int worker, Index band) {
+                 walk_band(static_cast<std::size_t>(worker), band, pass, visit);
+               });
 }
 
 void Sides::for_each_widened(const Visit& visit, Pass pass) {

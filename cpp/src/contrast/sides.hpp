@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bitmap.hpp"
+#include "contrast/lattice.hpp"
 #include "grid.hpp"
 #include "kernels/contrast.hpp"
 #include "kernels/pixels.hpp"
@@ -28,7 +29,7 @@ struct Batch {
 };
 
 /// Which pixels are handed out. The frame comes as side 1, in place and in batches of any size.
-enum class Pass : std::uint8_t { sides, frame_and_inside, frame };
+enum class Pass : std::uint8_t { sides, samples, frame_and_inside, frame };
 
 /// Takes care of the image's layout, the mask's form, the margin and the threads, so that nothing
 /// after it has to.
@@ -45,8 +46,12 @@ public:
   [[nodiscard]] std::size_t workers() const { return spaces_in_use_; }
   [[nodiscard]] std::size_t bands() const { return static_cast<std::size_t>(bands_); }
 
+  /// From now on hands out only the first channel, if the others add nothing to it.
+  void drop_idle_channels();
   /// The quicker pass for a caller who can subtract the inside from the frame.
   [[nodiscard]] Pass quickest_pass() const;
+  /// Prepares Pass::samples, and says whether that leaves any pixel out.
+  bool choose_samples();
   void for_each(const Visit& visit, Pass pass = Pass::sides);
   /// The same with planes of doubles.
   void for_each_widened(const Visit& visit, Pass pass = Pass::sides);
@@ -62,6 +67,7 @@ private:
     std::array<double, 2> extent{};
   };
   void surround(const Grid& grid, double margin, int threads);
+  void need_outside();
   void walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit);
 
   ElementType type_{};
@@ -71,7 +77,9 @@ private:
   const Bitmap* inside_ = nullptr;
   Bitmap outside_;
   bool has_outside_ = false; ///< without a margin, it is made only if it is needed
+  Point size_{};
   Box box_;
+  std::array<Lattice, 2> lattices_;
   std::array<Index, 2> counts_{};
   Index bands_ = 0;
   std::vector<Space> spaces_;

@@ -91,7 +91,7 @@ void count_by_parts(const std::uint8_t* colours, Index count, int channels,
       }
       ++table[std::min(code, spare)];
     };
-    constexpr Index turns = 4; // As in count_codes.
+    constexpr Index turns = 8; // As in count_codes.
     const Index part = count / turns;
     for (Index index = 0; index < part; ++index) {
       prefetch(upcoming, index * turns * size);

@@ -2,6 +2,7 @@
 
 #include "element.hpp"
 #include "kernels/simd.hpp"
+#include "kernels/strided.hpp"
 
 #include <bit>
 #include <cstring>
@@ -25,8 +26,12 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
   const bool dense = stride == Index{size};
   // Listed first, so that sparse speckle does not cost a mispredicted branch for each word.
   Word used = 0;
+  Word full = 0;
   for (Index index = 0; index < chosen.count; ++index) {
     used |= Word{chosen.first[index * chosen.step] != 0} << index;
+  }
+  for (Index index = 0; !dense && index < chosen.count; ++index) {
+    full |= Word{chosen.first[index * chosen.step] == all_bits} << index;
   }
   for (; used != 0; used &= used - 1) {
     const Index index = std::countr_zero(used);
@@ -39,9 +44,10 @@ std::byte* gather_whole(const PixelRow& row, const WordRow& chosen, std::byte* o
       std::memcpy(out, pixels, size * word_bits);
       out += size * word_bits;
     } else if (word == all_bits) {
-      for (Index bit = 0; bit < word_bits; ++bit, out += size) {
-        std::memcpy(out, pixels + bit * stride, size);
-      }
+      const int words = std::countr_one(full >> index);
+      copy_strided<size>(pixels, stride, words * word_bits, out);
+      out += size * word_bits * static_cast<std::size_t>(words);
+      used &= ~bit_range(index + 1, index + words);
     } else if (dense && std::popcount(word) > most_single_pixels &&
                std::popcount(word ^ (word << 1)) <= most_edges) {
       while (word != 0) {
@@ -103,6 +109,39 @@ std::byte* gather(const PixelRow& row, const WordRow& chosen, std::byte* out) {
   }
 }
 
+template <class T, Index channels>
+bool is_grey_as(const std::byte* pixels, Index count, const std::byte* example) {
+  const auto element = [](const std::byte* first, Index index) {
+    T value = 0;
+    std::memcpy(&value, first + index * Index{sizeof(T)}, sizeof(T));
+    return value;
+  };
+  const T alpha = element(example, channels - 1);
+  T differences = 0;
+  for (Index first = 0; first < count * channels; first += channels) {
+    if constexpr (channels >= 3) {
+      differences |= element(pixels, first) ^ element(pixels, first + 1);
+      differences |= element(pixels, first) ^ element(pixels, first + 2);
+    }
+    if constexpr (channels != 3) {
+      differences |= element(pixels, first + channels - 1) ^ alpha;
+    }
+  }
+  return differences == 0;
+}
+
+bool is_grey(const PixelRow& row, const std::byte* pixels, Index count, const std::byte* example) {
+  const auto as = [&]<class T>(T /*type*/) {
+    return (row.channels == 2   ? is_grey_as<T, 2>
+            : row.channels == 3 ? is_grey_as<T, 3>
+                                : is_grey_as<T, 4>)(pixels, count, example);
+  };
+  return row.element_bytes == 1   ? as(std::uint8_t{})
+         : row.element_bytes == 2 ? as(std::uint16_t{})
+         : row.element_bytes == 4 ? as(std::uint32_t{})
+                                  : as(std::uint64_t{});
+}
+
 template <class T>
 void widen_as(const std::byte* first, Index stride, Index count, double* __restrict out) {
   const auto convert = [&](auto step) {
@@ -112,14 +151,7 @@ void widen_as(const std::byte* first, Index stride, Index count, double* __restr
       out[index] = static_cast<double>(value);
     }
   };
-  // Strides that are known when compiling turn into vector code.
-  if (stride == sizeof(T)) {
-    convert(std::integral_constant<Index, sizeof(T)>{});
-  } else if (stride == 3 * sizeof(T)) {
-    convert(std::integral_constant<Index, 3 * sizeof(T)>{});
-  } else {
-    convert(stride);
-  }
+  with_known_stride<sizeof(T), 1, 3>(stride, convert);
 }
 
 void widen(ElementType type, const std::byte* first, Index stride, Index count, double* out) {
@@ -185,6 +217,6 @@ bool extend(ElementType type, const std::byte* values, Index count, double* exte
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(PixelKernels, gather, widen, extend)
+MASKGAUGE_EXPORT_KERNELS(PixelKernels, gather, is_grey, widen, extend)
 
 } // namespace maskgauge::detail

@@ -27,6 +27,10 @@ struct PixelKernels {
   /// Copies the pixels whose bits are set, channels side by side, and returns the end of the copy.
   /// May write 64 bytes beyond that.
   std::byte* (*gather)(const PixelRow& row, const WordRow& chosen, std::byte* out);
+  /// Whether gathered pixels are grey: of three or four channels the first three are equal, and of
+  /// two or four the last is that of the pixel `example`.
+  bool (*is_grey)(const PixelRow& row, const std::byte* pixels, Index count,
+                  const std::byte* example);
   /// Converts `count` elements that lie `stride` bytes apart.
   void (*widen)(ElementType type, const std::byte* first, Index stride, Index count, double* out);
   /// Widens [extent[0], extent[1]] to hold the values. False if one is NaN or infinite.
