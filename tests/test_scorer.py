@@ -316,3 +316,14 @@ def test_a_slow_sequence_comes_back_for_ctrl_c_sooner(monkeypatch, frame_seconds
     table = mg.score_sequence([SQUARE] * 600, [SHIFTED] * 600, threads=2)
     assert table["frame"].tolist() == list(range(600))
     assert max(batches) == most_frames
+
+
+@pytest.mark.parametrize("labels", [2, 20, 1000])
+def test_labels_are_counted_where_speckle_and_runs_take_turns(labels):
+    rng = np.random.default_rng(0)
+    r, c = rng.integers(0, labels + 1, (2, 61, 217))
+    smooth = np.repeat(rng.random(r.size) < 0.4, rng.integers(1, 200, r.size))[: r.size]
+    r.flat[smooth] = c.flat[smooth] = 1
+    table = mg.score_labels(r, c, ["overlap"], labels=range(1, labels + 1))
+    for name, pixels in {"tp": r[r == c], "fn": r[r != c], "fp": c[r != c]}.items():
+        assert table[name].tolist() == np.bincount(pixels, minlength=labels + 1)[1:].tolist()

@@ -77,9 +77,24 @@ Index erase(SmallLabel* __restrict reference, SmallLabel* __restrict prediction,
   return erased;
 }
 
+/// A word's pixels one by one.
+void add_each(const SmallLabel* reference, const SmallLabel* prediction, LabelCount* counts) {
+  std::uint8_t agree[word_bits];
+  for (Index index = 0; index < word_bits; ++index) {
+    agree[index] = reference[index] == prediction[index] ? 1 : 0;
+  }
+  for (Index index = 0; index < word_bits; index += 8) {
+    for (Index next = 0; next < 8; ++next) {
+      ++counts[reference[index + next]].in_reference[agree[index + next]];
+      ++counts[prediction[index + next]].in_prediction;
+    }
+  }
+}
+
 void add(const SmallLabel* reference, const SmallLabel* prediction, Index count,
          LabelCount* counts) {
   using Batch = xsimd::batch<SmallLabel>;
+  constexpr int most_runs = 32; // in a word, beyond which its pixels are quicker
   Index start = 0;
   const auto end_run = [&](Index end) {
     const auto length = static_cast<std::uint32_t>(end - start);
@@ -98,7 +113,14 @@ void add(const SmallLabel* reference, const SmallLabel* prediction, Index count,
       };
       same |= Word{((change(reference) | change(prediction)) == Batch(0)).mask()} << lane;
     }
-    for (Word ends = ~same & bit_range(0, count - base); ends != 0; ends &= ends - 1) {
+    Word ends = ~same & bit_range(0, count - base);
+    if (std::popcount(ends) > most_runs && base + word_bits < count) {
+      end_run(base);
+      add_each(reference + base, prediction + base, counts);
+      start = base + word_bits;
+      continue;
+    }
+    for (; ends != 0; ends &= ends - 1) {
       end_run(base + std::countr_zero(ends));
     }
   }
