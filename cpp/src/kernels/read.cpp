@@ -107,12 +107,15 @@ struct Slice {
 Stop pack_non_zero(const Lines& lines, const Word* value, const Bits& skip,
                    const BitsOf<Word>& out) {
   Word met = 0;
-  const Index y_stop = for_each_chunk(
-      lines, [&met, &skip, z = lines.z, significant = lines.significant,
-              slice = Slice(out, lines.z), skips = !skip.box.empty(), checks = value != nullptr,
-              expected = value != nullptr ? *value : 0](Index y, Index column, const auto& chunk) {
+  const Index y_stop =
+      for_each_chunk(lines, [&met, &skip, z = lines.z, significant = lines.significant,
+                             slice = Slice(out, lines.z), skips = !skip.box.empty(),
+                             checks = value != nullptr, expected = value != nullptr ? *value : 0,
+                             recent = Word{0}](Index y, Index column, const auto& chunk) mutable {
         Word bits = chunk.non_zero(significant);
-        if (bits != 0) {
+        // Empty words soon after others take this way too, as speckle would make it unpredictable.
+        recent = bits | (recent >> 4);
+        if (recent != 0) {
           bits &= skips ? ~skip.word(z, y, column) : all_bits;
           const Word others = checks ? bits & ~chunk.equal(expected) : 0;
           if (others != 0) {
