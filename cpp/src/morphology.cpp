@@ -17,8 +17,8 @@ void spread(Bitmap& bitmap, BitOp op, const Point& radius, Bitmap& spare) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const Index reach = std::min(radius[axis], bitmap.box().length(axis));
     for (Index covered = 0; covered < reach;) {
-      // A longer step could jump over the box's edge, and miss pixels just inside it.
-      const Index step = std::min(covered + 1, reach - covered);
+      // In a dilation, a longer step could jump over the box's edge and miss pixels just inside.
+      const Index step = std::min((op == BitOp::unite ? 1 : 2) * covered + 1, reach - covered);
       combine_both_ways(bitmap, op, axis, step, spare);
       covered += step;
     }
