@@ -60,8 +60,11 @@ def test_broadcast_and_unaligned_arrays():
 
 def test_other_array_protocols():
     class OnlyDlpack:
-        __dlpack__ = SQUARE.__dlpack__
-        __dlpack_device__ = SQUARE.__dlpack_device__
+        def __dlpack__(self, **options):
+            return SQUARE.__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return SQUARE.__dlpack_device__()
 
     class OnlyArray:
         def __array__(self, dtype=None, copy=None):

@@ -27,7 +27,7 @@ def _numbers(count: int | None = None) -> Callable[[str], tuple[float, ...]]:
             numbers = tuple(map(float, text.split(",")))
             if count in (None, len(numbers)):
                 return numbers
-        raise ValueError(f"give {count or 'some'} numbers between commas, not {text!r}")
+        raise click.BadParameter(f"give {count or 'some'} numbers between commas, not {text!r}")
 
     return convert
 
