@@ -285,6 +285,16 @@ def test_a_thin_object_between_the_samples():
     assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.025)
 
 
+def test_an_image_is_not_measured_on_its_palette_indices():
+    image, mask = scene(channels=(3,))
+    indexed = Image.fromarray(image.astype("u1")).quantize(64)
+    with pytest.raises(ValueError, match=r"convert\('RGB'\)"):
+        mg.bhattacharyya(indexed, mask)
+    with pytest.raises(ValueError, match="palette"):
+        mg.ShapeFilter(0.5).update(mask, indexed)
+    assert mg.bhattacharyya(indexed.convert("RGB"), mask) < 0.6
+
+
 def test_a_constant_alpha_adds_nothing():
     image, mask = scene(channels=(3,))
     image = image.astype("u1")
@@ -304,6 +314,9 @@ def test_grey_stored_as_colour_gives_what_grey_does(dtype, margin, layout):
     for stack in ([grey] * 3, [grey, opaque], [grey, grey, grey, opaque]):
         image = layout(np.dstack(stack))
         assert mg.bhattacharyya(image, mask, margin=margin) == expected
+        assert mg.bhattacharyya(image, mask, margin=margin, range=(0, 255)) == expected
+        below_alpha = mg.bhattacharyya(image, mask, margin=margin, range=(0, 250))
+        assert below_alpha == expected if len(stack) == 3 else math.isnan(below_alpha)
         assert mg.contrast_histograms(image, mask).edges is None
         image[~mask, -1] = 254  # Outside, the last channel now gives the side away.
         assert mg.bhattacharyya(image, mask, margin=margin) < 0.02

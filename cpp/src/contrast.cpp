@@ -73,9 +73,7 @@ struct ContrastMeter::Scratch {
     }
     // Colour bins resolve one direction poorly, so grey that is stored as colour gets grey's bins.
     const int stored_channels = sides.channels();
-    if (!options.range || stored_channels == 3) { // A range applies to alpha too.
-      sides.drop_idle_channels();
-    }
+    sides.drop_idle_channels(options);
     if (sides.channels() > 1) {
       count_colours(sides, options, tallies, result);
       return;

@@ -28,9 +28,16 @@ std::optional<NumberKind> kind_of(const py::dtype& type) {
 
 py::array from_other(py::handle object, const char* name) {
   const py::module_ numpy = py::module_::import("numpy");
+  const bool is_image = std::string_view(name) == "image";
   if (py::isinstance<py::array>(object) && py::hasattr(object, "fill_value")) {
     throw py::type_error(std::string(name) + " is a masked array, whose mask would be lost; pass " +
-                         "its .filled(0), and valid=~array.mask to leave those pixels out");
+                         "its .filled(0)" +
+                         (is_image ? "" : ", and valid=~array.mask to leave those pixels out"));
+  }
+  if (is_image && py::hasattr(object, "getbands") &&
+      py::tuple(object.attr("getbands")()).contains("P")) {
+    throw py::value_error("image has a palette, and its indices say nothing of its colours; give "
+                          "image.convert('RGB')");
   }
   const bool dlpack_only = py::hasattr(object, "__dlpack__") && !py::hasattr(object, "__array__");
   try {

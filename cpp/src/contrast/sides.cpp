@@ -161,7 +161,7 @@ void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& vi
   flush(1);
 }
 
-void Sides::drop_idle_channels() {
+void Sides::drop_idle_channels(const ContrastOptions& options) {
   if (channels() == 1 || counts_[0] == 0) {
     return;
   }
@@ -183,7 +183,14 @@ void Sides::drop_idle_channels() {
   if (!grey) {
     return;
   }
-  check_finite({0, 0, 0, 1, example.data(), nullptr, nullptr});
+  if (channels() != 3) { // An alpha that is out of range, or NaN, is not idle.
+    double alpha = 0;
+    kernel.widen(type_, example.data() + Index{channels() - 1} * type_.bytes, 0, 1, &alpha);
+    const auto [low, high] = options.range.value_or(std::array{-infinity, infinity});
+    if (!std::isfinite(alpha) || alpha < low || alpha > high) {
+      return;
+    }
+  }
   for_each([&](const Batch& batch) {
     if (grey && !kernel.is_grey(row, batch.pixels, batch.count, example.data())) {
       grey = false;

@@ -47,7 +47,7 @@ public:
   [[nodiscard]] std::size_t bands() const { return static_cast<std::size_t>(bands_); }
 
   /// From now on hands out only the first channel, if the others add nothing to it.
-  void drop_idle_channels();
+  void drop_idle_channels(const ContrastOptions& options);
   /// The quicker pass for a caller who can subtract the inside from the frame.
   [[nodiscard]] Pass quickest_pass() const;
   /// Prepares Pass::samples, and says whether that leaves any pixel out.
