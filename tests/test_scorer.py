@@ -313,7 +313,7 @@ def test_a_slow_sequence_comes_back_for_ctrl_c_sooner(monkeypatch, frame_seconds
 
     monkeypatch.setattr(mg._core.Scorer, "push_all", counted)
     monkeypatch.setattr("time.perf_counter", lambda: sum(batches) * frame_seconds)
-    table = mg.score_sequence([SQUARE] * 600, [SHIFTED] * 600, threads=2)
+    table = mg.score_sequence([SQUARE] * 600, [SHIFTED] * 600, threads=np.uint8(2))
     assert table["frame"].tolist() == list(range(600))
     assert max(batches) == most_frames
 

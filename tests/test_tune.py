@@ -113,13 +113,20 @@ def test_sweep_of_floats_levels_and_files_agree(tmp_path):
         assert (result.exit_code, "thresholds" in result.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("dtype", ["f4", "i8"])
-def test_sweep_refuses_shares_for_grey_levels_in_a_type_without_white(dtype):
+@pytest.mark.parametrize("dtype", ["f4", "i8", "u2"])
+def test_sweep_refuses_shares_for_grey_levels_in_a_type_with_another_white(dtype):
     levels = (255 * RAMPS).astype("u1")
-    with pytest.raises(ValueError, match="like grey levels"):
+    with pytest.raises(ValueError, match=r"on the(ir)? scale"):
         mg.sweep(REFERENCES, levels.astype(dtype))
     wide, narrow = (mg.sweep(REFERENCES, x, [64, 128]) for x in (levels.astype(dtype), levels))
     assert wide.ranking == narrow.ranking
+
+
+def test_sweep_refuses_thresholds_that_nothing_could_reach():
+    with pytest.raises(ValueError, match="uint8 values up to 1; give floats"):
+        mg.sweep(REFERENCES, (RAMPS > 0.5).astype("u1"))
+    with pytest.raises(ValueError, match="thresholds of at most 1"):
+        mg.sweep(REFERENCES, RAMPS, [64, 128])
 
 
 def test_sweep_refuses_nan_and_no_frames():

@@ -132,7 +132,9 @@ def test_soft_predictions_need_a_threshold(tmp_path, image, suffix, thresholds):
 def test_grey_levels_saved_as_floats_need_a_threshold_on_their_scale(tmp_path):
     reference = save(tmp_path / "a", clip())
     prediction = save(tmp_path / "b", 255 * SOFT, npy, suffix=".npy")
-    assert "as 127.5" in refusal(reference, prediction, "--threshold", "0.5")
+    for white, shift in ((255, 0), (262, -3), (65535, 0)):  # Resizing overshoots.
+        levels = save(tmp_path / str(white), white * SOFT + shift, npy, suffix=".npy")
+        assert "like grey levels" in refusal(reference, levels, "--threshold", "0.5")
     report = mg.evaluate(reference, prediction, threshold=127.5)
     assert_scores(report, mg.score_sequence(clip(), SOFT >= 0.5))
     for name, values in {"hard": 255.0 * clip(1), "logits": 400.0 * clip(1) - 200}.items():
@@ -140,6 +142,19 @@ def test_grey_levels_saved_as_floats_need_a_threshold_on_their_scale(tmp_path):
             reference, save(tmp_path / name, values, npy, suffix=".npy"), threshold=0.5
         )
         assert_scores(report, mg.score_sequence(clip(), clip(1)))
+
+
+def test_a_faint_frame_does_not_make_levels_shares(tmp_path):
+    reference = save(tmp_path / "a", clip())
+    soft = SOFT * [[[1]], [[0]], [[0.5]], [[1]]]
+    levels = save(tmp_path / "levels", 255 * soft, npy, suffix=".npy")
+    report = mg.evaluate(reference, levels, threshold=127.5)
+    assert_scores(report, mg.score_sequence(clip(), soft >= 0.5))
+    assert not report.masks("a", "00002", 1).prediction.any()
+    shares = save(tmp_path / "shares", soft, npy, suffix=".npy")
+    assert "at most 1" in refusal(reference, shares, "--threshold", "127.5")
+    empty = save(tmp_path / "empty", 0 * soft, npy, suffix=".npy")
+    assert mg.evaluate(reference, empty, threshold=127.5).summary()["iou"] == 0
 
 
 def test_a_threshold_leaves_binary_masks_and_refuses_labels(saved):

@@ -39,16 +39,16 @@ class Arrays(Generic[T]):
     """A dataclass's field for one column or a dict of them. `vars` gives it as it is held."""
 
     def __set_name__(self, _owner: type, name: str) -> None:
-        self._name, self._converted = name, f"_{name}_converted"
+        self._name, self._plain = name, f"_{name}_may_be_plain"
 
     def __set__(self, instance: object, value: Any) -> None:
-        vars(instance).update({self._name: value, self._converted: False})
+        vars(instance).update({self._name: value, self._plain: True})
 
     def __get__(self, instance: object, _owner: type) -> T:
         if instance is None:
             raise AttributeError(self._name)  # Tells the dataclass that there is no default.
         held = vars(instance)
-        if not held[self._converted]:
-            held.update({self._name: _as_numpy(held[self._name]), self._converted: True})
+        if held.get(self._plain):
+            held.update({self._name: _as_numpy(held[self._name]), self._plain: False})
         value: T = held[self._name]
         return value

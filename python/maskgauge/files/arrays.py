@@ -25,7 +25,10 @@ def read_header(file: IO[bytes]) -> Header:
     while len(shape) > 2 and 1 in shape:
         shape.remove(1)
     if len(shape) not in (2, 3):
-        raise ValueError(f"it has the shape {stored}; save an image, a volume or frames")
+        raise ValueError(
+            f"it has the shape {stored}; save an image, a volume or frames of one channel, "
+            "and colour frames as a file each"
+        )
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds {dtype} values; save an array of numbers")
     return Header(tuple(shape), fortran, dtype)

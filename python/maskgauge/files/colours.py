@@ -73,7 +73,7 @@ def _form_of(
     values: Collection[Value], palette: str | None
 ) -> Literal["grey", "index", "colour", "ids"]:
     kinds = {value.kind for value in values}
-    if kinds <= {"grey"} or "ids" in kinds:
+    if kinds <= {"grey", "shares"} or "ids" in kinds:
         return "ids" if "ids" in kinds else "grey"
     entries = [value for value in values if value.kind == "palette"]
     # Optimizers give each file a palette of its own, in which an index means nothing.

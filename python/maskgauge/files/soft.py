@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -37,8 +38,10 @@ def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored
     if top != top:
         raise ValueError("it holds NaN; replace that with 0, or with a value to --ignore")
     if rules.threshold is not None and not is_reference:
-        if 0 < top <= 1 < rules.threshold:
-            raise ValueError(f"its values reach only {top:g}; give a --threshold of at most 1")
+        if top <= 1 < rules.threshold:
+            # Only the other frames can tell shares of white from the levels of a faint frame.
+            contents = Contents("shares" if top > 0 else "grey", ())
+            return _cut(read, rules.threshold)._replace(contents=contents)
         check_scale(read.levels, top, [rules.threshold])
         return _cut(read, rules.threshold)
     try:
@@ -53,14 +56,15 @@ def hardened(read: Stored | Soft, rules: Rules, *, is_reference: bool) -> Stored
 
 def check_scale(levels: NDArray[Any], top: float, thresholds: Iterable[float]) -> None:
     """Refuses a share of white for grey levels in a type that has no white. `top` is their most."""
-    if not WHITE / 2 <= top < WHITE + 1 or levels.min() < 0:
+    # Resizing overshoots a little, whereas logits reach far below 0.
+    if not WHITE / 2 <= top < math.inf or levels.min() < -top / 4:
         return
+    white = WHITE if top < 1.5 * WHITE else 0xFFFF
     for share in thresholds:
-        if 0 < share < 1 and ((levels >= share) & (levels < share * WHITE)).any():
+        if 0 < share < 1 and ((levels >= share) & (levels < min(share * white, top))).any():
             raise ValueError(
                 f"its {levels.dtype.name} values reach {top:g}, like grey levels, so the threshold "
-                f"{share:g} is ambiguous; give it on that scale, as {share * WHITE:g}, or divide "
-                f"the values by {WHITE}"
+                f"{share:g} is ambiguous; give it on their scale, or divide them by their white"
             )
 
 

@@ -10,8 +10,9 @@ from maskgauge._core import PackedMask
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# "grey" is any plain number; "rgb" is red + 256 green + 65536 blue; "ids" are objects by number.
-Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids"]
+# "grey" is any plain number; "rgb" is red + 256 green + 65536 blue; "ids" are objects by number;
+# "shares" are floats of at most 1, all of which a threshold above 1 has made background.
+Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids", "shares"]
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
 MOST_PIXELS = 1 << 30

@@ -178,6 +178,9 @@ def first_reading(seen: Seen, rules: Rules) -> Reading:
 
 def final_readings(sequences: Mapping[str, Seen], rules: Rules) -> dict[str, Reading]:
     """The reading of each sequence of a run. Raises ValueError where the values are ambiguous."""
+    cut = {x.kind for _, values in sequences.values() for x in values if x[:2] != ("grey", 0)}
+    if cut == {"shares"}:
+        raise ValueError("the prediction's values reach only 1; give a --threshold of at most 1")
     sides = {name: _labelled(seen, rules) for name, seen in sequences.items()}
     for name, pair in sides.items():
         if doubt := pair[0].doubt or pair[1].doubt:

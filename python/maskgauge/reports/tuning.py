@@ -15,6 +15,7 @@ from maskgauge import _core
 from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.files.soft import check_scale
+from maskgauge.files.stored import WHITE
 from maskgauge.files.values import level_of
 from maskgauge.reports.comparison import Comparison, check_score
 from maskgauge.reports.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
@@ -190,16 +191,40 @@ def tune(
     )
 
 
-def _soft(frame: Any, thresholds: Sequence[float]) -> Any:
-    levels = _core.as_array(frame, "predictions")
-    if levels.dtype not in _WITH_WHITE:
+class _SoftFrames:
+    """Checks that thresholds are on the scale of the predictions, as it is done for files.
+
+    A file's white follows from all of its sequence's levels. An array is cut before those are
+    known, by its type, and so is refused at the end if they say otherwise.
+    """
+
+    def __init__(self, thresholds: Sequence[float]) -> None:
+        self._thresholds = thresholds
+        self._tops: dict[np.dtype[Any], float] = {}
+
+    def take(self, frame: Any) -> Any:
+        levels = _core.as_array(frame, "predictions")
         if math.isnan(top := float(levels.max(initial=0))):
             raise ValueError("predictions holds NaN; replace that with 0")
-        try:
-            check_scale(levels, top, thresholds)
-        except ValueError as error:
-            raise ValueError(f"cannot cut a frame of predictions: {error}") from None
-    return levels
+        self._tops[levels.dtype] = max(top, self._tops.get(levels.dtype, 0))
+        if levels.dtype.kind == "f":
+            try:
+                check_scale(levels, top, self._thresholds)
+            except ValueError as error:
+                raise ValueError(f"cannot cut a frame of predictions: {error}") from None
+        return levels
+
+    def check_all(self) -> None:
+        for dtype, top in self._tops.items():
+            white = 1 if top <= 1 else WHITE if top <= WHITE else 0xFFFF
+            assumed = np.iinfo(dtype).max if dtype in _WITH_WHITE else 1
+            if 0 < top <= 1 < min(self._thresholds):
+                remedy = "give thresholds of at most 1"
+            elif dtype.kind != "f" and top and white != assumed and min(self._thresholds) < 1:
+                remedy = "give floats from 0 to 1, or thresholds above 1 on the scale of the levels"
+            else:
+                continue
+            raise ValueError(f"predictions holds {dtype.name} values up to {top:g}; {remedy}")
 
 
 def _cut(levels: Any, threshold: float) -> Any:
@@ -233,15 +258,18 @@ def sweep(
         raise ValueError("a sweep tries many thresholds; list them in thresholds")
     if not is_path(references) and not is_path(predictions):
         sources = {"predictions": predictions, "references": references}
-        return _score_settings(
+        soft = _SoftFrames(cuts)
+        tuning = _score_settings(
             lambda setting: partial(_cut, **setting),
             settings,
             sources,
             by,
-            prepare=partial(_soft, thresholds=cuts),
+            prepare=soft.take,
             metrics=metrics,
             **options,
         )
+        soft.check_all()
+        return tuning
     metrics = make_gauge(metrics_for(by, metrics)).metrics
     check_score(by, metrics, options)
     reports = evaluate_many(references, [predictions], metrics, thresholds=cuts, **options)

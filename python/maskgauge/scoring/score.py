@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -108,7 +109,7 @@ def score_sequence(
     # An iterator may hand out one buffer again and again, so its frames cannot wait for others.
     stored = all(isinstance(each, (list, tuple, ndarray)) for each in sources.values())
     if stored:
-        _push_in_batches(scorer, frames, threads or _core.default_threads())
+        _push_in_batches(scorer, frames, operator.index(threads or _core.default_threads()))
     else:
         for frame in frames:
             scorer.push_all([frame])
