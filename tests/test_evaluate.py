@@ -90,6 +90,7 @@ def test_json_is_strict_and_restores_everything(paths, tmp_path):
 
     for change, cause in [
         ({"format": 2}, "upgrade"),
+        ({"format": "1"}, "damaged report: its format is not a number"),
         ({"kind": "noise model"}, "not a maskgauge report"),
         ({"counted": []}, "damaged"),
         ({"settings": {}}, "damaged"),

@@ -198,4 +198,12 @@ def test_a_folder_of_rles_loses_no_frame(tmp_path):
     for _ in range(2):
         assert run(tmp_path, tmp_path, "--json", tmp_path / "report.json").exit_code == 0
     (tmp_path / "1.json").write_text('{"counts": [960]}')
-    assert "1.json: an entry has no 'size'" in refusal(tmp_path, tmp_path)
+    assert "1.json: an RLE must be a dict with the keys 'size'" in refusal(tmp_path, tmp_path)
+
+
+def test_a_lone_rle_may_have_floats_and_names_a_bad_size(tmp_path):
+    reference = save(tmp_path / "a", clip(count=1)) / "00000.png"
+    floats = {key: list(map(float, values)) for key, values in rle(clip()[0]).items()}
+    assert mg.evaluate(reference, write(tmp_path / "b.json", floats)).summary()["iou"] == 1
+    message = refusal(reference, write(tmp_path / "b.json", floats | {"size": [None, 40]}))
+    assert "the RLE's size must be a whole number" in message

@@ -71,9 +71,11 @@ def read_document(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]
     if found != kind:
         other = f" but a {found}" if isinstance(found, str) else ""
         raise ValueError(f"{path} is not a maskgauge {kind}{other}")
-    if document.get("format") != FORMAT:
+    if not isinstance(document.get("format"), (int, float)):
+        raise ValueError(f"{path} is a damaged {kind}: its format is not a number")
+    if document["format"] != FORMAT:
         raise ValueError(
-            f"{path} has format {document.get('format')!r}, and this release reads format "
+            f"{path} has format {document['format']}, and this release reads format "
             f"{FORMAT}; upgrade maskgauge"
         )
     try:

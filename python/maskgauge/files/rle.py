@@ -16,6 +16,7 @@ class Frame(NamedTuple):
     name: str
     objects: list[tuple[int, Any]]  # label and RLE
     size: list[int]  # empty where only the RLEs say
+    file: str = ""  # where the frame has one to itself
 
 
 class RunLengths(Source):
@@ -25,7 +26,7 @@ class RunLengths(Source):
         self.path = path
 
     def describe(self, item: Frame) -> str:
-        return f"{self.path}, frame {item.name}"
+        return item.file or f"{self.path}, frame {item.name}"
 
     def decode(self, item: Frame) -> Stored:
         mask = decode_rle(item.objects, item.size)
@@ -162,7 +163,7 @@ def _masklets(document: dict[str, Any], objects: list[Any]) -> Iterable[tuple[in
     return ((each + 1, rle) for each, rle in zip(ids, objects, strict=True))
 
 
-def _recognize(source: Source, name: str, document: Any) -> list[Clip]:
+def _recognize(source: RunLengths, name: str, document: Any) -> list[Clip]:
     match document:
         case {"masklet": _}:
             return _sav(source, document)
@@ -181,7 +182,7 @@ def _recognize(source: Source, name: str, document: Any) -> list[Clip]:
         case [{"segmentation": _}, *_] | []:
             return _coco(source, name, document)
         case {"counts": _}:
-            frame = Frame(name, [(1, document)], document["size"])
+            frame = Frame(name, [(1, document)], [], source.path)
             return [Clip("", source, [name], [frame], "single")]
     return []
 
