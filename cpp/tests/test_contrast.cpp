@@ -33,6 +33,25 @@ TEST(contrast_of_two_gaussians_has_its_closed_form_in_every_type) {
   check_as(0.01);
 }
 
+TEST(colour_has_its_closed_form_whether_it_is_fitted_whole_or_on_a_sample) {
+  const auto check_as = [&]<class T>(T /*type*/, const Bytes& mask, Index channels) {
+    const mg::Dims shape{mask.shape[0], mask.shape[1], channels};
+    std::mt19937 random(1);
+    std::normal_distribution<float> noise(100, 10);
+    const auto image = drawn<T>(
+        shape, [&](Index at) { return noise(random) + (mask[at / channels] ? 12.F : 0.F); });
+    const double expected = std::exp(-12.0 * 12 / (8 * 10 * 10) * static_cast<double>(channels));
+    CHECK_NEAR(mg::bhattacharyya(image.view(), mask.view()), expected, 0.04);
+    CHECK_NEAR(mg::bhattacharyya(image.view(), mask.view(), {.margin = 70}), expected, 0.04);
+  };
+  for (const Bytes& mask : {object, disc({301, 333}, 150, 220, 110)}) {
+    check_as(std::uint8_t{}, mask, 3);
+    check_as(std::uint8_t{}, mask, 4);
+    check_as(std::uint16_t{}, mask, 2);
+    check_as(0.F, mask, 3);
+  }
+}
+
 TEST(equal_bins_are_plain_counts) {
   const Image<float> grey = simulated(20);
   const Bytes image = drawn(grey.shape, [&](Index at) { return std::clamp(grey[at], 0.F, 255.F); });

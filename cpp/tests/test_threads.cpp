@@ -78,7 +78,14 @@ TEST(the_thread_count_changes_no_bit_of_a_score) {
   Image<float> image(large);
   mg::simulate(reference.view(), {}, 10, 1, image.out());
   const Bytes bytes = drawn(large, [&](Index at) { return image[at]; });
-  for (const mg::AnyView& view : {mg::AnyView(image.view()), mg::AnyView(bytes.view())}) {
+  const auto with_channels = [&](Index apart) {
+    return drawn({large[0], large[1], 3},
+                 [&](Index at) { return bytes[(at / 3 + at % 3 * apart) % bytes.size()]; });
+  };
+  const Bytes grey = with_channels(0);
+  const Bytes colour = with_channels(1);
+  for (const mg::AnyView& view : {mg::AnyView(image.view()), mg::AnyView(bytes.view()),
+                                  mg::AnyView(grey.view()), mg::AnyView(colour.view())}) {
     CHECK(mg::bhattacharyya(view, reference.view(), {.threads = 3}) ==
           mg::bhattacharyya(view, reference.view()));
   }
