@@ -16,7 +16,7 @@ template <class T> struct Chunk {
   int skipped;
   Word within;
 
-  template <class Test> [[nodiscard]] Word where(Test test) const {
+  template <class Test> [[nodiscard]] XSIMD_INLINE Word where(Test test) const {
     Word bits = 0;
     for (std::size_t lane = 0; lane < word_bits; lane += Batch::size) {
       const auto* bytes = reinterpret_cast<const std::uint8_t*>(data) + lane * sizeof(T);
@@ -43,7 +43,7 @@ template <class T> struct Chunk {
 };
 
 /// Calls visit(y, column, chunk) until it returns false, and returns the row it stopped in.
-template <class T, class Visit> Index walk(const Lines lines, Visit visit) {
+template <class T, class Visit> XSIMD_INLINE Index walk(const Lines lines, Visit visit) {
   constexpr Index size = sizeof(T);
   constexpr Index chunk_bytes = word_bits * size;
   // The hardware's prefetcher stops at every page.
@@ -104,18 +104,40 @@ struct Slice {
   Index column_stride;
 };
 
+/// Packs without a branch, which speckle would make unpredictable. With `checks`, says whether
+/// every non-zero byte holds `value`.
+template <bool checks> bool pack_bytes(const Lines& lines, Word value, const BitsOf<Word>& out) {
+  using Bytes = xsimd::batch<std::uint8_t>;
+  const Bytes expected(static_cast<std::uint8_t>(value));
+  const Slice slice(out, lines.z);
+  Bytes::batch_bool_type known(true);
+  walk<std::uint8_t>(lines, [&](Index y, Index column, const auto& chunk) {
+    slice(y, column) = chunk.within & ~chunk.where([&](const Bytes& bytes) {
+      const auto zero = bytes == Bytes(0);
+      if constexpr (checks) {
+        known = known & (zero | (bytes == expected));
+      }
+      return zero;
+    });
+    return true;
+  });
+  return xsimd::all(known);
+}
+
 Stop pack_non_zero(const Lines& lines, const Word* value, const Bits& skip,
                    const BitsOf<Word>& out) {
+  if (lines.element_bytes == 1 && skip.box.empty() &&
+      (value == nullptr ? pack_bytes<false>(lines, 0, out)
+                        : *value != 0 && pack_bytes<true>(lines, *value, out))) {
+    return {lines.y_end, 0};
+  }
   Word met = 0;
-  const Index y_stop =
-      for_each_chunk(lines, [&met, &skip, z = lines.z, significant = lines.significant,
-                             slice = Slice(out, lines.z), skips = !skip.box.empty(),
-                             checks = value != nullptr, expected = value != nullptr ? *value : 0,
-                             recent = Word{0}](Index y, Index column, const auto& chunk) mutable {
+  const Index y_stop = for_each_chunk(
+      lines, [&met, &skip, z = lines.z, significant = lines.significant,
+              slice = Slice(out, lines.z), skips = !skip.box.empty(), checks = value != nullptr,
+              expected = value != nullptr ? *value : 0](Index y, Index column, const auto& chunk) {
         Word bits = chunk.non_zero(significant);
-        // Empty words soon after others take this way too, as speckle would make it unpredictable.
-        recent = bits | (recent >> 4);
-        if (recent != 0) {
+        if (bits != 0) {
           bits &= skips ? ~skip.word(z, y, column) : all_bits;
           const Word others = checks ? bits & ~chunk.equal(expected) : 0;
           if (others != 0) {
