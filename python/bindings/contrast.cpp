@@ -50,7 +50,7 @@ auto measure_contrast(py::handle image, py::handle mask, py::handle margin, py::
   const py::array pixels = as_array(image, "image");
   const AnyView view = view_of(pixels, "image");
   const HeldMask held(mask, "mask");
-  const py::gil_scoped_release released;
+  const Unlocked released;
   return measure(view, held, options);
 }
 
@@ -76,7 +76,7 @@ py::array run_bayesian(py::handle image, py::handle inside, py::handle outside,
   py::array out = new_array<T>(view.shape);
   const View<T> target = writable_view<T>(out);
   {
-    const py::gil_scoped_release released;
+    const Unlocked released;
     segment(view, target, options);
   }
   return out;
@@ -115,7 +115,7 @@ const Topic contrast_topic([](py::module_& module) {
     py::array out = new_array<float>(shape.shape());
     const View<float> target = writable_view<float>(out);
     {
-      const py::gil_scoped_release released;
+      const Unlocked released;
       simulate(shape, scene, deviation, seed, target);
     }
     return out;

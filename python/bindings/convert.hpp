@@ -1,6 +1,8 @@
 // The one place where Python objects become the core's views and options.
 #pragma once
 
+#include "unlocked.hpp"
+
 #include <maskgauge/mask.hpp>
 
 #include <pybind11/numpy.h>

@@ -33,7 +33,7 @@ py::array transformed(py::handle mask, py::handle out, const Settings& options,
   py::array result = output_for(source, view, out);
   const View<float> target = writable_view<float>(result);
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     transform(view, target, options);
   }
   return result;

@@ -74,7 +74,7 @@ py::tuple arguments_of(const BoundGauge& self) {
 Measurement measure(const BoundGauge& self, py::handle reference, py::handle prediction,
                     py::handle valid) {
   const HeldFrame held(reference, prediction, valid);
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return self.gauge.measure(held.reference, held.prediction, held.valid.if_given());
 }
 
@@ -137,7 +137,7 @@ const Topic gauge_topic([](py::module_& module) {
           [](const BoundGauge& self, py::handle reference, py::handle prediction,
              const std::vector<std::pair<Label, Label>>& pairs, py::handle valid) {
             const HeldFrame held(reference, prediction, valid);
-            const py::gil_scoped_release unlocked;
+            const Unlocked unlocked;
             return self.gauge.measure_pairs(held.reference, held.prediction, pairs,
                                             held.valid.if_given());
           },

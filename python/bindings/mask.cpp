@@ -8,7 +8,7 @@ namespace {
 PackedMask pack(py::handle mask) {
   const HeldMask held(mask, "mask");
   const Mask& source = held;
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return source.view() != nullptr ? PackedMask(*source.view()) : source.packed();
 }
 
@@ -16,7 +16,7 @@ py::array unpack(const PackedMask& mask) {
   py::array dense = py::array_t<Label>(std::vector(mask.shape().begin(), mask.shape().end()));
   const View<Label> out = writable_view<Label>(dense);
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     mask.unpack(out);
   }
   return dense;

@@ -25,7 +25,7 @@ py::bytes read_file(const std::filesystem::path& path) {
   std::string bytes;
   int error = 0;
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     errno = 0;
     std::ifstream file(path, std::ios::binary);
     while (file) {
@@ -48,7 +48,7 @@ py::bytes read_file(const std::filesystem::path& path) {
 
 /// Calls `work`, without the GIL where there are enough bytes to repay the handover.
 template <class Work> auto over_bytes(std::size_t count, Work work) {
-  std::optional<py::gil_scoped_release> release;
+  std::optional<Unlocked> release;
   if (count > 16384) {
     release.emplace();
   }
@@ -63,13 +63,15 @@ py::bytes inflate(const PngFile& png, const py::object& zlib, Index piece_size, 
   constexpr int window_bits = 15;
   py::object input = bytes_of(png.compressed);
   if (rows.remaining() < piece_size && png.compressed.size() <= harmless) {
-    return zlib.attr("decompress")(input, window_bits, rows.remaining() + 1);
+    return Unlocked::around(
+        [&] { return zlib.attr("decompress")(input, window_bits, rows.remaining() + 1); });
   }
   const py::object inflater = zlib.attr("decompressobj")();
   for (;; input = inflater.attr("unconsumed_tail")) {
     // One byte more than is due takes the inflater to the stream's checksum.
-    py::bytes piece =
-        inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
+    py::bytes piece = Unlocked::around([&] {
+      return inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
+    });
     if (inflater.attr("eof").cast<bool>()) {
       return piece;
     }

@@ -43,7 +43,7 @@ PackedMask decode(const std::vector<std::pair<Label, py::handle>>& labeled,
   if (size.size() != 2) {
     throw std::invalid_argument("the frame has no height and width");
   }
-  const py::gil_scoped_release release;
+  const Unlocked release;
   return decode_rle(size[0], size[1], objects);
 }
 

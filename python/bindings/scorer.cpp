@@ -16,7 +16,7 @@ public:
 
   /// Runs use(scorer, kept rows) in this thread's turn. The wait, too, is without the GIL.
   template <class Use> auto without_gil(Use use) {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     const std::scoped_lock turn(mutex_);
     return use(scorer_, rows_);
   }

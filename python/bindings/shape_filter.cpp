@@ -33,13 +33,13 @@ public:
     const HeldArray held_image(image, "image");
     const HeldArray held_flow(flow, "flow");
     const FilterInputs inputs{held_image.view, held_flow.view};
-    const py::gil_scoped_release release;
+    const Unlocked release;
     const std::scoped_lock lock(mutex_);
     return mask.if_given() ? filter_.update(*mask.if_given(), inputs) : filter_.coast(inputs);
   }
 
   void reset() {
-    const py::gil_scoped_release release;
+    const Unlocked release;
     const std::scoped_lock lock(mutex_);
     filter_.reset();
   }
@@ -62,7 +62,7 @@ py::array written(const Step& step, void (Step::*write)(const View<T>&) const, c
   py::array out = py::array_t<Element>(std::vector<py::ssize_t>(shape.begin(), shape.end()));
   const View<T> view = writable_view<T>(out);
   {
-    const py::gil_scoped_release release;
+    const Unlocked release;
     (step.*write)(view);
   }
   return out;
