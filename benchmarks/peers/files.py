@@ -70,8 +70,9 @@ def against_vos_benchmark(reference: Path, prediction: Path, scratch: Path) -> O
         image.save(copy)
     shutil.copytree(prediction, scratch / "results", copy_function=shutil.copyfile)
     (scratch / "results").chmod(0o755)
-    peer = best_run("-c", VOS_BENCHMARK, scratch / "palette", scratch / "results", rounds=1)
-    ours = davis(reference, prediction)
+    command = ("-c", VOS_BENCHMARK, scratch / "palette", scratch / "results")
+    turns = [(best_run(*command, rounds=1), davis(reference, prediction, 1)) for _ in range(5)]
+    peer, ours = map(min, zip(*turns, strict=True))
     if abs(ours.number_after("Global") - peer.number_after("Global")) > 0.05:
         raise AssertionError("vos-benchmark gives another J&F")
     peer_text = f"vos-benchmark, {duration(peer.seconds)}"
@@ -110,7 +111,7 @@ def ten_times(reference: Path, prediction: Path, scratch: Path) -> Iterator[Outc
 def small_files(scratch: Path) -> Outcome:
     folders = write_small_masks(scratch, 50_000)
     ours = best_run("-m", "maskgauge", "score", *folders, rounds=2)
-    peer = best_run("-c", PILLOW_READS, *folders, rounds=1)
+    peer = best_run("-c", PILLOW_READS, *folders, rounds=2)
     peer_text = f"Pillow only reading them, {duration(peer.seconds)}"
     name = "100,000 files of 32×32"  # noqa: RUF001
     return Outcome(name, duration(ours.seconds), peer_text, peer.seconds / ours.seconds)
