@@ -82,7 +82,7 @@ template <class T, class Value> py::object column_of(std::size_t size, bool plai
     return column;
   }
   const char* code = std::is_floating_point_v<T> ? "d" : sizeof(T) == 1 ? "B" : "q";
-  const py::buffer column =
+  py::buffer column =
       py::module_::import("array").attr("array")(code, py::make_tuple(0)) * py::int_(size);
   fill(static_cast<T*>(column.request(true).ptr));
   return column;
