@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from maskgauge.files.colours import grey_level, values_of
 from maskgauge.files.stored import WHITE, Contents, Soft, Stored, packed
-from maskgauge.files.values import Rules, level_of
+from maskgauge.files.values import Rules, level_of, white_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -75,7 +75,7 @@ def _fewer_levels(stored: Stored, threshold: float) -> Stored:
     if kind != "grey" or len(levels) <= FEW_VALUES or threshold <= WHITE / 0xFFFF:
         return stored
     top = levels[-1]
-    least = min(top, level_of(threshold, WHITE if top <= WHITE else 0xFFFF))
+    least = min(top, level_of(threshold, white_of(top)))
     mask = stored.mask.relabeled(dict.fromkeys(levels[bisect_left(levels, least) :], top))
     return Stored(mask, Contents("grey", mask.values), stored.geometry)
 

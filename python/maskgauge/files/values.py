@@ -44,6 +44,11 @@ def objects_of(meaning: Mapping[Value, int]) -> set[int]:
     return set(meaning.values()) - {0, VOID}
 
 
+def white_of(top: float) -> int:
+    """The white of whole levels whose highest is `top`."""
+    return WHITE if top <= WHITE else 0xFFFF
+
+
 def level_of(threshold: float, white: float) -> float:
     """A threshold of at most 1 is a share of white."""
     return threshold * white if threshold <= 1 else threshold
@@ -56,7 +61,7 @@ def _rename(side: Side, labels: Mapping[int, int]) -> None:
 def _cut(side: Side, threshold: float) -> None:
     levels = objects_of(side.labels)
     top = max(levels, default=0)
-    least = 1 if top == 1 else level_of(threshold, WHITE if top <= WHITE else 0xFFFF)
+    least = 1 if top == 1 else level_of(threshold, white_of(top))
     _rename(side, {level: int(level >= least) for level in levels})
 
 

@@ -15,8 +15,7 @@ from maskgauge import _core
 from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.files.soft import check_scale
-from maskgauge.files.stored import WHITE
-from maskgauge.files.values import level_of
+from maskgauge.files.values import level_of, white_of
 from maskgauge.reports.comparison import Comparison, check_score
 from maskgauge.reports.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
@@ -216,7 +215,7 @@ class _SoftFrames:
 
     def check_all(self) -> None:
         for dtype, top in self._tops.items():
-            white = 1 if top <= 1 else WHITE if top <= WHITE else 0xFFFF
+            white = 1 if top <= 1 else white_of(top)
             assumed = np.iinfo(dtype).max if dtype in _WITH_WHITE else 1
             if 0 < top <= 1 < min(self._thresholds):
                 remedy = "give thresholds of at most 1"
