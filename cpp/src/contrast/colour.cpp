@@ -332,7 +332,8 @@ void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallie
   ColourCounter counter(sides, options, tallies);
   const auto sample_serves = [&] {
     const std::array sample = counter.fit(Pass::samples);
-    const bool may_not_be_finite = sides.type().kind == NumberKind::floating;
+    // plane_scale has checked every value of the other floating types.
+    const bool may_not_be_finite = sides.type() == ElementType::of<float>();
     return std::ranges::equal(sample, counter.count(Pass::sides, may_not_be_finite), are_alike);
   };
   // A range might leave next to nothing of a sample.

@@ -16,16 +16,14 @@ public:
   void fit(const Bitmap& side, Index count, const Point& size);
 
   [[nodiscard]] Index step() const { return step_; }
-  [[nodiscard]] bool has_row(Index y) const { return has(y, height_); }
+  [[nodiscard]] bool has_row(Index y) const {
+    return std::min(y, height_ - 1 - y) % step_ == step_ / 2;
+  }
   [[nodiscard]] Word in_column(Index column) const {
     return step_ == 1 ? all_bits : columns_[static_cast<std::size_t>(column)];
   }
 
 private:
-  [[nodiscard]] bool has(Index at, Index length) const {
-    return std::min(at, length - 1 - at) % step_ == step_ / 2;
-  }
-
   Index step_ = 1;
   Index height_ = 0;
   std::vector<Word> columns_;
