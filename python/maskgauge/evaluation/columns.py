@@ -1,6 +1,6 @@
 """Columns that become NumPy arrays only when they are asked for.
 
-Importing NumPy takes as long as scoring 400 frames, and printing or saving a report can do without.
+Importing NumPy takes as long as scoring hundreds of frames, and printing or saving can do without.
 Until then, a column is an `array.array` of numbers or a list of names.
 """
 
