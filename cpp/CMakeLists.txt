@@ -36,7 +36,8 @@ function(maskgauge_core_options target)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+set(kernel_sources ${sources})
+list(FILTER kernel_sources INCLUDE REGEX "/kernels/[^/]+$")
 list(REMOVE_ITEM sources ${kernel_sources})
 
 add_library(maskgauge_core STATIC ${sources})
@@ -54,7 +55,7 @@ foreach(level IN LISTS levels)
   maskgauge_core_options(maskgauge_${level})
   target_compile_definitions(maskgauge_${level} PRIVATE MASKGAUGE_LEVEL=${level})
   # Optimized in every build type, so that no shared inline function is emitted with wider
-  # instructions than the CPU has (see kernels/simd.hpp).
+  # instructions than the CPU has (see base/kernels/simd.hpp).
   target_compile_options(maskgauge_${level} PRIVATE ${${level}_flags} $<$<NOT:$<BOOL:${MSVC}>>:-O3>)
   target_precompile_headers(maskgauge_${level} PRIVATE <xsimd/xsimd.hpp>)
   target_sources(maskgauge_core PRIVATE $<TARGET_OBJECTS:maskgauge_${level}>)

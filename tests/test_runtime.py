@@ -25,7 +25,7 @@ def test_every_other_instruction_set(level):
         "-c", "import maskgauge; print(maskgauge.simd_level())", MASKGAUGE_SIMD=level
     )
     assert asked.stdout.strip() == level
-    files = [Path(__file__).with_name(f"test_{topic}.py") for topic in TOPICS.split()]
+    files = [next(Path(__file__).parent.rglob(f"test_{topic}.py")) for topic in TOPICS.split()]
     options = ["-qx", "-p", "no:cacheprovider"]
     run = run_python("-m", "pytest", *options, *files, MASKGAUGE_SIMD=level, MASKGAUGE_DATA="")
     assert run.returncode == 0, run.stdout

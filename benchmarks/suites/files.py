@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import maskgauge as mg
-from maskgauge.files.png import read_png
+from maskgauge.files.formats.png import read_png
 
 from . import inputs
 

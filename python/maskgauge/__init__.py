@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from maskgauge._core import Reference as Reference
 from maskgauge._core import simd_level as simd_level
 from maskgauge._core import simd_levels as simd_levels
-from maskgauge.distance import edt as edt
-from maskgauge.distance import signed_distance as signed_distance
-from maskgauge.laplace import LaplaceField as LaplaceField
-from maskgauge.laplace import laplace_field as laplace_field
+from maskgauge.scoring.distance import edt as edt
+from maskgauge.scoring.distance import signed_distance as signed_distance
+from maskgauge.scoring.laplace import LaplaceField as LaplaceField
+from maskgauge.scoring.laplace import laplace_field as laplace_field
 from maskgauge.scoring.metrics import Boundary as Boundary
 from maskgauge.scoring.metrics import BoundaryIoU as BoundaryIoU
 from maskgauge.scoring.metrics import Laplace as Laplace
@@ -28,20 +28,20 @@ from maskgauge.scoring.scorer import Scorer as Scorer
 
 if TYPE_CHECKING:
     from maskgauge import plot as plot
+    from maskgauge.analysis.comparison import Comparison as Comparison
+    from maskgauge.analysis.comparison import compare as compare
+    from maskgauge.analysis.gates import Verdict as Verdict
+    from maskgauge.analysis.gates import gate as gate
+    from maskgauge.analysis.moments import worst_moments as worst_moments
+    from maskgauge.analysis.tuning import Tuning as Tuning
+    from maskgauge.analysis.tuning import sweep as sweep
+    from maskgauge.analysis.tuning import tune as tune
     from maskgauge.embedding import get_cmake_dir as get_cmake_dir
     from maskgauge.embedding import get_include as get_include
     from maskgauge.evaluation.evaluate import evaluate as evaluate
     from maskgauge.evaluation.report import Report as Report
-    from maskgauge.reports.comparison import Comparison as Comparison
-    from maskgauge.reports.comparison import compare as compare
     from maskgauge.reports.demo import demo_clip as demo_clip
-    from maskgauge.reports.gates import Verdict as Verdict
-    from maskgauge.reports.gates import gate as gate
-    from maskgauge.reports.moments import worst_moments as worst_moments
     from maskgauge.reports.page import write_html as write_html
-    from maskgauge.reports.tuning import Tuning as Tuning
-    from maskgauge.reports.tuning import sweep as sweep
-    from maskgauge.reports.tuning import tune as tune
     from maskgauge.tracking.calibration import calibrate_gain as calibrate_gain
     from maskgauge.tracking.calibration import fit_gain as fit_gain
     from maskgauge.tracking.characterization import characterize as characterize
@@ -90,16 +90,16 @@ _LAZY: dict[str, str] = {
     "evaluate": "evaluation.evaluate",
     "Report": "evaluation.report",
     "plot": "plot",
-    "compare": "reports.comparison",
-    "Comparison": "reports.comparison",
+    "compare": "analysis.comparison",
+    "Comparison": "analysis.comparison",
     "demo_clip": "reports.demo",
-    "gate": "reports.gates",
-    "Verdict": "reports.gates",
-    "worst_moments": "reports.moments",
+    "gate": "analysis.gates",
+    "Verdict": "analysis.gates",
+    "worst_moments": "analysis.moments",
     "write_html": "reports.page",
-    "Tuning": "reports.tuning",
-    "sweep": "reports.tuning",
-    "tune": "reports.tuning",
+    "Tuning": "analysis.tuning",
+    "sweep": "analysis.tuning",
+    "tune": "analysis.tuning",
 }
 
 

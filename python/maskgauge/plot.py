@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from maskgauge.analysis.comparison import Comparison
+from maskgauge.analysis.moments import Moment, worst_moments
+from maskgauge.analysis.series import aligned, frame_score, timelines
+from maskgauge.analysis.sources import Result, as_report, choose_score
 from maskgauge.display import cell, printable
 from maskgauge.evaluation.report import Report
 from maskgauge.extras import import_extra
+from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.output import StrPath
-from maskgauge.files.pairing import frame_numbers, some
 from maskgauge.reports import pictures
-from maskgauge.reports.comparison import Comparison
-from maskgauge.reports.moments import Moment, worst_moments
-from maskgauge.reports.series import aligned, frame_score, timelines
-from maskgauge.reports.sources import Result, as_report, choose_score
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 from maskgauge.scoring.results import Table
 

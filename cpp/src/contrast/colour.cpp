@@ -1,7 +1,7 @@
 #include "contrast/colour.hpp"
 
-#include "kernels/contrast_colour.hpp"
-#include "kernels/dispatch.hpp"
+#include "base/kernels/dispatch.hpp"
+#include "contrast/kernels/contrast_colour.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "contrast/equal_bins.hpp"
 
-#include "kernels/dispatch.hpp"
+#include "base/kernels/dispatch.hpp"
 
 #include <cmath>
 #include <numeric>

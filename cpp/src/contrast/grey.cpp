@@ -1,6 +1,6 @@
 #include "contrast/grey.hpp"
 
-#include "kernels/dispatch.hpp"
+#include "base/kernels/dispatch.hpp"
 
 #include <atomic>
 #include <cmath>

@@ -1,7 +1,7 @@
 // An even sample of a plane's pixels.
 #pragma once
 
-#include "bitmap.hpp"
+#include "masks/bitmap.hpp"
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 #include "contrast/sides.hpp"
 
-#include "kernels/dispatch.hpp"
-#include "parallel.hpp"
+#include "base/kernels/dispatch.hpp"
+#include "base/parallel.hpp"
 
 #include <atomic>
 #include <cmath>

@@ -1,12 +1,12 @@
 // An image's pixels inside and outside a mask, handed out as plain arrays.
 #pragma once
 
-#include "bitmap.hpp"
+#include "base/grid.hpp"
+#include "contrast/kernels/contrast.hpp"
+#include "contrast/kernels/pixels.hpp"
 #include "contrast/lattice.hpp"
-#include "grid.hpp"
-#include "kernels/contrast.hpp"
-#include "kernels/pixels.hpp"
-#include "nearest.hpp"
+#include "distance/nearest.hpp"
+#include "masks/bitmap.hpp"
 
 #include <maskgauge/contrast.hpp>
 

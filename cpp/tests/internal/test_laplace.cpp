@@ -1,6 +1,6 @@
 // No known pair of masks makes the solve fail, so its check is tried on the parts themselves.
 #include "../check.hpp"
-#include "laplace/lengths.hpp"
+#include "families/laplace/lengths.hpp"
 
 #include <stdexcept>
 #include <string_view>

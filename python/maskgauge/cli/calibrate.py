@@ -19,9 +19,9 @@ from maskgauge.cli.scene import (
     scene_options,
     stack_option,
 )
+from maskgauge.files.formats.stored import Stack
 from maskgauge.files.frames import frames_missing, read_masks
-from maskgauge.files.listing import list_clips
-from maskgauge.files.stored import Stack
+from maskgauge.files.layout.listing import list_clips
 from maskgauge.tracking.calibration import calibrate_gain, fit_gain
 
 _SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "most")

@@ -19,9 +19,9 @@ from maskgauge.cli.scene import (
     scene_options,
     stack_option,
 )
+from maskgauge.files.formats.stored import Stack
 from maskgauge.files.frames import read_masks
-from maskgauge.files.listing import list_clips
-from maskgauge.files.stored import Stack
+from maskgauge.files.layout.listing import list_clips
 from maskgauge.tracking import characterization
 from maskgauge.tracking.noise_model import NoiseModel
 

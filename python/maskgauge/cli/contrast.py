@@ -12,10 +12,10 @@ from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import contrast_options, mask_options, refuse_given, stack_option
 from maskgauge.display import Tabular
 from maskgauge.files.documents import write_document
+from maskgauge.files.formats.stored import Stack
 from maskgauge.files.frames import read_image, read_masks, with_images
 from maskgauge.files.output import check_outputs, write_csv
 from maskgauge.files.sources import Clip
-from maskgauge.files.stored import Stack
 from maskgauge.tracking.contrast import Contrast
 from maskgauge.tracking.noise_model import SCORES, NoiseModel, OutOfRangeWarning, Over
 from maskgauge.tracking.trials import ordered_map

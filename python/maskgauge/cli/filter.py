@@ -15,6 +15,8 @@ from maskgauge._core import PATIENCE
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import deformation_options, mask_options, refuse_given, stack_option
 from maskgauge.display import Tabular
+from maskgauge.files.formats.stacks import Pages
+from maskgauge.files.formats.stored import Stack
 from maskgauge.files.frames import (
     frames_missing,
     read_image,
@@ -23,11 +25,9 @@ from maskgauge.files.frames import (
     write_labels,
     write_mask,
 )
-from maskgauge.files.listing import list_clips
-from maskgauge.files.pairing import some
+from maskgauge.files.layout.listing import list_clips
+from maskgauge.files.layout.pairing import some
 from maskgauge.files.sources import Clip
-from maskgauge.files.stacks import Pages
-from maskgauge.files.stored import Stack
 from maskgauge.tracking.gain_schedule import GainSchedule
 from maskgauge.tracking.shape_filter import LabelShapeFilter, LabelStep, ShapeFilter
 from maskgauge.tracking.trials import ordered_map

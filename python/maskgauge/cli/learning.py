@@ -16,8 +16,8 @@ from maskgauge.files.frames import frames_missing, read_image, read_masks, with_
 from maskgauge.files.output import atomic_write, check_outputs
 
 if TYPE_CHECKING:
+    from maskgauge.files.formats.stored import Stack
     from maskgauge.files.sources import Clip
-    from maskgauge.files.stored import Stack
     from maskgauge.tracking.gain_schedule import GainSchedule
     from maskgauge.tracking.noise_model import NoiseModel
     from maskgauge.tracking.trials import Progress

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from maskgauge.cli.progress import progress_bar
-from maskgauge.evaluation.protocols import PROTOCOLS
 from maskgauge.extras import import_extra
+from maskgauge.protocols import PROTOCOLS
 from maskgauge.scoring.metrics import make_gauge
 
 Command = TypeVar("Command", bound=Callable[..., Any])

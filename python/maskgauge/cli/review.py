@@ -20,7 +20,7 @@ from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import check_outputs
 
 if TYPE_CHECKING:
-    from maskgauge.reports.comparison import Comparison
+    from maskgauge.analysis.comparison import Comparison
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -107,14 +107,14 @@ class Review:
         review: Review = _take(cls, options)
         _check_page(review.html, review.images, reference, options["stack"])
         if review.by or review.require or review.baseline or review.max_drop:
-            from maskgauge.reports.comparison import check_score
-            from maskgauge.reports.gates import parse_rules
+            from maskgauge.analysis.comparison import check_score
+            from maskgauge.analysis.gates import parse_rules
 
             rules = parse_rules(review.require, review.max_drop, review.baseline is not None)
             for score in (review.by, *(rule.score for rule in rules)):
                 check_score(score, options["metrics"], options)
         if review.old is not None:
-            from maskgauge.reports.alike import check_settings
+            from maskgauge.analysis.alike import check_settings
 
             settings = Settings(**{name: options[name] for name in Settings.__dataclass_fields__})
             check_settings(("this result", "the baseline"), vars(settings), review.old.settings)

@@ -18,8 +18,8 @@ from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.settings import Options, Settings
 from maskgauge.evaluation.summaries import Recorded, record, summarize
 from maskgauge.evaluation.workers import Job, Progress, Workers
+from maskgauge.files.encoding.values import Reading, Rules, Seen, final_readings, first_reading
 from maskgauge.files.output import StrPath
-from maskgauge.files.values import Reading, Rules, Seen, final_readings, first_reading
 from maskgauge.scoring.metrics import Metrics
 
 if TYPE_CHECKING:

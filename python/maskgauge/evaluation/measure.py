@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from maskgauge._core import Gauge, Measurement, Measurements, PackedMask, Reference
 from maskgauge.evaluation.plan import Frames
-from maskgauge.files.colours import Value, grey_level, values_of
-from maskgauge.files.relabel import Renaming, relabeled, renaming_of
-from maskgauge.files.soft import hardened
+from maskgauge.files.encoding.colours import Value, grey_level, values_of
+from maskgauge.files.encoding.relabel import Renaming, relabeled, renaming_of
+from maskgauge.files.encoding.soft import hardened
+from maskgauge.files.encoding.values import VOID, Reading, Rules, first_reading
+from maskgauge.files.formats.stored import Contents, Soft, Stored
 from maskgauge.files.sources import Files, Source, named
-from maskgauge.files.stored import Contents, Soft, Stored
-from maskgauge.files.values import VOID, Reading, Rules, first_reading
 
 NOTHING = VOID + 1  # A label that no mask holds.
 _EMPTY = Contents("grey", (), has_zero=False)
@@ -130,7 +130,7 @@ def _check_alike(reference: Stored, prediction: Stored) -> str:
         sizes = size_text(prediction.mask.shape), size_text(reference.mask.shape)
         return "size {} against {}".format(*sizes)
     if reference.geometry and prediction.geometry:
-        from maskgauge.files.volumes import difference
+        from maskgauge.files.formats.volumes import difference
 
         return difference(reference.geometry, prediction.geometry)
     return ""

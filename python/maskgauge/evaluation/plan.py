@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.listing import PREDICTIONS, Listing, list_clips, read_names
-from maskgauge.files.matching import match_clips, match_frames
+from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips, read_names
+from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.pairing import composed, frame_numbers, some
 from maskgauge.files.output import StrPath
-from maskgauge.files.pairing import composed, frame_numbers, some
 from maskgauge.files.sources import Clip, Files, Source
 
 MOST_PROBLEMS = 200

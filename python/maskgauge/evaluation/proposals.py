@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from maskgauge.evaluation.measure import NOTHING, Method, Tally
-from maskgauge.files.values import Reading, objects_of
+from maskgauge.files.encoding.values import Reading, objects_of
 
 MOST_PROPOSALS = 20
 

@@ -9,8 +9,8 @@ from maskgauge._core import PackedMask
 from maskgauge.evaluation.measure import Candidate, Loader, Stretch, read_region
 from maskgauge.evaluation.plan import make_plan
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.colours import Value
-from maskgauge.files.values import VOID, Reading
+from maskgauge.files.encoding.colours import Value
+from maskgauge.files.encoding.values import VOID, Reading
 
 if TYPE_CHECKING:
     import numpy as np

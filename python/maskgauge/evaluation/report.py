@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from maskgauge._core import Gauge
 from maskgauge.display import Printable, Tabular
 from maskgauge.evaluation.columns import Arrays
-from maskgauge.evaluation.protocols import PROTOCOLS
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import StrPath, write_csv
+from maskgauge.protocols import PROTOCOLS
 from maskgauge.scoring.results import Scores, normalization_note
 
 if TYPE_CHECKING:

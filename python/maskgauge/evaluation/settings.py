@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from maskgauge.evaluation.protocols import PROTOCOLS, Protocol
-from maskgauge.files.listing import read_names
+from maskgauge.files.encoding.values import Rules
+from maskgauge.files.layout.listing import read_names
 from maskgauge.files.output import StrPath
-from maskgauge.files.values import Rules
+from maskgauge.protocols import PROTOCOLS, Protocol
 from maskgauge.scoring.metrics import Labels, Metrics, Spacing, make_gauge
 
 

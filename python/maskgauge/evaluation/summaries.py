@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from maskgauge._core import Gauge, Measurement, Scorer
 from maskgauge.evaluation.columns import Columns, floats
 from maskgauge.evaluation.plan import Unit
-from maskgauge.evaluation.protocols import Protocol
 from maskgauge.evaluation.report import ScoreKind
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.values import Reading, objects_of
+from maskgauge.files.encoding.values import Reading, objects_of
+from maskgauge.protocols import Protocol
 
 
 class Recorded(NamedTuple):

@@ -19,7 +19,7 @@ from maskgauge.evaluation.measure import (
     mixed_sizes,
 )
 from maskgauge.evaluation.plan import Frames, Unit
-from maskgauge.files.stored import Stored
+from maskgauge.files.formats.stored import Stored
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maskgauge._core import PackedMask
-from maskgauge.files.colours import Value, values_of
-from maskgauge.files.listing import IMAGES, PREDICTIONS, list_clips
-from maskgauge.files.matching import match_clips, match_frames
+from maskgauge.files.encoding.colours import Value, values_of
+from maskgauge.files.encoding.relabel import relabeled, renaming_of
+from maskgauge.files.encoding.soft import hardened
+from maskgauge.files.encoding.values import Meaning, Rules, final_readings
+from maskgauge.files.formats.stacks import Pages
+from maskgauge.files.formats.stored import Stack, Stored, stack_question
+from maskgauge.files.layout.listing import IMAGES, PREDICTIONS, list_clips
+from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.output import StrPath, atomic_write
-from maskgauge.files.pairing import frame_numbers, some
-from maskgauge.files.relabel import relabeled, renaming_of
-from maskgauge.files.soft import hardened
 from maskgauge.files.sources import ARRAYS, Clip, Files, named
-from maskgauge.files.stacks import Pages
-from maskgauge.files.stored import Stack, Stored, stack_question
-from maskgauge.files.values import Meaning, Rules, final_readings
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -67,7 +67,7 @@ def read_masks(
 
 def read_image(clip: Clip, item: Any) -> NDArray[Any]:
     """One of `clip.items` as a picture: (H, W) if grey, else (H, W, 3). 16 bits are kept."""
-    from maskgauge.files.images import count_pages, open_image
+    from maskgauge.files.formats.images import count_pages, open_image
 
     try:
         if isinstance(clip.source, Pages):

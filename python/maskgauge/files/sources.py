@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from maskgauge._core import read_file
 from maskgauge.extras import MissingExtraError
-from maskgauge.files.png import SIGNATURE, read_png
-from maskgauge.files.stored import Soft, Stack, Stored
+from maskgauge.files.formats.png import SIGNATURE, read_png
+from maskgauge.files.formats.stored import Soft, Stack, Stored
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -122,13 +122,13 @@ class Files(Source):
                     yield member
 
     def array_of(self, item: str) -> NDArray[Any]:
-        from maskgauge.files.arrays import load_array
+        from maskgauge.files.formats.arrays import load_array
 
         with self.open_array(item) as file:
             return load_array(file)
 
     def volume_of(self, item: str) -> Stored | Soft:
-        from maskgauge.files.volumes import read_volume
+        from maskgauge.files.formats.volumes import read_volume
 
         return read_volume(self._prefix + item)
 
@@ -137,7 +137,7 @@ class Files(Source):
         if name.endswith(VOLUMES):
             return self.volume_of(item)
         if name.endswith(ARRAYS):
-            from maskgauge.files.arrays import as_mask
+            from maskgauge.files.formats.arrays import as_mask
 
             return as_mask(self.array_of(item), self.stack)
         data = self.bytes_of(item)
@@ -145,7 +145,7 @@ class Files(Source):
             return stored
         if not data:
             raise ValueError("the file is empty")
-        from maskgauge.files.images import read_image
+        from maskgauge.files.formats.images import read_image
 
         return read_image(io.BytesIO(data), self.stack)
 

@@ -1,1 +1,1 @@
-"""What to do with scores: rank methods, tune parameters, see the errors, gate a release."""
+"""The page and its pictures."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from maskgauge.display import Tabular
-from maskgauge.distance import signed_distance
+from maskgauge.scoring.distance import signed_distance
 from maskgauge.scoring.score import score_sequence
 
 if TYPE_CHECKING:

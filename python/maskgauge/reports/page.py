@@ -12,24 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from maskgauge.display import cell, printable
-from maskgauge.evaluation.report import Report
-from maskgauge.extras import import_extra
-from maskgauge.files.output import StrPath, atomic_write, check_outputs
-from maskgauge.reports import pictures
-from maskgauge.reports.comparison import Comparison
-from maskgauge.reports.gates import Verdict
-from maskgauge.reports.moments import Moment, worst_moments
-from maskgauge.reports.pictures import METHOD_COLOURS, Images, Picture, images_for, moment_picture
-from maskgauge.reports.series import (
+from maskgauge.analysis.comparison import Comparison
+from maskgauge.analysis.gates import Verdict
+from maskgauge.analysis.moments import Moment, worst_moments
+from maskgauge.analysis.series import (
     aligned,
     badness,
     frame_score,
     sequence_means,
     timelines,
 )
-from maskgauge.reports.sources import Result, as_report
-from maskgauge.reports.statistics import Floats
+from maskgauge.analysis.sources import Result, as_report
+from maskgauge.analysis.statistics import Floats
+from maskgauge.display import cell, printable
+from maskgauge.evaluation.report import Report
+from maskgauge.extras import import_extra
+from maskgauge.files.output import StrPath, atomic_write, check_outputs
+from maskgauge.reports import pictures
+from maskgauge.reports.pictures import METHOD_COLOURS, Images, Picture, images_for, moment_picture
 
 MOST_MOMENTS, PER_ROW = 12, 3
 MOST_CHARTS = 300

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.distance import edt, signed_distance
 from maskgauge.files.frames import read_image
-from maskgauge.files.listing import IMAGES, list_clips
-from maskgauge.files.matching import match_clips, match_frames
+from maskgauge.files.layout.listing import IMAGES, list_clips
+from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
+from maskgauge.scoring.distance import edt, signed_distance
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+    from maskgauge.analysis.moments import Moment
     from maskgauge.evaluation.report import Report
-    from maskgauge.reports.moments import Moment
 
 # From the least weight to the most. Orange and blue stay apart for colour-blind eyes.
 MISSED = ("#fdc980", "#c21a00")
@@ -107,7 +107,7 @@ def _box(shown: NDArray[np.bool_]) -> tuple[int, int, int, int]:
 
 
 def _trajectories(reference: Any, prediction: Any, spacing: Spacing) -> list[NDArray[np.float64]]:
-    from maskgauge.laplace import laplace_field
+    from maskgauge.scoring.laplace import laplace_field
 
     faces = sum(
         np.count_nonzero(np.diff(x, axis=i)) for x in (reference, prediction) for i in (0, 1)

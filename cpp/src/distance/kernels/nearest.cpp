@@ -1,0 +1,282 @@
+// The distance transform of one strip of a vector's width: along x straight from the targets' bits,
+// then an envelope along y, and in a volume another along z. No full-size image lies in between.
+#include "distance/kernels/nearest.hpp"
+
+#include "distance/kernels/envelope.hpp"
+#include "distance/kernels/row_costs.hpp"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace maskgauge::detail {
+namespace {
+
+/// A thread's scratch memory, carved up for one search.
+struct Scratch {
+  Scratch(const Search& search, std::byte* memory)
+      : z(search.queries.box, search.targets.box, 0), y(search.queries.box, search.targets.box, 1),
+        slices(search.targets.box.length(0)), plane_stride(z.candidates() + 1) {
+    const auto carve = [&]<class T>(T*& array, Index count) {
+      array = memory != nullptr ? reinterpret_cast<T*>(memory + bytes) : nullptr;
+      bytes += (count * Index{sizeof(T)} + 63) & ~Index{63};
+    };
+    const Index lines = search.volume ? y.outputs : 0;
+    carve(costs, y.candidates());
+    carve(has_costs, y.groups.last - y.groups.first);
+    carve(anchors, std::max(y.tiles, z.tiles) + 1);
+    carve(wanted_y, y.tiles * (tile_size + 1));
+    carve(wanted_z, lines * z.tiles * (tile_size + 1));
+    carve(plane, lines * plane_stride);
+  }
+
+  Extent z;
+  Extent y;
+  Index slices;
+  Index plane_stride; ///< odd, which spreads a slice's results over the cache's sets
+  Index bytes = 0;
+  Floats* costs = nullptr;
+  bool* has_costs = nullptr;
+  Anchor* anchors = nullptr;
+  Word* wanted_y = nullptr;
+  Word* wanted_z = nullptr;
+  Floats* plane = nullptr; ///< the results of the pass along y, by y and then z
+};
+
+RowIndex index_of(const Search& search) {
+  return {search.targets, Extent(search.queries.box, search.targets.box, 1), search.index};
+}
+
+Index index_bytes(const Search& search) {
+  const RowIndex index = index_of(search);
+  return index.columns * index.per_column * Index{sizeof(Row)};
+}
+
+void build_index(const Search& search) { index_of(search).build(); }
+
+Index scratch_bytes(const Search& search) { return Scratch(search, nullptr).bytes; }
+
+/// Completes a line of wanted words with its tiles' unions, which follow it. Returns their union.
+Word unite_tiles(Word* outputs, const Extent& extent) {
+  Word* tiles = outputs + extent.tiles * tile_size;
+  for (Word* padding = outputs + extent.outputs; padding < tiles; ++padding) {
+    *padding = 0;
+  }
+  Word any = 0;
+  for (Index tile = 0; tile < extent.tiles; ++tile) {
+    Word in_tile = 0;
+    for (Index row = 0; row < tile_size; ++row) {
+      in_tile |= outputs[tile * tile_size + row];
+    }
+    any |= tiles[tile] = in_tile;
+  }
+  return any;
+}
+
+/// Lays out a column's queries for the passes, and returns their union. Where every pixel is asked
+/// for, the targets themselves need no search.
+Word list_wanted(const Search& search, const Scratch& scratch, Index column) {
+  const Box box = search.queries.box;
+  const Bits targets = search.targets;
+  const Word within = box.column_bits(column);
+  const Index line_words = scratch.z.tiles * (tile_size + 1);
+  std::memset(scratch.wanted_y, 0, static_cast<std::size_t>(box.length(1)) * sizeof(Word));
+  for (Index z = box.begin[0]; z < box.end[0]; ++z) {
+    const Word* given =
+        search.queries.words != nullptr ? search.queries.at(z, box.begin[1], column) : nullptr;
+    for (Index y = 0; y < box.length(1); ++y) {
+      const Word word =
+          given != nullptr ? given[y] : within & ~targets.word(z, box.begin[1] + y, column);
+      scratch.wanted_y[y] |= word;
+      if (search.volume) {
+        scratch.wanted_z[y * line_words + z - box.begin[0]] = word;
+      }
+    }
+  }
+  for (Index y = 0; search.volume && y < box.length(1); ++y) {
+    unite_tiles(scratch.wanted_z + y * line_words, scratch.z);
+  }
+  return unite_tiles(scratch.wanted_y, scratch.y);
+}
+
+/// Calls emit(z, y, x, squared distances, wanted lanes) for each vector that may hold a query, and
+/// skip(z, y, x) for the rest of the queries' box.
+template <class Emit, class Skip>
+void search_column(const Search& search, std::byte* memory, Index column, Emit emit, Skip skip) {
+  const Scratch scratch(search, memory);
+  const Extent& along_y = scratch.y;
+  const Extent& along_z = scratch.z;
+  const Word any = list_wanted(search, scratch, column);
+  const RowIndex index = index_of(search);
+  const Index stride = scratch.plane_stride;
+  const Index first_slice =
+      search.targets.box.begin[0] - along_z.origin - along_z.first_candidate();
+  for (Index line = 0; search.volume && scratch.slices > 0 && line < along_y.outputs; ++line) {
+    // The slices that only fill up the first and the last group.
+    Floats* plane = scratch.plane + line * stride;
+    for (Index slice = 0; slice < group_size; ++slice) {
+      plane[slice] = plane[along_z.candidates() - 1 - slice] = Floats(infinity);
+    }
+  }
+
+  for (int shift = 0; shift < word_bits; shift += lanes) {
+    const Word strip =
+        search.queries.words != nullptr ? any : search.queries.box.column_bits(column);
+    if ((strip >> shift & all_lanes) == 0) {
+      continue;
+    }
+    const Index x = column * word_bits + shift;
+    const auto wanted = [shift](const Word* line, const Extent& extent) {
+      return Wanted{line, line + extent.tiles * tile_size, shift};
+    };
+    const auto pass_y = [&](Index slice, auto found, auto skipped) {
+      Envelope(along_y, search.squares_y,
+               RowCosts(index, slice, x, search.step_x, along_y.groups.first, scratch.costs,
+                        scratch.has_costs))
+          .run(wanted(scratch.wanted_y, along_y), scratch.anchors, found, skipped);
+    };
+
+    if (!search.volume) {
+      pass_y(
+          0,
+          [&, top = along_y.origin](Index y, const Floats& squared, Word bits) {
+            emit(0, top + y, x, squared, bits);
+          },
+          [&, top = along_y.origin](Index y) { skip(0, top + y, x); });
+      continue;
+    }
+
+    for (Index slice = 0; slice < scratch.slices; ++slice) {
+      Floats* out = scratch.plane + first_slice + slice;
+      pass_y(
+          slice,
+          [out, stride](Index y, const Floats& squared, Word /*bits*/) {
+            out[y * stride] = squared;
+          },
+          [](Index /*y*/) {});
+    }
+    for (Index line = 0; line < along_y.outputs; ++line) {
+      const Index y = along_y.origin + line;
+      const auto costs = [first = scratch.plane + line * stride,
+                          first_group = along_z.groups.first](Index group) {
+        return first + (group - first_group) * group_size;
+      };
+      Envelope(along_z, search.squares_z, costs)
+          .run(
+              wanted(scratch.wanted_z + line * along_z.tiles * (tile_size + 1), along_z),
+              scratch.anchors,
+              [&, front = along_z.origin](Index z, const Floats& squared, Word bits) {
+                emit(front + z, y, x, squared, bits);
+              },
+              [&, front = along_z.origin](Index z) { skip(front + z, y, x); });
+    }
+  }
+}
+
+constexpr auto skip_nothing = [](Index /*z*/, Index /*y*/, Index /*x*/) {};
+
+template <class Visit> void for_each_lane(const Floats& values, Word bits, Visit visit) {
+  alignas(64) float stored[lanes];
+  values.store_aligned(stored);
+  for (; bits != 0; bits &= bits - 1) {
+    visit(std::countr_zero(bits), stored[std::countr_zero(bits)]);
+  }
+}
+
+void write(const Search& search, std::byte* scratch, Index column, const FloatWindow& window,
+           const DistanceForm& form) {
+  const bool everywhere = search.queries.words == nullptr;
+  const auto store = [out = window](Index z, Index y, Index x, const Floats& values, Word bits) {
+    if (out.stride[2] != 1 || x < out.box.begin[2] || x + lanes > out.box.end[2]) {
+      const Word within = bit_range(out.box.begin[2] - x, out.box.end[2] - x);
+      for_each_lane(values, bits & within,
+                    [&](Index lane, float value) { *out.at(z, y, x + lane) = value; });
+      return;
+    }
+    float* at = out.at(z, y, x);
+    prefetch(at, 128);
+    (bits == all_lanes ? values : xsimd::select(lanes_of(bits), values, Floats::load_unaligned(at)))
+        .store_unaligned(at);
+  };
+  search_column(
+      search, scratch, column,
+      [store, form, everywhere](Index z, Index y, Index x, const Floats& squared, Word bits) {
+        if (everywhere || bits != 0) {
+          store(z, y, x,
+                form.squared ? squared * form.scale * form.scale
+                             : xsimd::sqrt(squared) * form.scale + form.offset,
+                everywhere ? all_lanes : bits);
+        }
+      },
+      [store, form, everywhere](Index z, Index y, Index x) {
+        if (everywhere) {
+          store(z, y, x, Floats(form.offset), all_lanes);
+        }
+      });
+}
+
+void mark_nearer(const Search& search, std::byte* scratch, Index column, const FloatWindow& rival,
+                 const BitsOf<Word>& out) {
+  search_column(
+      search, scratch, column,
+      [=](Index z, Index y, Index x, const Floats& squared, Word bits) {
+        bits &= (squared < Floats::load_unaligned(rival.at(z, y, x))).mask();
+        *out.at(z, y, column) |= bits << (x & 63);
+      },
+      skip_nothing);
+}
+
+void gather(const Search& search, std::byte* scratch, Index column, float* out) {
+  search_column(
+      search, scratch, column,
+      [&out](Index /*z*/, Index /*y*/, Index /*x*/, const Floats& squared, Word bits) {
+        for_each_lane(squared, bits, [&](Index /*lane*/, float value) { *out++ = value; });
+      },
+      skip_nothing);
+}
+
+DistanceSums sum(const Search& search, std::byte* scratch, Index column, const Bits& except) {
+  // Doubles add these floats exactly up to about 1e9, so the order of the terms does not show.
+  Doubles all(0);
+  Doubles excepting(0);
+  search_column(
+      search, scratch, column,
+      [&, except](Index z, Index y, Index x, const Floats& squared, Word bits) {
+        if (bits == 0) {
+          return;
+        }
+        const Floats distances = xsimd::sqrt(squared);
+        all += widened_sum(distances, bits);
+        bits &= ~(except.word(z, y, column) >> (x & 63));
+        if (bits != 0) {
+          excepting += widened_sum(distances, bits);
+        }
+      },
+      skip_nothing);
+  return {xsimd::reduce_add(all), xsimd::reduce_add(excepting)};
+}
+
+double sum_logs(const Search& search, std::byte* scratch, Index column) {
+  // One logarithm serves as many factors as a double holds.
+  Doubles product(1);
+  Doubles logs(0);
+  search_column(
+      search, scratch, column,
+      [&](Index /*z*/, Index /*y*/, Index /*x*/, const Floats& squared, Word bits) {
+        const auto halves =
+            xsimd::widen(xsimd::sqrt(xsimd::select(lanes_of(bits), squared, Floats(0))));
+        product *= (halves[0] + 1) * (halves[1] + 1);
+        if (xsimd::any(product > Doubles(1e250))) {
+          logs += xsimd::log(std::exchange(product, Doubles(1)));
+        }
+      },
+      skip_nothing);
+  return xsimd::reduce_add(logs + xsimd::log(product));
+}
+
+} // namespace
+
+MASKGAUGE_EXPORT_KERNELS(NearestKernels, index_bytes, build_index, scratch_bytes, write,
+                         mark_nearer, gather, sum, sum_logs)
+
+} // namespace maskgauge::detail

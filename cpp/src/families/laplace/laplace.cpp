@@ -1,0 +1,224 @@
+// The Laplace family: sums the lengths over the faces of both contours. The solve is in laplace/.
+#include "base/parallel.hpp"
+#include "families/laplace/lengths.hpp"
+#include "families/laplace/regions.hpp"
+#include "families/laplace/unmatched.hpp"
+#include "scoring/pair.hpp"
+
+#include <maskgauge/laplace.hpp>
+
+namespace maskgauge::detail {
+namespace {
+
+using namespace laplace;
+
+// Small regions are solved together, in batches that stay in the cache.
+constexpr Index batch_pixels = 2048;
+// About a millisecond of work.
+constexpr Index pixels_per_worker = 8192;
+// A pixel takes some 200 bytes, which a thread should not hold on to after one freak frame.
+constexpr Id most_pixels_kept = 1 << 18;
+
+struct Tally {
+  double sum = 0;
+  double max = 0;
+
+  void add(double length, unsigned faces = 1) {
+    // Tables, since a branch on whether there is a face cannot be predicted.
+    static constexpr std::array<double, face_count + 1> count{0, 1, 2, 3, 4};
+    static constexpr std::array<double, face_count + 1> any{0, 1, 1, 1, 1};
+    sum += length * count[faces];
+    max = std::max(max, length * any[faces]);
+  }
+  Tally operator+(const Tally& other) const { return {sum + other.sum, std::max(max, other.max)}; }
+};
+
+struct Batch {
+  std::span<const Region> regions;
+  Tally tally;
+};
+
+struct Worker {
+  Network network;
+  Solver solver;
+  Potential potential;
+  Lengths lengths;
+};
+
+/// Faces along x and along y, each marked at the pixel before it.
+using Faces = std::array<Bitmap, 2>;
+constexpr std::array<Point, 2> next_along{{{0, 0, 1}, {0, 1, 0}}};
+
+struct LaplaceScratch {
+  Regions regions;
+  std::vector<Batch> batches;
+  std::vector<Worker> workers;
+  Faces reference_contour;
+  Faces prediction_contour;
+  Bitmap ignored_faces;
+  Bitmap unmatched;
+  Faces unmatched_faces;
+  Bitmap queries;
+  ContourDistances distances;
+};
+
+bool is_scored(const Bitmap& ignored, const Place& first, const Place& second) {
+  return !ignored.test(0, first.y, first.x) || !ignored.test(0, second.y, second.x);
+}
+
+/// Marks the faces of a mask's contour that have a scored pixel on either side, and counts them.
+Index find_contour(Pair& pair, Side& side, Faces& faces, Bitmap& ignored_faces) {
+  const Bitmap& mask = pair.filled(side);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Point& next = next_along[axis];
+    const Box with_next{{}, {1, pair.grid().size[1] - next[1], pair.grid().size[2] - next[2]}};
+    faces[axis].assign(mask, mask.box().grown(next) & with_next);
+    faces[axis].apply(BitOp::toggle, mask, next);
+    ignored_faces.assign(pair.ignored(), pair.ignored().box() & faces[axis].box());
+    ignored_faces.apply(BitOp::intersect, pair.ignored(), next);
+    faces[axis].apply(BitOp::subtract, ignored_faces);
+  }
+  return faces[0].count() + faces[1].count();
+}
+
+/// The faces of `contour` that border an unmatched region, by their distance to the other contour.
+Tally tally_unmatched(Pair& pair, const Faces& contour, Side& other, const Faces& other_contour,
+                      LaplaceScratch& scratch) {
+  const Bitmap& unmatched = scratch.unmatched;
+  const Box box = unmatched.box().grown({0, 1, 1}) & pair.grid().frame();
+  scratch.queries.clear(box);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Point& next = next_along[axis];
+    Bitmap& faces = scratch.unmatched_faces[axis];
+    faces.assign(unmatched, box);
+    faces.apply(BitOp::unite, unmatched, next);
+    faces.apply(BitOp::intersect, contour[axis]);
+    faces.apply(BitOp::subtract, other_contour[axis]);
+    scratch.queries.apply(BitOp::unite, faces);
+    scratch.queries.apply(BitOp::unite, faces, {0, -next[1], -next[2]});
+  }
+  scratch.distances.measure(pair, other, scratch.queries);
+  Tally tally;
+  for (const Face face : {east, south}) {
+    for_each_place(scratch.unmatched_faces[face / 2], [&](const Place& pixel) {
+      tally.add((scratch.distances.at(pixel) + scratch.distances.at(pixel.beyond(face))) / 2);
+    });
+  }
+  return tally;
+}
+
+Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
+  const bool any_ignored = !ignored.box().empty();
+  const auto scored_faces = [&](Id side, Id pixel) {
+    unsigned count = lengths.faces_to(side, pixel);
+    if (any_ignored && count > 0) {
+      const Place& place = network.places[pixel];
+      for (std::size_t face = 0; face < face_count; ++face) {
+        if (network.links[pixel][face] == side && !is_scored(ignored, place, place.beyond(face))) {
+          --count;
+        }
+      }
+    }
+    return count;
+  };
+  Tally to_inner;
+  Tally to_outer;
+  for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
+    to_inner.add(lengths.ending_on(inner, pixel), scored_faces(inner, pixel));
+    to_outer.add(lengths.ending_on(outer, pixel), scored_faces(outer, pixel));
+  }
+  return to_inner + to_outer;
+}
+
+/// Gives the number of matched pixels. Batches do not depend on the threads, so nor do the sums.
+Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches) {
+  batches.clear();
+  Index total = 0;
+  Index pixels = 0;
+  std::size_t begin = 0;
+  for (std::size_t end = 1; end <= regions.size(); ++end) {
+    pixels += regions[end - 1].pixels;
+    if (pixels >= batch_pixels || end == regions.size()) {
+      batches.push_back({regions.subspan(begin, end - begin), {}});
+      total += pixels;
+      pixels = 0;
+      begin = end;
+    }
+  }
+  return total;
+}
+
+Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
+  const Index pixels = form_batches(scratch.regions.matched(), scratch.batches);
+  const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
+  scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
+  parallel_for(std::ssize(scratch.batches), workers, [&](int worker, Index index) {
+    Worker& memory = scratch.workers[static_cast<std::size_t>(worker)];
+    auto& [network, solver, potential, lengths] = memory;
+    Batch& batch = scratch.batches[static_cast<std::size_t>(index)];
+    scratch.regions.connect(batch.regions, network);
+    potential.solve(network, solver);
+    const bool is_huge = network.end() > most_pixels_kept;
+    if (is_huge) {
+      solver = {};
+    }
+    lengths.measure(network, potential);
+    batch.tally = tally_faces(network, lengths, pair.ignored());
+    if (is_huge) {
+      memory = {};
+    }
+  });
+  Tally all;
+  for (const Batch& batch : scratch.batches) {
+    all = all + batch.tally;
+  }
+  return all;
+}
+
+/// Keeps 36 bits and drops the solve's rounding noise, so that a whole length comes out whole.
+double without_noise(double length) {
+  const double stretched = length * (0x1p17 + 1);
+  return stretched - (stretched - length);
+}
+
+} // namespace
+
+template <> void check(const Laplace& /*family*/) {}
+
+template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
+  check_not_volume(pair.grid(), Laplace::name);
+  if (const std::optional<double> trivial = pair.trivial_distance()) {
+    return {*trivial, *trivial, pair.counts().fp + pair.counts().fn};
+  }
+  auto& scratch = pair.scratch<LaplaceScratch>();
+  const Bitmap& reference_mask = pair.filled(pair.reference());
+  const Bitmap& prediction_mask = pair.filled(pair.prediction());
+  Bitmap& pixels = scratch.unmatched;
+  Tally tally;
+  if (reference_mask.count_common(prediction_mask) == 0) { // No trajectory has a start.
+    pixels.assign(reference_mask, BitOp::unite, prediction_mask);
+  } else {
+    scratch.regions.find(pair);
+    tally = tally_matched(pair, scratch);
+    pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
+                  scratch.regions.cut_off_from(outer));
+  }
+
+  Faces& reference = scratch.reference_contour;
+  Faces& prediction = scratch.prediction_contour;
+  const Index faces = find_contour(pair, pair.reference(), reference, scratch.ignored_faces) +
+                      find_contour(pair, pair.prediction(), prediction, scratch.ignored_faces);
+
+  Index unmatched = pixels.count();
+  if (unmatched > 0) {
+    pixels.shrink();
+    unmatched -= pixels.count_common(pair.ignored());
+    tally = tally + tally_unmatched(pair, prediction, pair.reference(), reference, scratch);
+    tally = tally + tally_unmatched(pair, reference, pair.prediction(), prediction, scratch);
+  }
+  const double mean = faces == 0 ? 0 : tally.sum / static_cast<double>(faces);
+  return {without_noise(mean) * pair.grid().unit, without_noise(tally.max) * pair.grid().unit,
+          unmatched};
+}
+
+} // namespace maskgauge::detail

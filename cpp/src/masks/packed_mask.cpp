@@ -1,0 +1,130 @@
+#include <maskgauge/packed_mask.hpp>
+
+#include "base/kernels/dispatch.hpp"
+#include "masks/read.hpp"
+
+namespace maskgauge {
+using namespace detail;
+
+namespace {
+
+std::shared_ptr<const Pieces> read_pieces(const AnyView& mask) {
+  check_view(mask, "mask");
+  auto pieces = std::make_shared<Pieces>();
+  Reader().read_labels(mask, "mask", Grid(mask.shape, {}), *pieces);
+  pieces->release_scratch();
+  return pieces;
+}
+
+Grid stored_grid(const Pieces& pieces) { return {pieces.shape(), {}, pieces.order()}; }
+
+} // namespace
+
+PackedMask::PackedMask(const AnyView& mask) : pieces_(read_pieces(mask)) {}
+PackedMask::PackedMask(std::shared_ptr<const Pieces> pieces) : pieces_(std::move(pieces)) {}
+
+const Dims& PackedMask::shape() const { return pieces_->shape(); }
+std::span<const Label> PackedMask::values() const { return pieces_->values(); }
+
+Index PackedMask::area(Label value) const {
+  Bitmap pixels; // Pieces of one value may overlap, so they cannot be counted one by one.
+  Reader().paint(*pieces_, value, stored_grid(*pieces_), pixels);
+  return pixels.count();
+}
+
+PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mapping) const {
+  auto renamed = std::make_shared<Pieces>();
+  renamed->reset(shape(), pieces_->order());
+  for (const auto& [from, to] : mapping) {
+    if (to != 0) {
+      renamed->add(pieces_->of(from), to);
+    }
+  }
+  renamed->group();
+  renamed->release_scratch();
+  return PackedMask(std::move(renamed));
+}
+
+void PackedMask::unpack(const View<Label>& out) const {
+  check_view(out, "out");
+  check_same_shape(out.shape(), "out", shape(), "the mask");
+  const Point size = pieces_->size();
+  const Point stride = arranged(out.strides(), Index{0}, pieces_->order());
+  const auto pixel = [&](Index z, Index y, Index x) -> Label& {
+    return out.data()[z * stride[0] + y * stride[1] + x * stride[2]];
+  };
+  for (Index z = 0; z < size[0]; ++z) {
+    for (Index y = 0; y < size[1]; ++y) {
+      for (Index x = 0; x < size[2]; ++x) {
+        pixel(z, y, x) = 0;
+      }
+    }
+  }
+  for (const Label value : values()) {
+    for (const Piece& piece : pieces_->of(value)) {
+      for (Word bits = piece.bits; bits != 0; bits &= bits - 1) {
+        pixel(piece.z, piece.y, piece.column * word_bits + std::countr_zero(bits)) = value;
+      }
+    }
+  }
+}
+
+MaskBuilder::MaskBuilder(const Dims& shape, Order order) : pieces_(std::make_shared<Pieces>()) {
+  check_shape(shape, "shape");
+  Axes axes = natural_axes;
+  if (order == Order::column_major) {
+    std::reverse(axes.end() - static_cast<std::ptrdiff_t>(shape.size()), axes.end());
+  }
+  pieces_->reset(shape, axes);
+}
+
+void MaskBuilder::add_line(Index line, std::span<const std::uint8_t> pixels) {
+  const Point size = pieces_->size();
+  if (line < 0 || line >= size[0] * size[1] || std::ssize(pixels) != size[2]) {
+    throw std::invalid_argument("line " + std::to_string(line) + " of " +
+                                std::to_string(pixels.size()) + " pixels does not fit the shape " +
+                                text(pieces_->shape()));
+  }
+  constexpr Index part = 1024;
+  std::array<Piece, part> found; // NOLINT(cppcoreguidelines-pro-type-member-init): hot path
+  const Index z = size[0] == 1 ? 0 : line / size[1];
+  const Index y = line - z * size[1];
+  for (Index x = 0; x < size[2]; x += part) {
+    const Index length = std::min(part, size[2] - x);
+    const Lines lines{std::as_bytes(pixels).data() + x, 0, length, 1, all_bits, z, y, y + 1};
+    Piece* last = kernels<ReadKernels>().split(lines, {}, found.data());
+    for (Piece& piece : std::span(found.data(), x == 0 ? found.data() : last)) {
+      piece.column += static_cast<std::int32_t>(x / word_bits);
+    }
+    pieces_->add(found.data(), last);
+  }
+}
+
+void MaskBuilder::add_run(Index start, Index length, Label value) {
+  const Point size = pieces_->size();
+  const Index pixels = Box{{}, size}.volume();
+  if (start < 0 || length < 0 || start > pixels || length > pixels - start) {
+    throw std::invalid_argument("a run of " + std::to_string(length) + " pixels from " +
+                                std::to_string(start) + " does not fit the shape " +
+                                text(pieces_->shape()));
+  }
+  if (length == 0 || value == 0) {
+    return;
+  }
+  for (Index line = start / size[2]; line * size[2] < start + length; ++line) {
+    const Index x = start - line * size[2];
+    const Box run{{0, 0, std::max<Index>(x, 0)}, {1, 1, std::min(x + length, size[2])}};
+    for (Index column = run.first_column(); column < run.end_column(); ++column) {
+      pieces_->add({run.column_bits(column), value, static_cast<std::int32_t>(line / size[1]),
+                    static_cast<std::int32_t>(line % size[1]), static_cast<std::int32_t>(column)});
+    }
+  }
+}
+
+PackedMask MaskBuilder::finish() && {
+  pieces_->group();
+  pieces_->release_scratch();
+  return PackedMask(std::move(pieces_));
+}
+
+} // namespace maskgauge

@@ -1,0 +1,240 @@
+#include <maskgauge/gauge.hpp>
+
+#include "base/parallel.hpp"
+#include "scoring/frame.hpp"
+
+#include <cmath>
+
+namespace maskgauge {
+using namespace detail;
+
+namespace {
+
+template <class Visit> void for_each_family(const std::vector<Metric>& metrics, Visit visit) {
+  for (const Metric& metric : metrics) {
+    std::visit(visit, metric.family);
+  }
+}
+
+/// Reads a family's scores from a row, and moves `row` past them.
+template <class F> typename F::Scores take(const F& /*family*/, const double*& row) {
+  typename F::Scores scores;
+  F::Scores::fields(scores, [&]<class T>(const char* /*name*/, T& field, Better, Unit) {
+    // A summary's row holds means of counts, which are NaN before the first frame.
+    const double value = *row++;
+    field = static_cast<T>(!std::is_integral_v<T> ? value
+                           : std::isnan(value)    ? 0
+                                                  : std::round(value));
+  });
+  return scores;
+}
+
+template <class S, class Output> void put(const S& scores, Output out) {
+  S::fields(scores, [&](const char* /*name*/, auto field, Better, Unit) {
+    *out++ = static_cast<double>(field);
+  });
+}
+
+void append_row(const std::vector<Metric>& metrics, Pair& pair, std::vector<double>& out) {
+  for_each_family(metrics,
+                  [&](const auto& family) { put(measure(family, pair), std::back_inserter(out)); });
+}
+
+bool is_present(const Pair& pair) {
+  return pair.counts().tp + pair.counts().fp + pair.counts().fn > 0;
+}
+
+void begin_measurement(const Grid& grid, Measurement& out) {
+  out.labels.clear();
+  out.present.clear();
+  out.values.clear();
+  out.absent.clear();
+  out.diagonal = grid.diagonal() * grid.unit;
+}
+
+void add_object(const Gauge& gauge, Label label, Pair& pair, Measurement& out) {
+  out.labels.push_back(label);
+  out.present.push_back(is_present(pair) ? 1 : 0);
+  append_row(gauge.metrics(), pair, out.values);
+}
+
+/// A Tally, in the form of an OpenFrame.
+struct CountedFrame {
+  FrameScratch& scratch;
+
+  [[nodiscard]] std::span<const Label> labels() const { return scratch.tally.labels(); }
+  [[nodiscard]] Pair& object(Label label, Label /*same*/) const {
+    return with(scratch.tally.of(label));
+  }
+  [[nodiscard]] Pair& no_object() const { return with(scratch.tally.of_no_object()); }
+  [[nodiscard]] Pair& with(const Counts& counts) const {
+    scratch.pair.begin_counts(counts);
+    return scratch.pair;
+  }
+};
+
+template <class Source> void add_objects(const Gauge& gauge, Source frame, Measurement& out) {
+  append_row(gauge.metrics(), frame.no_object(), out.absent);
+  const bool all = gauge.objects().mode == Objects::Mode::all;
+  for (const Label label : all ? frame.labels() : std::span(gauge.objects().labels)) {
+    Pair& pair = frame.object(label, label);
+    if (!all || is_present(pair)) {
+      add_object(gauge, label, pair, out);
+    }
+  }
+}
+
+/// Fresh memory costs more than scoring a small frame does; a large frame's is given back.
+template <class Use> Measurement with_workspace(const Dims& shape, Use use) {
+  constexpr double most_pixels_kept = 1 << 25; // 8K
+  double pixels = 1;
+  for (const Index length : shape) {
+    pixels *= static_cast<double>(length);
+  }
+  thread_local Workspace kept;
+  Workspace own;
+  Measurement out;
+  use(pixels <= most_pixels_kept ? kept : own, out);
+  return out;
+}
+
+void sort_unique(std::vector<Label>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+} // namespace
+
+std::vector<Metric> listed(const Metrics& metrics) {
+  std::vector<Metric> list;
+  const auto add = [&](const auto& slot) {
+    if (slot) {
+      list.push_back({*slot});
+    }
+  };
+  std::apply([&](const auto&... slots) { (add(slots), ...); }, Metrics::slots(metrics));
+  return list.empty() ? std::vector<Metric>{{Overlap{}}, {Perceptual{}}} : list;
+}
+
+Workspace::Workspace() = default;
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+FrameScratch& Workspace::scratch() {
+  if (!scratch_) {
+    scratch_ = std::make_unique<FrameScratch>();
+  }
+  return *scratch_;
+}
+
+Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
+    : metrics_(std::move(metrics)), options_(std::move(options)), objects_(std::move(objects)) {
+  if (metrics_.empty()) {
+    throw std::invalid_argument("metrics is empty; name at least one family, such as overlap");
+  }
+  check_spacing(options_.spacing);
+  check_threads(options_.threads);
+  sort_unique(options_.ignore);
+  sort_unique(objects_.labels);
+  if (objects_.mode == Objects::Mode::binary) {
+    objects_.labels = {1};
+  }
+
+  for (const Metric& metric : metrics_) {
+    const auto add_column = [&](const char* name, auto /*field*/, Better better, Unit unit) {
+      const Column column{name + metric.suffix, better, unit};
+      if (std::ranges::find(columns_, column.name, &Column::name) != columns_.end()) {
+        throw std::invalid_argument("metrics gives two scores the name " + column.name +
+                                    "; drop one of the families, or give it a suffix");
+      }
+      columns_.push_back(column);
+    };
+    std::visit(
+        [&]<class F>(const F& family) {
+          check(family);
+          const typename F::Scores scores{};
+          F::Scores::fields(scores, add_column);
+        },
+        metric.family);
+  }
+}
+
+void Gauge::measure(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
+                    Workspace& workspace, Measurement& out) const {
+  const Grid grid = checked_grid(reference, prediction, valid, options_.spacing);
+  begin_measurement(grid, out);
+  FrameScratch& scratch = workspace.scratch();
+  const bool binary = objects_.mode == Objects::Mode::binary;
+  const bool only_counts = std::ranges::all_of(metrics_, [](const Metric& metric) {
+    return std::holds_alternative<Overlap>(metric.family);
+  });
+  if (!only_counts || valid || reference.view() == nullptr || prediction.view() == nullptr) {
+    add_objects(*this, OpenFrame(reference, prediction, valid, grid, options_, binary, scratch),
+                out);
+    return;
+  }
+  const auto [one, other] = in_reading_order(*reference.view(), *prediction.view());
+  if (!binary && scratch.tally.count(one, other, options_.ignore)) {
+    add_objects(*this, CountedFrame{scratch}, out);
+  } else {
+    add_objects(*this, OpenFrame(one, other, {}, Grid(one.shape, {}), options_, binary, scratch),
+                out);
+  }
+}
+
+Measurement Gauge::measure(const Mask& reference, const Mask& prediction,
+                           const std::optional<Mask>& valid) const {
+  return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
+    measure(reference, prediction, valid, workspace, out);
+  });
+}
+
+Measurement Gauge::measure_pairs(const Mask& reference, const Mask& prediction,
+                                 std::span<const std::pair<Label, Label>> pairs,
+                                 const std::optional<Mask>& valid) const {
+  return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
+    OpenFrame frame(reference, prediction, valid, options_, false, workspace.scratch());
+    begin_measurement(frame.grid(), out);
+    append_row(metrics_, frame.no_object(), out.absent);
+    for (const auto& [in_reference, in_prediction] : pairs) {
+      add_object(*this, in_reference, frame.object(in_reference, in_prediction), out);
+    }
+  });
+}
+
+void Gauge::check_row(std::span<const double> row) const {
+  if (row.size() != columns_.size()) {
+    throw std::invalid_argument("a row of " + std::to_string(row.size()) +
+                                " scores was given for " + std::to_string(columns_.size()) +
+                                " columns; measure it with the same metrics");
+  }
+}
+
+void Gauge::follow(std::span<const double> before, std::span<double> row) const {
+  check_row(before);
+  check_row(row);
+  const double* earlier = before.data();
+  const double* now = row.data();
+  for_each_family(metrics_, [&](const auto& family) {
+    double* place = row.data() + (now - row.data());
+    const auto previous = take(family, earlier);
+    auto scores = take(family, now);
+    if constexpr (requires { detail::follow(family, previous, scores); }) {
+      detail::follow(family, previous, scores);
+      put(scores, place);
+    }
+  });
+}
+
+Scores Gauge::scores(std::span<const double> row) const {
+  check_row(row);
+  Scores scores;
+  const double* next = row.data();
+  for_each_family(metrics_, [&]<class F>(const F& family) {
+    std::get<std::optional<typename F::Scores>&>(Scores::slots(scores)) = take(family, next);
+  });
+  return scores;
+}
+
+} // namespace maskgauge

@@ -1,0 +1,275 @@
+"""Choosing a segmenter's parameters, or a soft prediction's threshold."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from maskgauge import _core
+from maskgauge.analysis.comparison import Comparison, check_score
+from maskgauge.analysis.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
+from maskgauge.evaluation.evaluate import evaluate_many
+from maskgauge.evaluation.report import Report
+from maskgauge.files.encoding.soft import check_scale
+from maskgauge.files.encoding.values import level_of, white_of
+from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
+from maskgauge.scoring.results import Table
+from maskgauge.scoring.score import frames_of, in_step, is_array
+
+Setting = dict[str, Any]
+THRESHOLDS = tuple(step / 20 for step in range(1, 20))
+MOST_SETTINGS = 1024  # Each is tested against each.
+_WITH_WHITE = (np.uint8, np.uint16)
+
+
+class Tuning(Comparison):
+    """A `Comparison` of settings. `parameters` has each one's keywords, in the grid's order."""
+
+    def __init__(
+        self, settings: Sequence[Setting], reports: Sequence[Report], by: str | None
+    ) -> None:
+        self.parameters: dict[str, Setting] = {}
+        for index, setting in enumerate(settings):
+            name = _name(setting)
+            self.parameters[f"{name} #{index}" if name in self.parameters else name] = setting
+        super().__init__(dict(zip(self.parameters, reports, strict=True)), by)
+
+    @property
+    def best(self) -> Setting:
+        """The keywords that rank first."""
+        return self.parameters[self.ranking[0].name]
+
+    def _method_columns(self) -> dict[str, list[Any]]:
+        settings = [self.parameters[name] for name in self.reports]
+        taken = ("rank", self.by, "low", "high")
+        return {
+            f"{key} (parameter)" if key in taken else key: [_shown(x[key]) for x in settings]
+            for key in settings[0]
+        }
+
+
+def _shown(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if isinstance(value, (int, float)) else getattr(value, "__name__", str(value))
+
+
+def _name(setting: Setting) -> str:
+    return ", ".join(f"{key}={_shown(value)}" for key, value in setting.items())
+
+
+def _settings(grid: Mapping[str, Iterable[Any]]) -> list[Setting]:
+    if not isinstance(grid, Mapping) or not grid:
+        raise TypeError(
+            f'grid must map parameters to values, as {{"window": [3, 5]}}; got {grid!r}'
+        )
+    axes = {}
+    for key, values in grid.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"grid[{key!r}] must list the values to try, as [{values!r}]")
+        axes[key] = values.tolist() if isinstance(values, np.ndarray) else list(values)
+        if not axes[key]:
+            raise ValueError(f"there is no {key} to try; give at least one value")
+    if (count := math.prod(map(len, axes.values()))) > MOST_SETTINGS:
+        raise ValueError(f"there are {count} settings to try; the limit is {MOST_SETTINGS}")
+    return [dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values())]
+
+
+def _sequences(sources: dict[str, Any], stills: bool) -> Iterator[tuple[str, Iterable[Any]]]:
+    """Each sequence's name, and its pairs of an input and a reference."""
+    (what, inputs), (_, references) = sources.items()
+    if not isinstance(inputs, Mapping) and not isinstance(references, Mapping):
+        inputs, references = {ONLY_SEQUENCE: inputs}, {ONLY_SEQUENCE: references}
+    if not all(isinstance(x, Mapping) for x in (inputs, references)) or {*inputs} != {*references}:
+        raise ValueError(f"{what} and references must both be one sequence, or name the same ones")
+    for name in references:
+        frames, masks = inputs[name], frames_of(references[name], "references")
+        # The segmenter knows its inputs, be they colour images, tensors or file names.
+        if not isinstance(frames, Iterable) or isinstance(frames, (str, memoryview)):
+            frames = frames_of(frames, what)
+        pairs = in_step({what: frames, "references": masks})
+        if stills:
+            yield from ((f"{name}/{index}", [pair]) for index, pair in enumerate(pairs))
+        else:
+            yield name, pairs
+
+
+def _score_settings(
+    start: Callable[[Setting], Callable[[Any], Mask]],
+    settings: Sequence[Setting],
+    sources: dict[str, Any],
+    by: str | None,
+    *,
+    prepare: Callable[[Any], Any] = lambda frame: frame,
+    metrics: Metrics = None,
+    valid: Mask | None = None,
+    stills: bool = False,
+    **options: Any,
+) -> Tuning:
+    """Takes each frame through all settings, so that its reference is prepared once."""
+    gauge = make_gauge(metrics_for(by, metrics), **options)
+    by = choose_score(by, gauge.names)
+    tables: list[dict[str, Table]] = [{} for _ in settings]
+    for sequence, pairs in _sequences(sources, stills):
+        runs = [(setting, start(setting), _core.Scorer(gauge)) for setting in settings]
+        for index, (frame, mask) in enumerate(pairs):
+            reference = mask if isinstance(mask, _core.Reference) else _core.Reference(mask)
+            source = prepare(frame)
+            for setting, segment, scorer in runs:
+                try:
+                    scorer.push(reference, segment(source), valid)
+                except Exception as error:
+                    error.add_note(f"in frame {index} of {sequence}, with {_name(setting)}")
+                    raise
+        for own, (_, _, scorer) in zip(tables, runs, strict=True):
+            own[sequence] = Table(scorer, gauge)
+    if not any(table.summary().frames for table in tables[0].values()):
+        raise ValueError("references is empty; give at least one frame")
+    return Tuning(settings, [as_report(each) for each in tables], by)
+
+
+def tune(
+    segment: Callable[..., Any],
+    grid: Mapping[str, Iterable[Any]],
+    frames: Any,
+    references: Any,
+    by: str | None = None,
+    *,
+    metrics: Metrics = None,
+    stateful: bool = False,
+    stills: bool = False,
+    labels: Labels = None,
+    ignore: int | Iterable[int] = (),
+    valid: Mask | None = None,
+    spacing: Spacing = None,
+    threads: int | None = None,
+) -> Tuning:
+    """Calls `segment(frame, **setting)` with every combination in `grid`, and ranks the settings.
+
+    Args:
+        segment: Gives a frame's mask. It gets a copy of an array, which it may change.
+        grid: For each keyword of `segment`, the values to try.
+        frames: One sequence, as an array or any iterable, or a dict of sequences by name.
+        references: The true masks, in the same form. Both are gone through once.
+        by: The score to rank by, in its own direction. By default, `quality`.
+        stateful: For a segmenter that remembers earlier frames: `segment(**setting)` makes a new
+            one for each sequence, which is then called with each frame.
+        stills: The frames are unrelated images.
+        valid: One mask of the pixels to score, for all frames.
+
+    The other arguments are those of `score_sequence`.
+
+    >>> frames, references = np.array([[[0, 4, 9]]]), [[[0, 0, 1]]]
+    >>> tune(lambda frame, least: frame >= least, {"least": [2, 6]}, frames, references).best
+    {'least': 6}
+    """
+    if not callable(segment):
+        raise TypeError(f"segment must be callable, got {type(segment).__name__}")
+
+    def start(setting: Setting) -> Callable[[Any], Any]:
+        run = segment(**setting) if stateful else partial(segment, **setting)
+        return lambda frame: run(deepcopy(frame) if is_array(frame) else frame)
+
+    return _score_settings(
+        start,
+        _settings(grid),
+        {"frames": frames, "references": references},
+        by,
+        metrics=metrics,
+        valid=valid,
+        stills=stills,
+        labels=labels,
+        ignore=ignore,
+        spacing=spacing,
+        threads=threads,
+    )
+
+
+class _SoftFrames:
+    """Checks that thresholds are on the scale of the predictions, as it is done for files.
+
+    A file's white follows from all of its sequence's levels. An array is cut before those are
+    known, by its type, and so is refused at the end if they say otherwise.
+    """
+
+    def __init__(self, thresholds: Sequence[float]) -> None:
+        self._thresholds = thresholds
+        self._tops: dict[np.dtype[Any], float] = {}
+
+    def take(self, frame: Any) -> Any:
+        levels = _core.as_array(frame, "predictions")
+        if math.isnan(top := float(levels.max(initial=0))):
+            raise ValueError("predictions holds NaN; replace that with 0")
+        self._tops[levels.dtype] = max(top, self._tops.get(levels.dtype, 0))
+        if levels.dtype.kind == "f":
+            try:
+                check_scale(levels, top, self._thresholds)
+            except ValueError as error:
+                raise ValueError(f"cannot cut a frame of predictions: {error}") from None
+        return levels
+
+    def check_all(self) -> None:
+        for dtype, top in self._tops.items():
+            white = 1 if top <= 1 else white_of(top)
+            assumed = np.iinfo(dtype).max if dtype in _WITH_WHITE else 1
+            if 0 < top <= 1 < min(self._thresholds):
+                remedy = "give thresholds of at most 1"
+            elif dtype.kind != "f" and top and white != assumed and min(self._thresholds) < 1:
+                remedy = "give floats from 0 to 1, or thresholds above 1 on the scale of the levels"
+            else:
+                continue
+            raise ValueError(f"predictions holds {dtype.name} values up to {top:g}; {remedy}")
+
+
+def _cut(levels: Any, threshold: float) -> Any:
+    if levels.dtype in _WITH_WHITE:  # Against a whole number, the pixels stay narrow.
+        return levels >= math.ceil(level_of(threshold, np.iinfo(levels.dtype).max))
+    return levels >= threshold
+
+
+def sweep(
+    references: Any,
+    predictions: Any,
+    thresholds: Iterable[float] = THRESHOLDS,
+    by: str | None = None,
+    *,
+    metrics: Metrics = None,
+    **options: Any,
+) -> Tuning:
+    """Ranks the thresholds at which to cut soft predictions. The object is all from the value up.
+
+    Takes two paths with the keywords of `evaluate`, or arrays in the forms and with the keywords of
+    `tune`. For 8-bit and 16-bit levels, a threshold of at most 1 is a share of white.
+
+    >>> sweep([[[0, 0, 1]]], [[[0.1, 0.4, 0.9]]], [0.3, 0.6]).best
+    {'threshold': 0.6}
+    """
+    settings = _settings({"threshold": thresholds})
+    cuts = [float(setting["threshold"]) for setting in settings]
+    if not all(map(math.isfinite, cuts)):
+        raise ValueError(f"thresholds must be finite numbers, got {cuts}")
+    if options.pop("threshold", None) is not None:
+        raise ValueError("a sweep tries many thresholds; list them in thresholds")
+    if not is_path(references) and not is_path(predictions):
+        sources = {"predictions": predictions, "references": references}
+        soft = _SoftFrames(cuts)
+        tuning = _score_settings(
+            lambda setting: partial(_cut, **setting),
+            settings,
+            sources,
+            by,
+            prepare=soft.take,
+            metrics=metrics,
+            **options,
+        )
+        soft.check_all()
+        return tuning
+    metrics = make_gauge(metrics_for(by, metrics)).metrics
+    check_score(by, metrics, options)
+    reports = evaluate_many(references, [predictions], metrics, thresholds=cuts, **options)
+    return Tuning(settings, reports, by)

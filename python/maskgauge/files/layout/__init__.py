@@ -1,0 +1,1 @@
+"""Finding sequences and frames, and pairing them by name."""

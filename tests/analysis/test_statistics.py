@@ -1,0 +1,111 @@
+"""By simulation: intervals cover, and tests hold their level."""
+
+import numpy as np
+import pytest
+from scipy import signal, stats
+
+from maskgauge.analysis.statistics import Resampler, correlation_time, count_blocks, holm
+
+TRIALS = 1000
+SERIES = [(100, 0), (100, 0.8), (400, 0.95), (2000, 0.95)]  # frames, correlation of neighbours
+# How to draw the scores of sequences, and their true mean.
+SCORES = {
+    "normal": (lambda rng, size: rng.normal(0.8, 0.05, size), 0.8),
+    "skewed": (lambda rng, size: rng.beta(3, 0.5, size), 3 / 3.5),
+}
+
+
+def coverage(values, truth):
+    below, above = Resampler(values.shape[1]).margins(values)
+    means = values.mean(axis=1)
+    return np.mean((means - below <= truth) & (truth <= means + above))
+
+
+def p_values(differences):
+    return Resampler(differences.shape[1]).p_values(differences, differences.mean(axis=1))
+
+
+@pytest.mark.parametrize("sequences", [2, 3, 5, 10, 30])
+@pytest.mark.parametrize("kind", SCORES)
+def test_intervals_cover(kind, sequences):
+    draw, truth = SCORES[kind]
+    share = coverage(draw(np.random.default_rng(1), (TRIALS, sequences)), truth)
+    print(f"{kind}, {sequences} sequences: {share:.1%} covered")
+    assert share >= (0.93 if kind == "normal" else 0.91 if sequences > 2 else 0.85)
+    assert share <= (0.98 if sequences >= 10 else 0.999)
+
+
+@pytest.mark.parametrize("sequences", [2, 3, 5, 10, 30])
+@pytest.mark.parametrize("kind", SCORES)
+def test_equal_methods_are_seldom_told_apart(kind, sequences):
+    scores = SCORES[kind][0](np.random.default_rng(2), (2 * TRIALS, 4, sequences))
+    first, second = np.triu_indices(4, 1)
+    differences = (scores[:, first] - scores[:, second]).reshape(20, -1, sequences)
+    p = np.reshape([p_values(each) for each in differences], (-1, 6))
+    any_of_six = np.mean([holm(row).min() < 0.05 for row in p])
+    print(f"{kind}, {sequences} sequences: {np.mean(p < 0.05):.1%}, any pair {any_of_six:.1%}")
+    assert np.mean(p < 0.05) <= 0.06
+    assert any_of_six <= 0.07
+
+
+@pytest.mark.parametrize(
+    ("sequences", "effect"), [(3, 4.5), (4, 3), (5, 2.3), (10, 1.4), (30, 0.7)]
+)
+def test_real_differences_are_found(sequences, effect):
+    differences = np.random.default_rng(3).normal(effect, 1, (200, sequences))
+    assert np.mean(p_values(differences) < 0.05) > 0.9
+
+
+def correlated(frames, memory):
+    noise = np.random.default_rng(4).normal(size=(400, frames + 200))
+    return signal.lfilter([1], [1, -memory], noise)[:, 200:]
+
+
+def blocks(series):
+    """The blocks' means, for each group of series that are cut into equally many."""
+    counts = np.array([count_blocks(len(each), [each]) for each in series])
+    for count in set(counts):
+        parts = np.array_split(series[counts == count], count, axis=1)
+        yield np.transpose([part.mean(axis=1) for part in parts])
+
+
+@pytest.mark.parametrize(("frames", "memory"), SERIES)
+def test_blocks_cover_where_frames_would_not(frames, memory):
+    series = correlated(frames, memory)
+    share = sum(coverage(means, 0) * len(means) for means in blocks(series)) / len(series)
+    naive = np.mean(stats.ttest_1samp(series, 0, axis=1).pvalue > 0.05)
+    print(f"{frames} frames, correlation {memory}: {share:.1%}, frame by frame {naive:.1%}")
+    assert share >= 0.92
+    assert not memory or naive < 0.6
+
+
+@pytest.mark.parametrize(("frames", "memory"), SERIES)
+def test_equal_methods_on_one_sequence(frames, memory):
+    share = (
+        sum(np.sum(p_values(means) < 0.05) for means in blocks(correlated(frames, memory))) / 400
+    )
+    print(f"{frames} frames, correlation {memory}: {share:.1%} told apart")
+    assert share <= 0.09
+
+
+def test_a_method_that_always_wins_is_told_apart_however_unevenly():
+    leads = np.array([[0.01] * 18 + [0.4, 0.5]])
+    assert stats.ttest_1samp(leads[0], 0).pvalue > 0.05
+    assert p_values(leads) < 0.001
+
+
+def test_p_is_the_smaller_of_students_and_the_exact_randomization_tests():
+    differences = np.random.default_rng(5).exponential(1, (10, 9)) ** 2 - 0.2
+    exact = stats.permutation_test([differences], np.mean, permutation_type="samples", axis=1)
+    smaller = np.minimum(exact.pvalue, stats.ttest_1samp(differences, 0, axis=1).pvalue)
+    assert p_values(differences) == pytest.approx(smaller, rel=0.1, abs=0.006)
+
+
+def test_holm():
+    assert holm(np.array([0.01, 0.04, 0.03, 0.005])) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+def test_correlation_time():
+    noise = np.random.default_rng(6).normal(size=200_000)
+    assert correlation_time(signal.lfilter([1], [1, -0.9], noise)) == pytest.approx(19, rel=0.1)
+    assert correlation_time(np.ones(9)) == correlation_time(np.full(3, np.nan)) == 1
