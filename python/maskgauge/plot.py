@@ -10,7 +10,7 @@ import numpy as np
 from maskgauge.analysis.comparison import Comparison
 from maskgauge.analysis.moments import Moment, worst_moments
 from maskgauge.analysis.series import aligned, frame_score, timelines
-from maskgauge.analysis.sources import Result, as_report, choose_score
+from maskgauge.analysis.sources import Scored, as_report, choose_score
 from maskgauge.display import cell, printable
 from maskgauge.evaluation.report import Report
 from maskgauge.extras import import_extra
@@ -58,7 +58,7 @@ def ranking(comparison: Comparison, *, ax: Any = None) -> Any:
 
 
 def over_time(
-    results: Comparison | Mapping[str, Result] | Result,
+    results: Comparison | Mapping[str, Scored] | Scored,
     by: str | None = None,
     *,
     sequence: str | None = None,
@@ -147,7 +147,7 @@ def errors(
 
 
 def moment(
-    result: Result, which: Moment | None = None, *, images: StrPath | None = None, ax: Any = None
+    result: Scored, which: Moment | None = None, *, images: StrPath | None = None, ax: Any = None
 ) -> Any:
     """One of a report's `worst_moments`, by default the worst, read again from its files."""
     report = as_report(result)

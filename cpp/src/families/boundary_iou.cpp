@@ -14,7 +14,7 @@ struct RimScratch {
   Bitmap spare;
 };
 
-void find_rim(Side& side, Index width, Pair& pair, Bitmap& out) {
+void find_rim(ObjectMask& side, Index width, Pair& pair, Bitmap& out) {
   out.assign(pair.filled(side));
   spread(out, BitOp::intersect, {0, width, width}, pair.scratch<RimScratch>().spare);
   out.apply(BitOp::toggle, pair.filled(side));

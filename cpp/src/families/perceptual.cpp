@@ -29,7 +29,7 @@ DistanceSums depths(Pair& pair) {
     const double diagonal = pair.grid().diagonal();
     return {static_cast<double>(tp + fn) * diagonal, static_cast<double>(fn) * diagonal};
   }
-  Side& reference = pair.reference();
+  ObjectMask& reference = pair.reference();
   const Bitmap& found = pair.prediction().scored;
   Nearest& nearest = pair.nearest();
   const Bitmap& outside = nearest.surroundings(pair.filled(reference));

@@ -97,7 +97,7 @@ std::span<const Label> OpenFrame::labels() {
 }
 
 void OpenFrame::load(const Mask& mask, const Pieces* pieces, std::string_view name, Label label,
-                     Side& out) {
+                     ObjectMask& out) {
   out.forget();
   if (pieces == nullptr) {
     scratch_.reader.read_binary(mask, name, grid_, out.scored, ignored_);
@@ -111,13 +111,13 @@ void OpenFrame::load(const Mask& mask, const Pieces* pieces, std::string_view na
 }
 
 Pair& OpenFrame::object(Label in_reference, Label in_prediction) {
-  Side* reference = &scratch_.reference;
+  ObjectMask* reference = &scratch_.reference;
   if (cache_ == nullptr) {
     load(reference_, reference_pieces_, "reference", in_reference, *reference);
   } else {
     auto kept = cache_->sides.find(in_reference);
     if (kept == cache_->sides.end()) {
-      Side side;
+      ObjectMask side;
       load(reference_, reference_pieces_, "reference", in_reference, side);
       kept = cache_->sides.emplace(in_reference, std::move(side)).first;
     }

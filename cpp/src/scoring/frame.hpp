@@ -19,7 +19,7 @@ struct ReferenceCache {
   std::vector<Label> ignore;
   bool binary = false;
   Bitmap ignored;
-  std::map<Label, Side> sides;
+  std::map<Label, ObjectMask> sides;
 };
 
 /// What a Workspace holds.
@@ -29,9 +29,9 @@ struct FrameScratch {
   Pair pair;
   Bitmap ignored;
   Bitmap spare;
-  Side reference;
-  Side prediction;
-  Side nothing;
+  ObjectMask reference;
+  ObjectMask prediction;
+  ObjectMask nothing;
   Pieces reference_pieces;
   Pieces prediction_pieces;
   std::vector<Label> labels;
@@ -64,7 +64,8 @@ public:
 private:
   void find_ignored(const std::optional<Mask>& valid, std::span<const Label> ignore, Bitmap& out);
   const Pieces& pieces_of(const Mask& mask, std::string_view name, Pieces& storage);
-  void load(const Mask& mask, const Pieces* pieces, std::string_view name, Label label, Side& out);
+  void load(const Mask& mask, const Pieces* pieces, std::string_view name, Label label,
+            ObjectMask& out);
 
   Mask reference_;
   Mask prediction_;

@@ -25,7 +25,7 @@ void Pair::begin_frame(const Grid& grid, const Bitmap& ignored, int threads) {
   nearest_.prepare(grid, threads);
 }
 
-void Pair::begin_object(Side& reference, Side& prediction) {
+void Pair::begin_object(ObjectMask& reference, ObjectMask& prediction) {
   reference_ = &reference;
   prediction_ = &prediction;
   counts_.tp = reference.scored.count_common(prediction.scored);
@@ -61,7 +61,7 @@ void Pair::survey_void() {
   void_reach_ = reach;
 }
 
-const Bitmap& Pair::filled(Side& side) {
+const Bitmap& Pair::filled(ObjectMask& side) {
   if (ignored_->box().empty() || side.scored.box().empty()) {
     return side.scored;
   }

@@ -15,7 +15,7 @@
 namespace maskgauge::detail {
 
 /// One mask's share of the work. A Reference keeps it between calls.
-struct Side {
+struct ObjectMask {
   /// The object's scored pixels, in the smallest box.
   Bitmap scored;
   /// The sum of those pixels' distances to the outside.
@@ -42,7 +42,7 @@ public:
   /// Starts a frame. `ignored` must outlive its scoring.
   void begin_frame(const Grid& grid, const Bitmap& ignored, int threads);
   /// Starts an object of that frame.
-  void begin_object(Side& reference, Side& prediction);
+  void begin_object(ObjectMask& reference, ObjectMask& prediction);
   /// Starts an object of which only the counts are known, which is enough for `overlap` alone.
   void begin_counts(const Counts& counts) { counts_ = counts; }
 
@@ -51,12 +51,12 @@ public:
   /// Pixels that are in no count and no sum. Its box is empty if there is none.
   [[nodiscard]] const Bitmap& ignored() const { return *ignored_; }
   [[nodiscard]] const Counts& counts() const { return counts_; }
-  Side& reference() { return *reference_; }
-  Side& prediction() { return *prediction_; }
+  ObjectMask& reference() { return *reference_; }
+  ObjectMask& prediction() { return *prediction_; }
 
   /// The mask that contours are taken from, in the smallest box: each ignored pixel has the class
   /// of the nearest scored one, and is background on a tie.
-  const Bitmap& filled(Side& side);
+  const Bitmap& filled(ObjectMask& side);
   /// The value of a contour distance that needs no work: 0 for equal masks, and else infinity if
   /// either is empty or full.
   [[nodiscard]] std::optional<double> trivial_distance() const;
@@ -85,8 +85,8 @@ private:
   std::optional<Point> void_reach_;
   /// The scored pixels beside ignored ones. No other is nearest to any.
   Bitmap void_rim_;
-  Side* reference_ = nullptr;
-  Side* prediction_ = nullptr;
+  ObjectMask* reference_ = nullptr;
+  ObjectMask* prediction_ = nullptr;
   Counts counts_;
   Nearest nearest_;
   std::map<std::type_index, std::shared_ptr<void>> scratch_;

@@ -12,7 +12,7 @@ import numpy as np
 from maskgauge.analysis.alike import check_alike
 from maskgauge.analysis.series import badness
 from maskgauge.analysis.sources import (
-    Result,
+    Scored,
     as_report,
     choose_score,
     is_path,
@@ -182,7 +182,7 @@ def check_score(by: str | None, metrics: Metrics, options: Mapping[str, Any]) ->
 
 
 def compare(
-    methods: Mapping[str, Result],
+    methods: Mapping[str, Scored],
     by: str | None = None,
     *,
     reference: StrPath | None = None,

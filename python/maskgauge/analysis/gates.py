@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from maskgauge.analysis.alike import check_alike
 from maskgauge.analysis.series import sequence_means
-from maskgauge.analysis.sources import Result, as_report, choose_score
+from maskgauge.analysis.sources import Scored, as_report, choose_score
 from maskgauge.display import Printable, Tabular
 from maskgauge.evaluation.report import Report
 from maskgauge.files.layout.pairing import some
@@ -132,10 +132,10 @@ def _check(rule: Rule, report: Report, baseline: Report | None, by: str | None) 
 
 
 def gate(
-    result: Result,
+    result: Scored,
     require: str | Iterable[str] | None = None,
     *,
-    baseline: Result | None = None,
+    baseline: Scored | None = None,
     max_drop: float | str | Iterable[float | str] | None = None,
     by: str | None = None,
 ) -> Verdict:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from maskgauge.analysis.series import badness, capped, changes, frame_score, numbered
-from maskgauge.analysis.sources import Result, as_report, choose_score
+from maskgauge.analysis.sources import Scored, as_report, choose_score
 from maskgauge.analysis.statistics import Floats
 
 # So many good frames between bad ones do not end a moment, or flicker would fill the list.
@@ -36,7 +36,7 @@ def _stretch(values: Floats, peak: int, level: float) -> tuple[int, int]:
     return int(own[0]), int(own[-1])
 
 
-def worst_moments(result: Result, by: str | None = None, count: int = 12) -> list[Moment]:
+def worst_moments(result: Scored, by: str | None = None, count: int = 12) -> list[Moment]:
     """Up to `count` moments, worst first. A perfect result has none.
 
     A moment reaches out from its worst frame for as long as the score stays nearer to that

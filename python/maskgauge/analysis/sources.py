@@ -16,7 +16,7 @@ from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Metrics, make_gauge
 from maskgauge.scoring.results import Table
 
-Result: TypeAlias = Report | Table | Mapping[str, Table] | StrPath
+Scored: TypeAlias = Report | Table | Mapping[str, Table] | StrPath
 ONLY_SEQUENCE = "sequence"
 
 
@@ -33,7 +33,7 @@ def is_saved_report(path: StrPath) -> bool:
     return isinstance(document, dict) and document.get("kind") == "report"
 
 
-def as_report(result: Result, name: str = "result") -> Report:
+def as_report(result: Scored, name: str = "result") -> Report:
     """Takes a Report, the path of a saved one, a Table, or a Table for each sequence."""
     if isinstance(result, Report):
         return result

@@ -27,7 +27,7 @@ FAULTS = {
 }
 
 
-class Clip(NamedTuple):
+class DemoClip(NamedTuple):
     reference: Video
     predictions: dict[str, Video]
 
@@ -62,7 +62,7 @@ def _figure(frame: int, *, head: bool = True) -> NDArray[np.bool_]:
     return mask | _disc(46, x, 23) if head else mask
 
 
-def demo_clip() -> Clip:
+def demo_clip() -> DemoClip:
     """The reference and each of `FAULTS`, as (frames, height, width) arrays."""
     times = range(FRAMES)
     figure = np.stack([_figure(frame) for frame in range(-1, FRAMES)])
@@ -76,10 +76,10 @@ def demo_clip() -> Clip:
         "ghost": reference | _disc(50, 285, 21),
         "flicker": np.stack([_figure(frame, head=frame % 2 == 0) for frame in times]),
     }
-    return Clip(reference, predictions)
+    return DemoClip(reference, predictions)
 
 
-def demo_ranking(clip: Clip) -> Tabular:
+def demo_ranking(clip: DemoClip) -> Tabular:
     """The clip's segmentations by `quality`, beside the rank that IoU gives each."""
     means = {
         name: score_sequence(clip.reference, prediction).summary()

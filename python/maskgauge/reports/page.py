@@ -22,7 +22,7 @@ from maskgauge.analysis.series import (
     sequence_means,
     timelines,
 )
-from maskgauge.analysis.sources import Result, as_report
+from maskgauge.analysis.sources import Scored, as_report
 from maskgauge.analysis.statistics import Floats
 from maskgauge.display import cell, printable
 from maskgauge.evaluation.report import Report
@@ -207,7 +207,7 @@ def _render(
 
 
 def write_html(
-    result: Comparison | Result,
+    result: Comparison | Scored,
     path: StrPath,
     *,
     by: str | None = None,

@@ -46,7 +46,7 @@ void write_unmatched(const Regions& regions, Pair& pair, LaplaceField& field) {
   }
   Bitmap queries;
   ContourDistances distances;
-  for (Side* const mask : {&pair.reference(), &pair.prediction()}) {
+  for (ObjectMask* const mask : {&pair.reference(), &pair.prediction()}) {
     // A mask's contour keeps clear of the holes that lie in it, and of the blobs that do not.
     for (const Id touched : {inner, outer}) {
       queries.assign(regions.cut_off_from(touched == inner ? outer : inner), BitOp::subtract,

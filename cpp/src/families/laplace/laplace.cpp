@@ -19,7 +19,7 @@ constexpr Index pixels_per_worker = 8192;
 // A pixel takes some 200 bytes, which a thread should not hold on to after one freak frame.
 constexpr Id most_pixels_kept = 1 << 18;
 
-struct Tally {
+struct PathSums {
   double sum = 0;
   double max = 0;
 
@@ -30,12 +30,14 @@ struct Tally {
     sum += length * count[faces];
     max = std::max(max, length * any[faces]);
   }
-  Tally operator+(const Tally& other) const { return {sum + other.sum, std::max(max, other.max)}; }
+  PathSums operator+(const PathSums& other) const {
+    return {sum + other.sum, std::max(max, other.max)};
+  }
 };
 
 struct Batch {
   std::span<const Region> regions;
-  Tally tally;
+  PathSums tally;
 };
 
 struct Worker {
@@ -67,7 +69,7 @@ bool is_scored(const Bitmap& ignored, const Place& first, const Place& second) {
 }
 
 /// Marks the faces of a mask's contour that have a scored pixel on either side, and counts them.
-Index find_contour(Pair& pair, Side& side, Faces& faces, Bitmap& ignored_faces) {
+Index find_contour(Pair& pair, ObjectMask& side, Faces& faces, Bitmap& ignored_faces) {
   const Bitmap& mask = pair.filled(side);
   for (std::size_t axis = 0; axis < 2; ++axis) {
     const Point& next = next_along[axis];
@@ -82,8 +84,8 @@ Index find_contour(Pair& pair, Side& side, Faces& faces, Bitmap& ignored_faces) 
 }
 
 /// The faces of `contour` that border an unmatched region, by their distance to the other contour.
-Tally tally_unmatched(Pair& pair, const Faces& contour, Side& other, const Faces& other_contour,
-                      LaplaceScratch& scratch) {
+PathSums tally_unmatched(Pair& pair, const Faces& contour, ObjectMask& other,
+                         const Faces& other_contour, LaplaceScratch& scratch) {
   const Bitmap& unmatched = scratch.unmatched;
   const Box box = unmatched.box().grown({0, 1, 1}) & pair.grid().frame();
   scratch.queries.clear(box);
@@ -98,7 +100,7 @@ Tally tally_unmatched(Pair& pair, const Faces& contour, Side& other, const Faces
     scratch.queries.apply(BitOp::unite, faces, {0, -next[1], -next[2]});
   }
   scratch.distances.measure(pair, other, scratch.queries);
-  Tally tally;
+  PathSums tally;
   for (const Face face : {east, south}) {
     for_each_place(scratch.unmatched_faces[face / 2], [&](const Place& pixel) {
       tally.add((scratch.distances.at(pixel) + scratch.distances.at(pixel.beyond(face))) / 2);
@@ -107,7 +109,7 @@ Tally tally_unmatched(Pair& pair, const Faces& contour, Side& other, const Faces
   return tally;
 }
 
-Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
+PathSums tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
   const bool any_ignored = !ignored.box().empty();
   const auto scored_faces = [&](Id side, Id pixel) {
     unsigned count = lengths.faces_to(side, pixel);
@@ -121,8 +123,8 @@ Tally tally_faces(const Network& network, const Lengths& lengths, const Bitmap& 
     }
     return count;
   };
-  Tally to_inner;
-  Tally to_outer;
+  PathSums to_inner;
+  PathSums to_outer;
   for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
     to_inner.add(lengths.ending_on(inner, pixel), scored_faces(inner, pixel));
     to_outer.add(lengths.ending_on(outer, pixel), scored_faces(outer, pixel));
@@ -148,7 +150,7 @@ Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches)
   return total;
 }
 
-Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
+PathSums tally_matched(const Pair& pair, LaplaceScratch& scratch) {
   const Index pixels = form_batches(scratch.regions.matched(), scratch.batches);
   const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
   scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
@@ -168,7 +170,7 @@ Tally tally_matched(const Pair& pair, LaplaceScratch& scratch) {
       memory = {};
     }
   });
-  Tally all;
+  PathSums all;
   for (const Batch& batch : scratch.batches) {
     all = all + batch.tally;
   }
@@ -194,7 +196,7 @@ template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
   const Bitmap& reference_mask = pair.filled(pair.reference());
   const Bitmap& prediction_mask = pair.filled(pair.prediction());
   Bitmap& pixels = scratch.unmatched;
-  Tally tally;
+  PathSums tally;
   if (reference_mask.count_common(prediction_mask) == 0) { // No trajectory has a start.
     pixels.assign(reference_mask, BitOp::unite, prediction_mask);
   } else {

@@ -27,7 +27,7 @@ template <class Visit> void for_each_place(const Bitmap& pixels, Visit visit) {
 class ContourDistances {
 public:
   /// Shrinks the box of `queries`.
-  void measure(Pair& pair, Side& mask, Bitmap& queries) {
+  void measure(Pair& pair, ObjectMask& mask, Bitmap& queries) {
     queries.shrink();
     if (!queries.box().empty()) {
       map_.allocate(queries.box());
