@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from maskgauge import __version__
-from maskgauge.display import printable
+from maskgauge.cli.messages import message_of
 from maskgauge.embedding import get_cmake_dir
 from maskgauge.extras import MissingExtraError
 
@@ -55,7 +55,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             os._exit(141)  # As after SIGPIPE: click's status would be that of a failed gate.
         except (ValueError, OSError, MissingExtraError) as error:
-            raise BadInput("\n".join(map(printable, str(error).split("\n")))) from error
+            raise BadInput(message_of(error)) from error
         except MemoryError as error:
             raise BadInput("out of memory; try fewer --threads or smaller masks") from error
         except KeyboardInterrupt:

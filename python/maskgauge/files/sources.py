@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from maskgauge._core import read_file
+from maskgauge.errors import InputError, ReadError
 from maskgauge.extras import MissingExtraError
 from maskgauge.files.formats.png import SIGNATURE, read_png
 from maskgauge.files.formats.stored import Soft, Stack, Stored
@@ -50,7 +51,9 @@ def named(error: Exception, where: str) -> Exception:
     """Decoders fail in many types of exception; for a user, each means that this file is bad."""
     if isinstance(error, (MissingExtraError, MemoryError)):
         return error
-    return ValueError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}")
+    if isinstance(error, InputError):
+        return error.within(f"cannot read {where}")
+    return ReadError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}")
 
 
 class Source:
@@ -67,6 +70,10 @@ class Source:
             return self.decode(item)
         except Exception as error:
             raise named(error, self.describe(item)) from error
+
+    def read_many(self, items: Sequence[Any]) -> Iterator[Stored | Soft]:
+        """The frames of ascending items, in turn. A source overrides this to read them faster."""
+        return map(self.read, items)
 
 
 class Clip(NamedTuple):

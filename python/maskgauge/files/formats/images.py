@@ -58,7 +58,7 @@ def read_image(file: IO[bytes], stack: Stack) -> Stored | Soft:
 
 def read_page(image: Image.Image) -> Stored | Soft:
     if image.format in ("JPEG", "MPO"):
-        return Soft(_jpeg_levels(image))
+        return Soft(_jpeg_levels(image), white=255)
     return _stored(*_pixels(image))
 
 

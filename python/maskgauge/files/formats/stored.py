@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from maskgauge._core import PackedMask
+from maskgauge.errors import ReadError, Remedy
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -27,6 +28,9 @@ class Contents(NamedTuple):
     values: tuple[int, ...]  # without zero
     has_zero: bool = True
     palette: bytes = b""
+    white: int = 0  # the full scale of its type, such as 255 or 65535; 0 if the type has none
+    void: tuple[int, ...] = ()  # the values that the file declares as not to be scored
+    names: tuple[tuple[int, str], ...] = ()  # the names that the file gives its values
 
 
 class Geometry(NamedTuple):
@@ -44,10 +48,11 @@ class Stored(NamedTuple):
 
 
 class Soft(NamedTuple):
-    """Values that become a mask only when cut: floats, or the grey levels of a JPEG."""
+    """Values that become a mask only when cut: floats, or levels that lossy compression blurred."""
 
     levels: NDArray[Any]
     geometry: Geometry | None = None
+    white: int = 0  # the full scale of lossy whole levels; 0 for floats
 
 
 def check_size(shape: tuple[int, ...]) -> None:
@@ -56,10 +61,11 @@ def check_size(shape: tuple[int, ...]) -> None:
         raise ValueError(f"it claims to be {size}; the limit is 2^30 pixels")
 
 
-def stack_question(what: str) -> ValueError:
-    return ValueError(
-        f"it holds {what}; say what they are with --stack frames or --stack volume "
-        "(only score, compare and sweep take volumes)"
+def stack_question(what: str) -> ReadError:
+    return ReadError(
+        f"it holds {what}",
+        Remedy("use {} if they are a video's frames", stack="frames"),
+        Remedy("{} if they are a volume to score", stack="volume"),
     )
 
 
@@ -78,4 +84,5 @@ def packed(
     if array.dtype.kind == "b":
         mask = mask.relabeled({1: WHITE})
     has_zero = not (array.size and array.flat[0] and array.all())
-    return Stored(mask, Contents(kind, mask.values, has_zero, palette), geometry)
+    white = {"b1": WHITE, "u1": WHITE, "u2": 0xFFFF}.get(array.dtype.str[1:], 0)
+    return Stored(mask, Contents(kind, mask.values, has_zero, palette, white), geometry)
