@@ -11,10 +11,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from maskgauge.analysis import comparison
 from maskgauge.analysis.sources import is_saved_report
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
 from maskgauge.cli.review import Ranking, ranking_options
-from maskgauge.reports import comparison
 
 
 def _telling_names(paths: Sequence[str]) -> list[str]:

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 
 from maskgauge.display import printable
-from maskgauge.reports.demo import FRAMES, HEIGHT, WIDTH, Clip, demo_clip, demo_ranking
+from maskgauge.reports.demo import FRAMES, HEIGHT, WIDTH, DemoClip, demo_clip, demo_ranking
 
 LESSON = """\
 IoU counts wrong pixels, wherever and whenever they are. quality weighs each by its distance
 from the true outline, and charges for change between frames, as a viewer does. 1 is perfect."""
 
 
-def _save(clip: Clip, folder: Path) -> None:
+def _save(clip: DemoClip, folder: Path) -> None:
     from maskgauge.files.frames import write_mask
 
     videos = {f"methods/{name}": video for name, video in clip.predictions.items()}

@@ -7,9 +7,9 @@ from typing import Any
 import click
 import numpy as np
 
+from maskgauge.analysis import tuning
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
 from maskgauge.cli.review import Ranking, ranking_options
-from maskgauge.reports import tuning
 
 
 def _thresholds(text: str) -> list[float]:

@@ -1,6 +1,7 @@
 """The same masks give the same scores in every form that they are saved in."""
 
 import io
+import re
 import shutil
 import zipfile
 
@@ -145,7 +146,7 @@ def save_stack(path, frames):
 def test_a_stack_is_frames_or_a_volume_as_the_option_says(tmp_path, suffix):
     frames = clip(objects=(1, 2)), np.asfortranarray(clip(1, objects=(1, 2)))
     paths = [save_stack(tmp_path / f"{x}{suffix}", y) for x, y in zip("ab", frames, strict=True)]
-    assert "--stack frames or --stack volume" in refusal(*paths)
+    assert re.search("--stack frames .* --stack volume", refusal(*paths))
     sequence = mg.score_sequence(*frames, labels="all")
     assert_scores(mg.evaluate(*paths, stack="frames"), sequence)
     assert_scores(mg.evaluate(paths[0], save(tmp_path / "c", frames[1]), stack="frames"), sequence)

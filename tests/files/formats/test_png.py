@@ -59,7 +59,7 @@ def test_real_masks_equal_pillow(data):
     for path in [*paths, *(data / "formats").rglob("*.png")]:
         file = path.read_bytes()
         if stored := read_png(file):
-            _, _, has_zero, palette = stored.contents
+            _, _, has_zero, palette, *_ = stored.contents
             assert_equals_pillow(file, (stored.mask, palette, has_zero))
         else:
             assert Image.open(path).mode == "RGB"

@@ -20,7 +20,7 @@ class Value(NamedTuple):
 
 
 def values_of(contents: Contents) -> list[Value]:
-    kind, numbers, has_zero, palette = contents
+    kind, numbers, has_zero, palette, *_ = contents
 
     shown = {b""}
 
