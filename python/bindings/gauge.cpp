@@ -1,5 +1,6 @@
 #include "gauge.hpp"
 
+#include "measurements.hpp"
 #include "metrics.hpp"
 
 namespace maskgauge::python {
@@ -78,6 +79,45 @@ Measurement measure(const BoundGauge& self, py::handle reference, py::handle pre
   return self.gauge.measure(held.reference, held.prediction, held.valid.if_given());
 }
 
+/// The trace that one call of measure_all leaves for the next.
+struct CarriedTrace {
+  Trace last;
+};
+
+using FrameTuple = std::tuple<py::object, py::object, py::object, bool>;
+
+Measurements measure_all(const BoundGauge& self, const std::vector<FrameTuple>& masks,
+                         CarriedTrace* carried, bool lead_in) {
+  std::vector<HeldFrame> held;
+  std::vector<Frame> frames;
+  for (const auto& [reference, prediction, valid, follows] : masks) {
+    const HeldFrame& frame = held.emplace_back(reference, prediction, valid);
+    frames.push_back({frame.reference, frame.prediction, frame.valid.if_given(), follows});
+  }
+  // The trace is taken while the GIL is held, so that threads which share one do no harm.
+  Trace last = carried != nullptr ? std::exchange(carried->last, {}) : Trace{};
+  const auto give_back = [&] {
+    if (carried != nullptr) {
+      carried->last = std::move(last);
+    }
+  };
+  Measurements measurements;
+  try {
+    const Unlocked unlocked;
+    const std::vector<Measurement> all = self.gauge.measure_all(frames, last);
+    measurements = Measurements(std::span(all).subspan(lead_in && !all.empty() ? 1 : 0));
+  } catch (const FrameError& error) {
+    give_back();
+    const py::object type = py::module_::import("maskgauge._core").attr("FrameError");
+    const py::object raised = type(error.what());
+    raised.attr("index") = error.index();
+    py::set_error(type, raised);
+    throw py::error_already_set();
+  }
+  give_back();
+  return measurements;
+}
+
 Measurement select_rows(const Measurement& self, const std::vector<std::size_t>& rows) {
   Measurement chosen{{}, {}, {}, self.absent, self.diagonal};
   for (const std::size_t row : rows) {
@@ -92,7 +132,7 @@ Measurement select_rows(const Measurement& self, const std::vector<std::size_t>&
 
 void bind_measurement(py::module_& module) {
   using State = std::tuple<std::vector<Label>, std::vector<std::uint8_t>, std::vector<double>,
-                           std::vector<double>, double>;
+                           std::vector<double>, double, py::bytes>;
   py::class_<Measurement>(module, "Measurement")
       .def_readonly("labels", &Measurement::labels)
       .def_property_readonly("values",
@@ -103,16 +143,23 @@ void bind_measurement(py::module_& module) {
       .def("select", select_rows)
       .def(py::pickle(
           [](const Measurement& self) {
-            return State(self.labels, self.present, self.values, self.absent, self.diagonal);
+            return State(self.labels, self.present, self.values, self.absent, self.diagonal,
+                         to_bytes(self.trace));
           },
           [](const State& state) {
-            return std::apply([](const auto&... parts) { return Measurement{parts...}; }, state);
+            const auto& [labels, present, values, absent, diagonal, trace] = state;
+            Measurement self{labels, present, values, absent, diagonal};
+            from_bytes(trace, self.trace);
+            return self;
           }));
 }
 
 const Topic gauge_topic([](py::module_& module) {
   module.def("family_names", family_names);
   bind_measurement(module);
+  py::class_<CarriedTrace>(module, "Trace").def(py::init());
+  module.attr("FrameError") = py::reinterpret_steal<py::object>(
+      PyErr_NewException("maskgauge._core.FrameError", PyExc_ValueError, nullptr));
 
   py::class_<Column>(module, "Column")
       .def_readonly("name", &Column::name)
@@ -132,6 +179,7 @@ const Topic gauge_topic([](py::module_& module) {
       .def_property_readonly("arguments", arguments_of)
       .def_property_readonly("columns", [](const BoundGauge& self) { return self.gauge.columns(); })
       .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"))
+      .def("measure_all", measure_all, py::arg("frames"), none("trace"), py::arg("lead_in") = false)
       .def(
           "measure_pairs",
           [](const BoundGauge& self, py::handle reference, py::handle prediction,

@@ -4,6 +4,8 @@
 
 #include <maskgauge/gauge.hpp>
 
+#include <algorithm>
+
 namespace maskgauge::python {
 
 /// A Gauge with the Python objects that every result needs, made once.
@@ -27,5 +29,16 @@ struct HeldFrame {
   HeldMask prediction;
   HeldMask valid;
 };
+
+/// An array of plain values, for a pickle.
+template <class T> py::bytes to_bytes(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <class T> void from_bytes(const py::bytes& bytes, std::vector<T>& values) {
+  const std::string_view text = bytes;
+  values.resize(text.size() / sizeof(T));
+  std::copy_n(text.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+}
 
 } // namespace maskgauge::python

@@ -1,62 +1,72 @@
-// A long sequence's measurements wait until all its labels are known. As Python objects they would
-// take four times the memory of their rows.
-#include "convert.hpp"
+#include "measurements.hpp"
 
-#include <maskgauge/gauge.hpp>
+#include "gauge.hpp"
+
+#include <algorithm>
 
 namespace maskgauge::python {
+
+Measurements::Measurements(std::span<const Measurement> measurements)
+    : width(measurements.empty() ? 0 : measurements.front().absent.size()) {
+  const auto extend = [](auto& all, const auto& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  for (const Measurement& frame : measurements) {
+    if (frame.values.size() != frame.labels.size() * width || frame.absent.size() != width ||
+        width == 0) {
+      throw std::invalid_argument("the measurements must come from the same metrics");
+    }
+    // The row of an absent object changes only with the frame's size.
+    if (absent.empty() || !std::ranges::equal(std::span(absent).last(width), frame.absent)) {
+      extend(absent, frame.absent);
+    }
+    frames.push_back(
+        {labels.size(), frame.labels.size(), absent.size() / width - 1, frame.diagonal});
+    extend(labels, frame.labels);
+    extend(present, frame.present);
+    extend(values, frame.values);
+  }
+  values.shrink_to_fit();
+}
+
+Measurement Measurements::at(std::size_t index) const {
+  const Place& place = frames.at(index);
+  const auto part = [](const auto& all, std::size_t first, std::size_t rows, std::size_t columns) {
+    if ((first + rows) * columns > all.size()) {
+      throw std::invalid_argument("the measurements are damaged");
+    }
+    const auto own = std::span(all).subspan(first * columns, rows * columns);
+    return std::vector(own.begin(), own.end());
+  };
+  return {part(labels, place.first_row, place.rows, 1),
+          part(present, place.first_row, place.rows, 1),
+          part(values, place.first_row, place.rows, width),
+          part(absent, place.absent_row, 1, width), place.diagonal};
+}
+
 namespace {
 
-class Measurements {
-public:
-  explicit Measurements(const std::vector<Measurement>& frames) {
-    for (const Measurement& frame : frames) {
-      if (frame.values.size() != frame.labels.size() * frames.front().absent.size() ||
-          frame.absent.size() != frames.front().absent.size()) {
-        throw std::invalid_argument("the measurements must come from the same metrics");
-      }
-      append(frame);
-    }
-    values_.shrink_to_fit();
-  }
+py::tuple pickle_measurements(const Measurements& self) {
+  return std::apply(
+      [&](const auto&... parts) { return py::make_tuple(self.width, to_bytes(parts)...); },
+      Measurements::parts(self));
+}
 
-  [[nodiscard]] Measurement at(std::size_t index) const {
-    const auto& [first, rows, absent, diagonal] = frames_.at(index);
-    const auto part = [first = first, rows = rows](const auto& all, std::size_t width) {
-      const auto own = std::span(all).subspan(first * width, rows * width);
-      return std::vector(own.begin(), own.end());
-    };
-    return {part(labels_, 1), part(present_, 1), part(values_, absent_[absent].size()),
-            absent_[absent], diagonal};
-  }
+Measurements unpickle_measurements(const py::tuple& state) {
+  Measurements self;
+  self.width = state[0].cast<std::size_t>();
+  std::size_t index = 0;
+  std::apply([&](auto&... parts) { (from_bytes(state[++index], parts), ...); },
+             Measurements::parts(self));
+  return self;
+}
 
-  [[nodiscard]] std::size_t size() const { return frames_.size(); }
-
-private:
-  void append(const Measurement& frame) {
-    // The row of an absent object changes only with the frame's size.
-    if (absent_.empty() || absent_.back() != frame.absent) {
-      absent_.push_back(frame.absent);
-    }
-    frames_.emplace_back(labels_.size(), frame.labels.size(), absent_.size() - 1, frame.diagonal);
-    labels_.insert(labels_.end(), frame.labels.begin(), frame.labels.end());
-    present_.insert(present_.end(), frame.present.begin(), frame.present.end());
-    values_.insert(values_.end(), frame.values.begin(), frame.values.end());
-  }
-
-  /// The first row, the number of rows, the index into `absent_`, and the diagonal.
-  std::vector<std::tuple<std::size_t, std::size_t, std::size_t, double>> frames_;
-  std::vector<Label> labels_;
-  std::vector<std::uint8_t> present_;
-  std::vector<double> values_;
-  std::vector<std::vector<double>> absent_;
-};
-
-const Topic topic([](py::module_& module) {
+const Topic measurements_topic([](py::module_& module) {
   py::class_<Measurements>(module, "Measurements", "Measurements of one gauge, stored densely.")
-      .def(py::init<const std::vector<Measurement>&>())
+      .def(py::init([](const std::vector<Measurement>& frames) { return Measurements(frames); }))
       .def("__len__", &Measurements::size)
-      .def("__getitem__", &Measurements::at);
+      .def("__getitem__", &Measurements::at)
+      .def(py::pickle(&pickle_measurements, &unpickle_measurements));
 });
 
 } // namespace

@@ -86,6 +86,12 @@ class Measurements:
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Measurement: ...
 
+class Trace:
+    def __init__(self) -> None: ...
+
+class FrameError(ValueError):
+    index: int
+
 class Gauge:
     def __init__(
         self,
@@ -106,6 +112,12 @@ class Gauge:
     def measure(
         self, reference: _Mask, prediction: _Mask, valid: _Mask | None = None
     ) -> Measurement: ...
+    def measure_all(
+        self,
+        frames: Sequence[tuple[_Mask, _Mask, _Mask | None, bool]],
+        trace: Trace | None = None,
+        lead_in: bool = False,
+    ) -> Measurements: ...
     def measure_pairs(
         self,
         reference: _Mask,

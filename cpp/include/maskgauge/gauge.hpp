@@ -4,9 +4,11 @@
 #include <maskgauge/mask.hpp>
 #include <maskgauge/metrics.hpp>
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -46,6 +48,29 @@ struct FrameOptions {
   std::optional<Index> frame{};
 };
 
+struct Frame {
+  Mask reference;
+  Mask prediction;
+  std::optional<Mask> valid{};
+  /// Whether it comes directly after the frame before it.
+  bool follows = true;
+};
+
+/// Bad input in one of several frames.
+class FrameError : public std::invalid_argument {
+public:
+  FrameError(const char* cause, Index index) : std::invalid_argument(cause), index_(index) {}
+  /// The frame's place among those that were given.
+  [[nodiscard]] Index index() const { return index_; }
+
+private:
+  Index index_;
+};
+
+/// What the temporal terms need of one frame's pixels. It is opaque, but holds no pointer, so it
+/// can be sent to another process that runs the same build.
+using Trace = std::vector<std::byte>;
+
 /// One frame's scores, a row per object, in the order of Gauge::columns().
 struct Measurement {
   std::vector<Label> labels;
@@ -53,6 +78,7 @@ struct Measurement {
   std::vector<double> values;        ///< the rows, one after another
   std::vector<double> absent;        ///< the row of an object that is in neither mask
   double diagonal = 0;               ///< in spacing units
+  Trace trace{};                     ///< empty if no score needs one, or if it has been used
 };
 
 /// Scratch memory that grows to fit the frames it is used for. One thread at a time.
@@ -91,7 +117,17 @@ public:
                                           std::span<const std::pair<Label, Label>> pairs,
                                           const std::optional<Mask>& valid = {}) const;
 
-  /// Applies the temporal terms to `row`, given the same object's measured row one frame earlier.
+  /// Measures frames in order, sharing them among the threads. The terms that need two frames'
+  /// pixels are set, and the traces dropped. `last` is the trace of the frame before the first, or
+  /// empty, and becomes the last frame's. Bad input throws FrameError, and leaves `last` alone.
+  [[nodiscard]] std::vector<Measurement> measure_all(std::span<const Frame> frames, Trace& last,
+                                                     std::vector<Workspace>& workspaces) const;
+  [[nodiscard]] std::vector<Measurement> measure_all(std::span<const Frame> frames,
+                                                     Trace& last) const;
+
+  /// Sets the terms that need two frames' pixels in `values`, the rows that came with `now`.
+  void link(const Trace& before, const Trace& now, std::span<double> values) const;
+  /// Applies the other temporal terms to `row`, given the object's measured row a frame earlier.
   void follow(std::span<const double> before, std::span<double> row) const;
   /// A row as structs, with counts rounded. Of a family that was asked for twice, the last.
   [[nodiscard]] Scores scores(std::span<const double> row) const;

@@ -64,6 +64,10 @@ public:
   [[nodiscard]] std::vector<double> save() const;
   void restore(std::span<const double> state);
 
+protected:
+  /// The last frame's.
+  Trace& trace() { return trace_; }
+
 private:
   /// Sums by column over `count` frames, or over `count` objects' means.
   struct Sums {
@@ -90,6 +94,8 @@ private:
   Sums finished_;
   std::vector<double> absent_;
   Index frames_ = 0;
+  Trace trace_;
+  std::vector<double> linked_;
 };
 
 } // namespace maskgauge

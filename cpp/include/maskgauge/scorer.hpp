@@ -11,12 +11,6 @@
 
 namespace maskgauge {
 
-struct Frame {
-  Mask reference;
-  Mask prediction;
-  std::optional<Mask> valid{};
-};
-
 /// A Ledger that measures its own frames, in its own scratch memory.
 class TableScorer : public Ledger {
 public:
@@ -25,7 +19,8 @@ public:
   /// The frame's rows; valid until the next call.
   const Table& push(const Mask& reference, const Mask& prediction,
                     const FrameOptions& options = {});
-  /// Appends the rows of consecutive frames to `out`, sharing the frames among the threads.
+  /// Appends the frames' rows to `out`, sharing the frames among the threads. A frame that does not
+  /// follow the one before it skips a number.
   void push_all(std::span<const Frame> frames, Table& out);
 
 private:

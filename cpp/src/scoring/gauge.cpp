@@ -29,15 +29,53 @@ template <class F> typename F::Scores take(const F& /*family*/, const double*& r
   return scores;
 }
 
+template <class F> std::size_t width_of(const F& /*family*/) {
+  std::size_t width = 0;
+  const typename F::Scores scores{};
+  F::Scores::fields(scores, [&](const auto&... /*field*/) { ++width; });
+  return width;
+}
+
 template <class S, class Output> void put(const S& scores, Output out) {
   S::fields(scores, [&](const char* /*name*/, auto field, Better, Unit) {
     *out++ = static_cast<double>(field);
   });
 }
 
-void append_row(const std::vector<Metric>& metrics, Pair& pair, std::vector<double>& out) {
-  for_each_family(metrics,
-                  [&](const auto& family) { put(measure(family, pair), std::back_inserter(out)); });
+/// What comes before each part of a Trace. The parts are in the order of label, then of metric.
+struct TraceHeader {
+  Label label = 0;
+  std::size_t metric = 0;
+  std::size_t first_value = 0; ///< where the family's scores are, in Measurement::values
+  std::size_t bytes = 0;
+
+  [[nodiscard]] auto key() const { return std::pair(label, metric); }
+};
+
+void append_row(const std::vector<Metric>& metrics, Label label, Pair& pair,
+                std::vector<double>& out, Trace& trace) {
+  pair.trace_into(trace);
+  std::size_t metric = 0;
+  for_each_family(metrics, [&]<class F>(const F& family) {
+    if constexpr (requires { F::traced; }) {
+      TraceHeader header{label, metric, out.size()};
+      const std::size_t start = trace.size();
+      pair.trace().put(header);
+      put(measure(family, pair), std::back_inserter(out));
+      header.bytes = trace.size() - start - sizeof header;
+      std::memcpy(&trace[start], &header, sizeof header);
+      trace.resize(header.bytes > 0 ? trace.size() : start);
+    } else {
+      put(measure(family, pair), std::back_inserter(out));
+    }
+    ++metric;
+  });
+}
+
+/// Comes before any object's row.
+void set_absent(const std::vector<Metric>& metrics, Pair& pair, Measurement& out) {
+  append_row(metrics, 0, pair, out.absent, out.trace);
+  out.trace.clear();
 }
 
 bool is_present(const Pair& pair) {
@@ -49,13 +87,14 @@ void begin_measurement(const Grid& grid, Measurement& out) {
   out.present.clear();
   out.values.clear();
   out.absent.clear();
+  out.trace.clear();
   out.diagonal = grid.diagonal() * grid.unit;
 }
 
 void add_object(const Gauge& gauge, Label label, Pair& pair, Measurement& out) {
   out.labels.push_back(label);
   out.present.push_back(is_present(pair) ? 1 : 0);
-  append_row(gauge.metrics(), pair, out.values);
+  append_row(gauge.metrics(), label, pair, out.values, out.trace);
 }
 
 /// A Tally, in the form of an OpenFrame.
@@ -74,7 +113,7 @@ struct CountedFrame {
 };
 
 template <class Source> void add_objects(const Gauge& gauge, Source frame, Measurement& out) {
-  append_row(gauge.metrics(), frame.no_object(), out.absent);
+  set_absent(gauge.metrics(), frame.no_object(), out);
   const bool all = gauge.objects().mode == Objects::Mode::all;
   for (const Label label : all ? frame.labels() : std::span(gauge.objects().labels)) {
     Pair& pair = frame.object(label, label);
@@ -84,17 +123,22 @@ template <class Source> void add_objects(const Gauge& gauge, Source frame, Measu
   }
 }
 
+/// The scratch memory for a frame of this shape: the calling thread's own, or else `temporary`.
 /// Fresh memory costs more than scoring a small frame does; a large frame's is given back.
-template <class Use> Measurement with_workspace(const Dims& shape, Use use) {
+Workspace& workspace_for(const Dims& shape, Workspace& temporary) {
   constexpr double most_pixels_kept = 1 << 25; // 8K
   double pixels = 1;
   for (const Index length : shape) {
     pixels *= static_cast<double>(length);
   }
   thread_local Workspace kept;
-  Workspace own;
+  return pixels <= most_pixels_kept ? kept : temporary;
+}
+
+template <class Use> Measurement with_workspace(const Dims& shape, Use use) {
+  Workspace temporary;
   Measurement out;
-  use(pixels <= most_pixels_kept ? kept : own, out);
+  use(workspace_for(shape, temporary), out);
   return out;
 }
 
@@ -196,11 +240,55 @@ Measurement Gauge::measure_pairs(const Mask& reference, const Mask& prediction,
   return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
     OpenFrame frame(reference, prediction, valid, options_, false, workspace.scratch());
     begin_measurement(frame.grid(), out);
-    append_row(metrics_, frame.no_object(), out.absent);
+    set_absent(metrics_, frame.no_object(), out);
     for (const auto& [in_reference, in_prediction] : pairs) {
       add_object(*this, in_reference, frame.object(in_reference, in_prediction), out);
     }
   });
+}
+
+std::vector<Measurement> Gauge::measure_all(std::span<const Frame> frames, Trace& last) const {
+  Workspace temporary;
+  Workspace* own = &temporary;
+  for (const Frame& frame : frames) {
+    if (own = &workspace_for(frame.reference.shape(), temporary); own == &temporary) {
+      break;
+    }
+  }
+  std::vector<Workspace> workspaces(1);
+  std::swap(workspaces[0], *own);
+  std::vector<Measurement> measurements = measure_all(frames, last, workspaces);
+  std::swap(workspaces[0], *own);
+  return measurements;
+}
+
+void Gauge::link(const Trace& before, const Trace& now, std::span<double> values) const {
+  TraceReader earlier_parts(before);
+  std::optional<TraceHeader> earlier;
+  std::span<const std::byte> earlier_bytes;
+  for (TraceReader parts(now); !parts.empty();) {
+    const auto header = parts.take<TraceHeader>();
+    const std::span<const std::byte> bytes = parts.take_bytes(header.bytes);
+    while (!earlier_parts.empty() && (!earlier || earlier->key() < header.key())) {
+      earlier = earlier_parts.take<TraceHeader>();
+      earlier_bytes = earlier_parts.take_bytes(earlier->bytes);
+    }
+    if (!earlier || earlier->key() != header.key()) {
+      continue;
+    }
+    TraceReader::require(header.metric < metrics_.size() && header.first_value < values.size());
+    const auto link_family = [&]<class F>(const F& family) {
+      if constexpr (requires { F::traced; }) {
+        const std::span<double> own = values.subspan(header.first_value);
+        TraceReader::require(width_of(family) <= own.size());
+        const double* row = own.data();
+        auto scores = take(family, row);
+        detail::link(family, TraceReader(earlier_bytes), TraceReader(bytes), scores);
+        put(scores, own.begin());
+      }
+    };
+    std::visit(link_family, metrics_[header.metric].family);
+  }
 }
 
 void Gauge::check_row(std::span<const double> row) const {

@@ -1,6 +1,7 @@
 #include <maskgauge/ledger.hpp>
 
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <limits>
 
@@ -90,6 +91,11 @@ void Ledger::record(const Measurement& measurement, std::optional<Index> frame, 
   const std::size_t rows = tracks_.size() + newcomers.size();
   make_room(out, rows, rows * width);
   absent_.reserve(width);
+  linked_ = measurement.values;
+  if (consecutive) {
+    gauge_.link(trace_, measurement.trace, linked_);
+  }
+  trace_ = measurement.trace;
 
   tracks_.merge(newcomers);
   std::size_t row = 0;
@@ -103,7 +109,7 @@ void Ledger::record(const Measurement& measurement, std::optional<Index> frame, 
     out.counted.push_back(count_empty_ || (measured && measurement.present[row] != 0) ? 1 : 0);
     out.diagonals.push_back(measurement.diagonal);
     record_row(track,
-               measured ? std::span(measurement.values).subspan(row * width, width)
+               measured ? std::span<const double>(linked_).subspan(row * width, width)
                         : std::span(measurement.absent),
                consecutive, out);
   }
@@ -153,6 +159,7 @@ void Ledger::end_sequence() {
   finished_ = all_objects();
   tracks_.clear();
   last_frame_.reset();
+  trace_.clear();
 }
 
 void Ledger::reset() { *this = Ledger(gauge_, count_empty_); }
@@ -225,6 +232,12 @@ std::vector<double> Ledger::save() const {
   put(frames_);
   put(last_frame_ ? 1 : 0);
   put(last_frame_.value_or(0));
+  put(std::ssize(trace_) / 8);
+  for (std::size_t place = 0; place + 8 <= trace_.size(); place += 8) {
+    Index word = 0;
+    std::memcpy(&word, &trace_[place], 8);
+    put(word);
+  }
   put_row(absent_);
   put_sums(finished_);
   put(std::ssize(tracks_));
@@ -269,6 +282,11 @@ void Ledger::restore(std::span<const double> state) {
   const bool open = take() != 0;
   const Index last_frame = take();
   restored.last_frame_ = open ? std::optional(last_frame) : std::nullopt;
+  for (Index left = take(); left > 0; --left) {
+    const Index word = take();
+    const auto bytes = std::as_bytes(std::span(&word, 1));
+    restored.trace_.insert(restored.trace_.end(), bytes.begin(), bytes.end());
+  }
   restored.absent_ = take_row(true);
   restored.finished_ = take_sums();
   for (Index left = take(); left > 0; --left) {

@@ -4,6 +4,7 @@
 #include "base/grid.hpp"
 #include "distance/nearest.hpp"
 #include "masks/bitmap.hpp"
+#include "scoring/trace.hpp"
 
 #include <maskgauge/perceptual.hpp>
 
@@ -64,6 +65,10 @@ public:
   /// Unsets the ignored pixels.
   void keep_scored(Bitmap& pixels) const { pixels.apply(BitOp::subtract, *ignored_); }
 
+  /// Where a family writes what its `link` will need of this frame.
+  [[nodiscard]] TraceWriter trace() const { return TraceWriter(*trace_); }
+  void trace_into(std::vector<std::byte>& bytes) { trace_ = &bytes; }
+
   Nearest& nearest() { return nearest_; }
   /// A family's own scratch memory: made at first use, and kept from frame to frame.
   template <class T> T& scratch() {
@@ -88,6 +93,7 @@ private:
   ObjectMask* reference_ = nullptr;
   ObjectMask* prediction_ = nullptr;
   Counts counts_;
+  std::vector<std::byte>* trace_ = nullptr;
   Nearest nearest_;
   std::map<std::type_index, std::shared_ptr<void>> scratch_;
 };

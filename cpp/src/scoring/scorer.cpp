@@ -1,25 +1,6 @@
 #include <maskgauge/scorer.hpp>
 
-#include "base/grid.hpp"
-#include "base/parallel.hpp"
-
 namespace maskgauge {
-using namespace detail;
-
-namespace {
-
-/// The cost of the frames, in pixels.
-Index work_in(std::span<const Frame> frames) {
-  constexpr Index overhead = 8192;
-  Index work = 0;
-  for (const Frame& frame : frames) {
-    check_shape(frame.reference.shape(), "reference");
-    work += overhead + Box{{}, arranged(frame.reference.shape(), Index{1})}.volume();
-  }
-  return work;
-}
-
-} // namespace
 
 const Table& TableScorer::push(const Mask& reference, const Mask& prediction,
                                const FrameOptions& options) {
@@ -30,29 +11,19 @@ const Table& TableScorer::push(const Mask& reference, const Mask& prediction,
 }
 
 void TableScorer::push_all(std::span<const Frame> frames, Table& out) {
-  constexpr Index pixels_per_thread = 500'000;
-  Options options = gauge().options();
-  const int workers = static_cast<int>(std::min<Index>(
-      std::ssize(frames), workers_for(options.threads, work_in(frames), pixels_per_thread)));
-  options.threads = workers > 1 ? 1 : options.threads;
-  const Gauge each(gauge().metrics(), options, gauge().objects());
-  workspaces_.resize(std::max(workspaces_.size(), static_cast<std::size_t>(workers)));
-
-  std::vector<Measurement> measurements(frames.size());
-  parallel_for(std::ssize(frames), workers, [&](int worker, Index index) {
-    const auto place = static_cast<std::size_t>(index);
-    const auto& [reference, prediction, valid] = frames[place];
-    try {
-      each.measure(reference, prediction, valid, workspaces_[static_cast<std::size_t>(worker)],
-                   measurements[place]);
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument("frame " + std::to_string(next_frame() + index) + ": " +
-                                  error.what());
-    }
-  });
-  for (const Measurement& measurement : measurements) {
-    record(measurement, {}, out);
+  Trace last = trace();
+  std::vector<Measurement> measurements;
+  try {
+    measurements = gauge().measure_all(frames, last, workspaces_);
+  } catch (const FrameError& error) {
+    throw std::invalid_argument("frame " + std::to_string(next_frame() + error.index()) + ": " +
+                                error.what());
   }
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    record(measurements[index],
+           frames[index].follows ? std::nullopt : std::optional(next_frame() + 1), out);
+  }
+  trace() = std::move(last);
 }
 
 Scorer::Scorer(const Metrics& metrics, Options options)
