@@ -245,3 +245,23 @@ class LabelShapeFilter:
         self, measurement: _Mask | None, image: ArrayLike | None, flow: ArrayLike | None
     ) -> LabelStep: ...
     def reset(self) -> None: ...
+
+class OverlapTable:
+    def __init__(
+        self,
+        reference: Any,
+        prediction: Any,
+        ignore: Iterable[int] = (),
+        valid: Any = None,
+        threads: int | None = 1,
+    ) -> None: ...
+    reference: list[tuple[int, int, int]]
+    prediction: list[tuple[int, int, int]]
+    cells: list[tuple[int, int, int]]
+    scored: int
+    reference_overlaps: bool
+    prediction_overlaps: bool
+
+def best_assignment(
+    rows: int, columns: int, candidates: Sequence[tuple[int, int, float]], /
+) -> list[int]: ...

@@ -1,8 +1,10 @@
 // The whole public API.
 #pragma once
 
+#include <maskgauge/assignment.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/distance.hpp>
+#include <maskgauge/overlap_table.hpp>
 #include <maskgauge/png.hpp>
 #include <maskgauge/rle.hpp>
 #include <maskgauge/runtime.hpp>

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/element.hpp"
+
+namespace maskgauge::detail {
+
+/// Throws for an element of the argument `name` that to_label does not take.
+[[noreturn]] inline void refuse_as_label(std::string_view name, Word bits, ElementType type) {
+  throw std::invalid_argument(std::string(name) + " holds " + text(bits, type) +
+                              ", but labels are whole numbers below 2^63. For logits or "
+                              "probabilities, take the argmax over the classes first, or for one "
+                              "class apply a threshold (logits > 0, probabilities > 0.5)");
+}
+
+} // namespace maskgauge::detail

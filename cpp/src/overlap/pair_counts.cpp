@@ -1,0 +1,246 @@
+// Masks are mostly runs, so a run of one pair of values is counted at once, in a hash table of the
+// elements' bits. Only the few distinct pairs are then turned into labels. Speckle has too many
+// runs for that, and is counted pixel by pixel in a dense table where its labels are small.
+#include "overlap/pair_counts.hpp"
+
+#include "base/buffer.hpp"
+#include "base/element.hpp"
+#include "base/grid.hpp"
+#include "base/kernels/dispatch.hpp"
+#include "base/parallel.hpp"
+#include "masks/kernels/read.hpp"
+#include "masks/not_a_label.hpp"
+#include "overlap/kernels/pairs.hpp"
+#include "scoring/kernels/tally.hpp"
+
+#include <utility>
+
+namespace maskgauge::detail {
+namespace {
+
+constexpr Index block_pixels = 4096;
+
+/// Pixels by pair of elements, with open addressing.
+class RunTable {
+public:
+  struct Slot {
+    Word reference = 0;
+    Word prediction = 0;
+    Index pixels = 0; ///< zero in a free slot
+  };
+
+  /// Adds runs, given each one's values and last place.
+  void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
+    Index before = -1;
+    for (Index run = 0; run < runs; ++run) {
+      Slot& slot = slot_of(reference[run], prediction[run]);
+      const Index pixels = ends[run] - std::exchange(before, ends[run]);
+      if (slot.pixels != 0) [[likely]] {
+        slot.pixels += pixels;
+        continue;
+      }
+      slot = {reference[run], prediction[run], pixels};
+      if (3 * ++used_ > slots_.size()) {
+        grow();
+      }
+    }
+  }
+  [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
+  [[nodiscard]] std::size_t size() const { return used_; }
+
+private:
+  Slot& slot_of(Word reference, Word prediction) {
+    constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
+    constexpr Word root_of_two = 0x6a09e667f3bcc909;
+    std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;
+    while (((slots_[index].reference ^ reference) | (slots_[index].prediction ^ prediction)) != 0 &&
+           slots_[index].pixels != 0) {
+      index = (index + 1) & (all_bits >> shift_);
+    }
+    return slots_[index];
+  }
+  void grow() {
+    shift_ -= 2;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+      if (slot.pixels != 0) {
+        slot_of(slot.reference, slot.prediction) = slot;
+      }
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(256);
+  unsigned shift_ = 56;
+  std::size_t used_ = 0;
+};
+
+/// One array's lines, in the order in which both are read.
+struct Side {
+  const std::byte* data;
+  ElementType type;
+  Point stride;
+};
+
+/// Joins axes wherever both arrays continue along them, since long lines are quicker.
+void join_axes(Point& size, Side& one, Side& other) {
+  for (std::size_t axis = 2; axis-- > 0;) {
+    const auto continues = [&](const Side& side) {
+      return side.stride[axis] == size[2] * side.stride[2];
+    };
+    if (size[axis] > 1 && !(continues(one) && continues(other))) {
+      return;
+    }
+    size[2] *= std::exchange(size[axis], 1);
+  }
+}
+
+Label label_of(Word bits, ElementType type, const char* name) {
+  const std::optional<Label> label = to_label(bits, type);
+  if (!label) {
+    refuse_as_label(name, bits, type);
+  }
+  return *label;
+}
+
+class Counter {
+public:
+  Counter(const Point& size, const Side& reference, const Side& prediction)
+      : size_(size), sides_{reference, prediction} {}
+
+  /// Counts the pixels from `begin` to `end` in reading order.
+  void count(Index begin, Index end) {
+    for (Index line = begin / size_[2], x = begin % size_[2]; begin < end; ++line, x = 0) {
+      const Index z = size_[0] == 1 ? 0 : line / size_[1];
+      while (x < size_[2] && begin < end) {
+        const Index length = std::min({size_[2] - x, end - begin, block_pixels});
+        const Point at{z, line - z * size_[1], x};
+        count_block({adjacent(0, at, length), adjacent(1, at, length)}, length);
+        x += length;
+        begin += length;
+      }
+    }
+  }
+
+  void append_to(std::vector<PairCount>& out, std::span<const Label> ignore) const {
+    out.reserve(out.size() + runs_.size());
+    for (const RunTable::Slot& slot : runs_.slots()) {
+      if (slot.pixels == 0) {
+        continue;
+      }
+      const Label reference = label_of(slot.reference, sides_[0].type, "reference");
+      const bool is_void = std::ranges::find(ignore, reference) != ignore.end();
+      const Label prediction = is_void ? to_label(slot.prediction, sides_[1].type).value_or(0)
+                                       : label_of(slot.prediction, sides_[1].type, "prediction");
+      out.push_back({reference, prediction, slot.pixels});
+    }
+    for (const std::vector<std::uint32_t>& counters : dense_) {
+      for (std::size_t row = 0; row < counters.size() / 256; ++row) {
+        for (std::uint16_t column = 0; column <= columns_; ++column) {
+          if (const Index pixels = counters[counter_of(static_cast<std::uint16_t>(row), column)]) {
+            out.push_back({static_cast<Label>(row), column, pixels});
+          }
+        }
+      }
+    }
+  }
+
+private:
+  using Block = std::array<const std::byte*, 2>;
+
+  /// The elements of one side from `at` on, copied together if they lie apart.
+  const std::byte* adjacent(std::size_t which, const Point& at, Index length) {
+    const auto& [data, type, stride] = sides_[which];
+    const std::byte* first = data + at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
+    if (stride[2] == type.bytes) {
+      return first;
+    }
+    std::byte* copy = copies_[which].reserve(block_pixels * type.bytes);
+    kernels<ReadKernels>().close_up(first, stride[2], length, type.bytes, copy);
+    return copy;
+  }
+
+  void count_block(const Block& block, Index length) {
+    const auto& kernel = kernels<PairKernels>();
+    // Speckle tends to go on, so most of its blocks are not searched for runs.
+    constexpr int blocks_on_trust = 7;
+    if (trusted_ > 0 && count_speckle(block, length)) {
+      --trusted_;
+      return;
+    }
+    std::array<Word, block_pixels / word_bits> ends{};
+    kernel.mark_run_ends(block[0], length, sides_[0].type.bytes, ends.data());
+    const Index runs = kernel.mark_run_ends(block[1], length, sides_[1].type.bytes, ends.data());
+    trusted_ = runs > 16 + length / 6 && count_speckle(block, length) ? blocks_on_trust : 0;
+    if (trusted_ > 0) {
+      return;
+    }
+    std::uint16_t* places = small_.reserve(2 * block_pixels);
+    Word* values = values_.reserve(2 * runs);
+    kernel.list_bits(ends.data(), (length + word_bits - 1) / word_bits, places);
+    kernel.gather(block[0], sides_[0].type.bytes, places, runs, values);
+    kernel.gather(block[1], sides_[1].type.bytes, places, runs, values + runs);
+    runs_.add(values, values + runs, places, runs);
+  }
+
+  /// False, with nothing counted, unless all labels are below 256.
+  bool count_speckle(const Block& block, Index length) {
+    std::uint16_t* labels = small_.reserve(2 * block_pixels);
+    std::array<std::uint32_t, 2> any{};
+    for (std::size_t which = 0; which < 2; ++which) {
+      const ElementType type = sides_[which].type;
+      any[which] = kernels<TallyKernels>().narrow(block[which], type.bytes, length, type,
+                                                  labels + which * block_pixels);
+      if (any[which] > 255) {
+        return false;
+      }
+    }
+    columns_ |= any[1];
+    // Among few counters, each addition would wait for the one before it. Two copies halve that.
+    const std::size_t copies = any[0] * any[1] < 1024 ? 2 : 1;
+    for (std::vector<std::uint32_t>& counters : std::span(dense_).first(copies)) {
+      counters.resize(std::max(counters.size(), (std::size_t{any[0]} + 1) * 256));
+    }
+    kernels<PairKernels>().count_each(labels, labels + block_pixels, length, dense_[0].data(),
+                                      dense_[copies - 1].data());
+    return true;
+  }
+
+  Point size_;
+  std::array<Side, 2> sides_;
+  RunTable runs_;
+  std::array<std::vector<std::uint32_t>, 2> dense_;
+  std::uint32_t columns_ = 0; ///< no predicted label in `dense_` is larger
+  int trusted_ = 0;
+  std::array<Buffer<std::byte>, 2> copies_;
+  Buffer<std::uint16_t> small_;
+  Buffer<Word> values_;
+};
+
+} // namespace
+
+std::vector<PairCount> count_pairs(const AnyView& reference, const AnyView& prediction,
+                                   std::span<const Label> ignore, int threads) {
+  const Axes order = memory_order(reference.shape, reference.byte_strides);
+  Point size = arranged(reference.shape, Index{1}, order);
+  const Index pixels = Box{{}, size}.volume();
+  if (pixels == 0) {
+    return {};
+  }
+  Side one{reference.data, reference.type, arranged(reference.byte_strides, Index{0}, order)};
+  Side other{prediction.data, prediction.type, arranged(prediction.byte_strides, Index{0}, order)};
+  join_axes(size, one, other);
+
+  constexpr Index pixels_worth_a_thread = 1 << 20;
+  const int workers = workers_for(threads, pixels, pixels_worth_a_thread);
+  std::vector<std::vector<PairCount>> parts(static_cast<std::size_t>(workers));
+  parallel_for(workers, workers, [&](int /*worker*/, Index part) {
+    Counter counter(size, one, other);
+    counter.count(pixels * part / workers, pixels * (part + 1) / workers);
+    counter.append_to(parts[static_cast<std::size_t>(part)], ignore);
+  });
+  for (const std::vector<PairCount>& part : std::span(parts).subspan(1)) {
+    parts[0].insert(parts[0].end(), part.begin(), part.end());
+  }
+  return std::move(parts[0]);
+}
+
+} // namespace maskgauge::detail
