@@ -59,6 +59,15 @@ def named(error: Exception, where: str) -> Exception:
 class Source:
     """Reads a frame, given the item that stands for it."""
 
+    def run_up(self, item: Any) -> int:
+        """How many frames must be decoded before this one can be."""
+        return 0
+
+    @contextmanager
+    def opened(self, threads: int = 1) -> Iterator[Source]:
+        """The source for one thread, which a video then reads on from where it stopped."""
+        yield self
+
     def describe(self, item: Any) -> str:
         raise NotImplementedError
 

@@ -4,28 +4,38 @@ from __future__ import annotations
 
 import os
 import sys
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from maskgauge.errors import OptionError, PairingError, ReadError, Remedy
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.layout.pairing import composed, in_order, natural_key, some
-from maskgauge.files.output import StrPath
-from maskgauge.files.sources import (
-    MASK_SUFFIXES,
-    PICTURES,
-    VOLUMES,
-    Archive,
-    Clip,
-    Files,
-    Members,
-    named,
-    stem_of,
+from maskgauge.files.formats.video import VIDEOS, Video
+from maskgauge.files.layout.conventions import (
+    IMAGES,
+    PREDICTIONS,
+    REFERENCES,
+    Layout,
+    data_set_folders,
+    is_cityscapes,
+    passed_over,
+    pattern_remedy,
+    without_companions,
 )
+from maskgauge.files.layout.pairing import composed, in_order, natural_key, some
+from maskgauge.files.layout.walking import (
+    Folder,
+    common_parts,
+    matching,
+    split_pattern,
+    walk,
+    with_suffix,
+)
+from maskgauge.files.output import StrPath
+from maskgauge.files.sources import MASK_SUFFIXES, VOLUMES, Clip, Files, named, stem_of
 
-_NOT_FRAMES = (".", "__MACOSX", "@eaDir", "ROI.bmp", "ROI.jpg")
-_PACKED = (".tar", ".tar.gz", ".tgz", ".7z", ".rar", ".mp4", ".avi", ".mov", ".mkv")
+__all__ = ["IMAGES", "PREDICTIONS", "REFERENCES", "Layout", "Listing", "list_clips", "read_names"]
+
+_PACKED = (".tar", ".tar.gz", ".tgz", ".7z", ".rar")
 
 
 class Listing(NamedTuple):
@@ -33,161 +43,154 @@ class Listing(NamedTuple):
     clips: list[Clip]
     # "file": one mask. "folder": one sequence, whose name is incidental. "tree": named ones.
     form: str
+    notes: Sequence[str] = ()
+    # The listed folder or archive, then the folders on the way down from it to the sequences.
+    roots: Sequence[Files] = ()
+
+    def image_set(self, paths: Iterable[str]) -> tuple[str, list[str]] | None:
+        """The first of the text files at `paths`, below the data set's root, and its sequences."""
+        found = [(root, path) for path in paths for root in self.roots if root.has(path)]
+        if not found:
+            return None
+        root, path = found[0]
+        return path, _names_in(root.bytes_of(path))
 
 
-class _Folder(NamedTuple):
-    parts: tuple[str, ...]  # below the listed path
-    files: Files
-    names: list[str]
-
-
-class Layout(NamedTuple):
-    """Where a data set keeps one kind of file."""
-
-    inner: str  # CDnet has <video>/groundtruth beside <video>/input.
-    outer: tuple[str, ...]  # DAVIS has Annotations/480p/<video> beside JPEGImages/480p/<video>.
-    # Whether other folders of masks may be passed over; a prediction's may be the results.
-    exclusive: bool = True
-
-
-REFERENCES = Layout("groundtruth", ("Annotations", "Annotations_unsupervised", "480p"))
-PREDICTIONS = REFERENCES._replace(exclusive=False)
-IMAGES = Layout("input", ("JPEGImages", "480p"))
+def _names_in(text: bytes) -> list[str]:
+    lines = filter(None, map(str.strip, text.decode("utf-8-sig", "surrogateescape").splitlines()))
+    return [line.split("/")[-2] if line.startswith("/JPEGImages/") else line for line in lines]
 
 
 def read_names(path: StrPath) -> list[str]:
     """The sequences in a text file: one a line, or as the lines of DAVIS 2016's image sets."""
-    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-        lines = [line.strip() for line in file if line.strip()]
-    return [line.split("/")[-2] if line.startswith("/JPEGImages/") else line for line in lines]
+    with open(path, "rb") as file:
+        return _names_in(file.read())
 
 
 def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) -> Listing:
-    """Lists a file, an archive, a folder of frames or a tree of such folders.
+    """Lists a file, an archive, a folder of frames or videos, or a tree of such folders.
 
-    In a data set's own folders, only those that `layout` names are taken.
+    In a data set's own folders, only those that `layout` names are taken. A path with `*` takes the
+    files that fit it.
     """
     if not os.fspath(path):  # As from a shell variable that is not set.
-        raise ValueError("a path is empty; for the current folder, give '.'")
-    path = os.path.abspath(path)
+        raise OptionError("a path is empty", Remedy("for the current folder, give '.'"))
+    path, pattern = split_pattern(os.path.abspath(path))
     name = os.path.basename(path)
-    if os.path.isdir(path):
-        folders = list(_walk(path, (), stack, set()))
-    elif not os.path.exists(path):
+    if not os.path.exists(path):
         raise FileNotFoundError(f"there is no file or folder {path}")
-    elif name.lower().endswith((".zip", ".npz")):
-        folders, name = _walk_archive(path, stack), stem_of(name)
-        if path.lower().endswith(".npz") and [len(each.names) for each in folders] == [1]:
+    if not os.path.isdir(path):
+        if name.lower().endswith(_PACKED):
+            raise ReadError(f"cannot read {path}", Remedy("unpack it"), Remedy("give a zip"))
+        if not name.lower().endswith((".zip", ".npz")):
             return _list_file(path, stack)
-    elif name.lower().endswith(_PACKED):
-        raise ValueError(f"cannot read {path}: unpack it into a folder of frames, or give a zip")
-    else:
+        name = stem_of(name)
+    every = walk(path, stack)
+    if path.lower().endswith(".npz") and sum(len(each.names) for each in every) == 1:
         return _list_file(path, stack)
-    folders = _data_set_folders(folders, layout)
+    if pattern:
+        folders = matching(every, pattern)
+        if not any(each.names for each in folders):
+            raise FileNotFoundError(f"no file in {path} fits {pattern}")
+        layout = layout._replace(marks=())
+    else:
+        folders = data_set_folders(every, layout, MASK_SUFFIXES + VIDEOS)
     if name == layout.inner:
         name = os.path.basename(os.path.dirname(path))
-    return _list_folders(path, name, folders, stack)
+    listing = _list_folders(path, name, folders, stack, layout)
+    return listing._replace(roots=_roots(every[0].files, folders))
 
 
-def _walk(path: str, parts: tuple[str, ...], stack: Stack, above: set[str]) -> Iterator[_Folder]:
-    real = os.path.realpath(path)
-    if real in above:  # A link back to a parent.
-        return
-    names: list[str] = []
-    folders: list[str] = []
-    with os.scandir(path) as entries:
-        for entry in entries:
-            if not entry.name.startswith(_NOT_FRAMES):
-                # Both sides mostly have the same names, which then take memory once.
-                (folders if entry.is_dir() else names).append(sys.intern(entry.name))
-    yield _Folder(parts, Files(path, stack), names)
-    for name in folders:
-        yield from _walk(os.path.join(path, name), (*parts, name), stack, above | {real})
+def _roots(top: Files, folders: list[Folder]) -> list[Files]:
+    roots = []
+    files = next((each.files for each in folders if each.names), top)
+    while len(files.path) > len(top.path):
+        roots.append(files)
+        files = files.parent()
+    return [top, *reversed(roots)]
 
 
-def _walk_archive(path: str, stack: Stack) -> list[_Folder]:
-    archive = Archive(path)
-    try:
-        members = archive.names()
-    except Exception as error:
-        raise named(error, path) from error
-    by_folder = defaultdict(list)
-    for member in members:
-        name = member.replace("\\", "/").rpartition("/")[2]  # Old Windows tools write backslashes.
-        if name and not name.startswith(_NOT_FRAMES):
-            by_folder[member[: -len(name)]].append(name)
-    folders = []
-    for folder, names in by_folder.items():
-        parts = tuple(x for x in folder.replace("\\", "/").split("/") if x not in ("", "."))
-        if not any(part.startswith(_NOT_FRAMES) for part in parts):
-            folders.append(_Folder(parts, Members(archive, folder, stack), names))
-    return folders
+def _videos_among(every: list[Folder], frames: list[Folder]) -> list[Folder]:
+    """Beside frames, a video is a preview, unless it stands where a sequence's folder would."""
+    videos = with_suffix(every, VIDEOS)
+    if not frames:
+        return videos
+    taken = {each.parts for each in frames}
+    parents = {parts[:-1] for parts in taken if parts} - taken
+    return [
+        each._replace(names=[x for x in each.names if (*each.parts, stem_of(x)) not in taken])
+        for each in videos
+        if each.parts in parents
+    ]
 
 
-def _data_set_folders(every: list[_Folder], layout: Layout) -> list[_Folder]:
-    kept = [each for each in every if each.parts[-1:] == (layout.inner,) and each.names]
-    chosen = [each._replace(parts=each.parts[:-1]) for each in kept]
-    if not kept:
-        kept = every
-        for layer in layout.outer:
-            depth = len(_common_parts(kept))
-            inside = [each for each in kept if each.parts[depth : depth + 1] == (layer,)]
-            kept = chosen = inside if _with_suffix(inside, PICTURES) else kept
-    if layout.exclusive or len(kept) == len(every):
-        return chosen
-    taken = {each.parts for each in kept}
-    others = [x for x in every if x.parts not in taken and not {"input", "JPEGImages"} & {*x.parts}]
-    return every if _with_suffix(others, MASK_SUFFIXES) else chosen
-
-
-def _common_parts(folders: list[_Folder]) -> tuple[str, ...]:
-    levels = zip(*(each.parts for each in folders), strict=False)
-    return tuple(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
-
-
-def _with_suffix(folders: list[_Folder], suffixes: tuple[str, ...]) -> list[_Folder]:
-    kept = (
-        each._replace(names=[name for name in each.names if name.lower().endswith(suffixes)])
-        for each in folders
-    )
-    return [each for each in kept if each.names]
-
-
-def _list_folders(path: str, name: str, every: list[_Folder], stack: Stack) -> Listing:
-    folders = _with_suffix(every, MASK_SUFFIXES)
+def _list_folders(
+    path: str, name: str, every: list[Folder], stack: Stack, layout: Layout
+) -> Listing:
+    folders = with_suffix(every, MASK_SUFFIXES)
+    videos = _videos_among(every, folders)
     if not folders:
-        return _list_json(path, name, _with_suffix(every, (".json",)))
+        # SA-V keeps each video's masks in a JSON file beside it.
+        documents = [] if layout.pictures else with_suffix(every, (".json",))
+        if listing := _list_json(path, name, documents):
+            return listing
+        if not videos:
+            raise _no_masks(path)
     # What wraps all the sequences is no part of their names.
-    skip = min(len(_common_parts(folders)), max(len(each.parts) for each in folders) - 1)
-    clips = []
-    for parts, files, names in folders:
-        folder = composed("/".join(parts[max(skip, 0) :]))
+    skip = len(common_parts(folders + videos))
+    if not videos:
+        skip = max(0, min(skip, max(len(each.parts) for each in folders) - 1))
+    clips, passed = _video_clips(videos, skip), []
+    for each in folders:
+        (parts, files, names), others = without_companions(each, layout, path)
+        passed += others
+        folder = composed("/".join(parts[skip:]))
         if stack == "frames":
             clips += _folder_of_stacks(folder, name, files, names)
         else:
-            clips.append(_folder_clip(folder or name, files, names))
+            clips.append(_folder_clip(folder or name, files, names, path))
     clips.sort(key=lambda clip: natural_key(clip.name))
-    bare = len(clips) == 1 and not folders[0].parts
-    return Listing(path, clips, "folder" if bare else "tree")
+    bare = len(clips) == 1 and not (folders or videos)[0].parts
+    return Listing(path, clips, "folder" if bare else "tree", passed_over(passed))
 
 
-def _folder_clip(name: str, files: Files, names: list[str]) -> Clip:
+def _video_clip(name: str, files: Files, file: str) -> Clip:
+    video = Video(files, file)
+    return Clip(composed(name), video, list(map(str, range(video.count()))), range(video.count()))
+
+
+def _video_clips(folders: list[Folder], skip: int) -> list[Clip]:
+    videos = [(parts[skip:], files, name) for parts, files, names in folders for name in names]
+    # As in <sequence>/alpha.mov, where the folder has the name.
+    by_folder = len(videos) > 1 and len({stem_of(name) for *_, name in videos}) == 1
+    by_folder = by_folder and all(parts for parts, *_ in videos)
+    return [
+        _video_clip("/".join(parts if by_folder else (*parts, stem_of(name))), files, name)
+        for parts, files, name in videos
+    ]
+
+
+def _folder_clip(name: str, files: Files, names: list[str], top: str = "") -> Clip:
     by_stem = {sys.intern(stem_of(each)): each for each in names}
     if len(by_stem) < len(names):
-        twins = [f"{x} and {by_stem[stem_of(x)]}" for x in names if by_stem[stem_of(x)] != x]
-        raise ValueError(
-            f"the pairing is ambiguous: {files.path} holds {some(sorted(twins), 3)}. "
-            "Keep one mask for each frame in the folder"
+        twins = sorted((x, by_stem[stem_of(x)]) for x in names if by_stem[stem_of(x)] != x)
+        suffix = max(os.path.splitext(x)[1] for x in twins[0])
+        raise PairingError(
+            f"the pairing is ambiguous: {files.path} holds "
+            + some([" and ".join(each) for each in twins], 3),
+            Remedy("keep one mask for each frame in the folder"),
+            pattern_remedy(top or files.path, suffix),
         )
     stems = in_order(by_stem)
-    volumes = files.stack == "volume" or any(each.lower().endswith(VOLUMES) for each in names)
-    items = [by_stem[stem] for stem in stems]
-    return Clip(name, files, stems, items, "volumes" if volumes else "video")
+    nature = "stills" if is_cityscapes(names[0]) else "video"
+    if files.stack == "volume" or any(each.lower().endswith(VOLUMES) for each in names):
+        nature = "volumes"
+    return Clip(name, files, stems, [by_stem[stem] for stem in stems], nature)
 
 
 def _stack_clip(name: str, files: Files, file: str) -> Clip | None:
     if file.lower().endswith(VOLUMES):
-        raise ValueError(f"{files.describe(file)} is a volume; leave out --stack frames")
+        raise OptionError(f"{files.describe(file)} is a volume", Remedy("leave out {}", stack=None))
     from maskgauge.files.formats.stacks import Pages
 
     pages = Pages(files, file)
@@ -208,13 +211,27 @@ def _list_file(path: str, stack: Stack) -> Listing:
     folder, name = os.path.split(path)
     files = Files(folder, stack)
     if name.lower().endswith(".json"):
-        return _list_json(path, stem_of(name), [_Folder((), files, [name])])
+        if listing := _list_json(path, stem_of(name), [Folder((), files, [name])]):
+            return listing
+        raise _no_masks(path)
+    if name.lower().endswith(VIDEOS):
+        return Listing(path, [_video_clip(stem_of(name), files, name)], "folder")
     if stack == "frames" and (clip := _stack_clip(stem_of(name), files, name)):
         return Listing(path, [clip], "folder")
     return Listing(path, [_folder_clip(stem_of(name), files, [name])], "file")
 
 
-def _list_json(path: str, name: str, folders: list[_Folder]) -> Listing:
+def _no_masks(path: str) -> ReadError:
+    return ReadError(
+        f"{path} holds no masks",
+        Remedy(
+            "give images, videos, .npy, .npz, NIfTI, NRRD or MetaImage files, a zip of them, or "
+            "COCO, YouTube-VIS or SA-V JSON"
+        ),
+    )
+
+
+def _list_json(path: str, name: str, folders: list[Folder]) -> Listing | None:
     from maskgauge.files.documents import parse_json
     from maskgauge.files.formats.rle import read_clips
 
@@ -228,10 +245,7 @@ def _list_json(path: str, name: str, folders: list[_Folder]) -> Listing:
                 raise named(error, where) from error
             clips += read_clips(where, parse_json(text, where))
     if not clips:
-        raise ValueError(
-            f"{path} holds no masks. Give images, .npy, .npz, NIfTI, NRRD or MetaImage files, "
-            "a zip of them, or COCO, YouTube-VIS or SA-V JSON with run lengths"
-        )
+        return None
     if all(clip.nature == "single" for clip in clips):  # One bare RLE in each file.
         frames = [clip.frames[0] for clip in clips]
         clips = [Clip(name, clips[0].source, frames, [clip.items[0] for clip in clips])]

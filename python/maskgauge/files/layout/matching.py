@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
+from maskgauge.errors import PairingError, Remedy
+from maskgauge.files.layout.alignment import Alignment, check_numbering, is_video, pair_with_video
 from maskgauge.files.layout.listing import Listing
-from maskgauge.files.layout.pairing import pair_names, some
-from maskgauge.files.sources import Clip
+from maskgauge.files.layout.pairing import case_of, pair_cases, pair_names, some
+from maskgauge.files.sources import Clip, Files
+
+BY_NAME = Alignment()
 
 
 def _root_clip(listing: Listing) -> Clip | None:
@@ -17,8 +23,9 @@ def _root_clip(listing: Listing) -> Clip | None:
 def _check_distinct(names: Any, what: str) -> None:
     if len(set(names)) < len(names):
         twice = [name for name, count in Counter(names).items() if count > 1]
-        raise ValueError(
-            f"the pairing is ambiguous: {what} {some(twice)} more than once; keep one of each"
+        raise PairingError(
+            f"the pairing is ambiguous: {what} {some(twice)} more than once",
+            Remedy("keep one of each"),
         )
 
 
@@ -28,7 +35,8 @@ def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:
         _check_distinct([clip.name for clip in listing.clips], f"{listing.path} has the sequence")
     one_each = len(wanted.clips) == len(offered.clips) == 1
     if one_each and not wanted.form == offered.form == "tree":
-        return [*offered.clips]
+        lone = any(x.form == "tree" and len(x.clips[0].frames) == 1 for x in (wanted, offered))
+        return (lone and _across_folders(wanted, offered)) or [*offered.clips]
     if all(clip.id is not None for clip in (*wanted.clips, *offered.clips)):
         by_id = {clip.id: clip for clip in offered.clips}
         return [by_id.get(clip.id) for clip in wanted.clips]
@@ -49,20 +57,84 @@ def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:
             return by_end[end][0] if longer.endswith("/" + shorter) else None
         return roots[1] if clip is roots[0] else None
 
-    return [counterpart(clip) for clip in wanted.clips]
+    found = [counterpart(clip) for clip in wanted.clips]
+    if not any(found):
+        found = _by_case(wanted.clips, offered.clips)
+    return found if any(found) or one_each else _across_folders(wanted, offered) or found
 
 
-def match_frames(wanted: Clip, offered: Clip, direct: bool = False) -> list[Any]:
-    """For each wanted frame, the offered item or None. `direct` pairs two single files."""
+def _by_case(wanted: list[Clip], offered: list[Clip]) -> list[Clip | None]:
+    """Pairs `bear` with `bear_mask.mp4`."""
+    ours, theirs = ([case_of(clip.name) for clip in clips] for clips in (wanted, offered))
+    counts = Counter(ours) + Counter(theirs)
+    by_case = dict(zip(theirs, offered, strict=True))
+    return [by_case.get(case) if counts[case] == 2 else None for case in ours]
+
+
+def _case_names(listing: Listing) -> list[list[str]]:
+    """The names of all frames, by each of which they may be known in a flat folder."""
+    stems = [frame for clip in listing.clips for frame in clip.frames]
+    names = [stems] if len(set(stems)) == len(stems) else []
+    if listing.form == "tree" and len(stems) == len(listing.clips):
+        names.append([clip.name.partition("/")[0] for clip in listing.clips])
+    return names
+
+
+def _across_folders(wanted: Listing, offered: Listing) -> list[Clip | None]:
+    """Pairs a flat folder with the same files in a folder for each city, or for each case.
+
+    Each wanted clip gets a clip of the offered files, under its own names for them.
+    """
+    clips = [*wanted.clips, *offered.clips]
+    is_flat = [len(each.clips) == 1 for each in (wanted, offered)]
+    if not any(is_flat) or not offered.roots or not all(isinstance(x.source, Files) for x in clips):
+        return []
+    ways = [pair_cases(x, y) for x in _case_names(wanted) for y in _case_names(offered)]
+    pairs = min(ways, key=lambda way: way.count(None), default=[])
+    if pairs.count(None) == len(pairs):
+        return []
+    root = offered.roots[0]
+    paths = [
+        clip.source.describe(item).removeprefix(os.path.join(root.path, ""))
+        for clip in offered.clips
+        for item in clip.items
+    ]
+    partners = iter(pairs)
+    gathered: list[Clip | None] = []
+    for clip in wanted.clips:
+        own = {x: paths[at] for x, at in zip(clip.frames, partners, strict=False) if at is not None}
+        gathered.append(
+            Clip(clip.name, root, [*own], [*own.values()], clip.nature) if own else None
+        )
+    return gathered
+
+
+def _pair_frames(wanted: Clip, offered: Clip, alignment: Alignment) -> Sequence[int | None]:
+    for clip in (wanted, offered):
+        _check_distinct(clip.frames, "it has the frame")
+    if alignment.given:
+        return alignment.pair(wanted, offered)
+    if is_video(wanted) or is_video(offered):
+        return pair_with_video(wanted, offered)
+    pairs = pair_names(wanted.frames, offered.frames)
+    check_numbering(wanted, offered, pairs)
+    return pairs
+
+
+def match_frames(
+    wanted: Clip, offered: Clip, direct: bool = False, alignment: Alignment = BY_NAME
+) -> list[Any]:
+    """For each wanted frame, the offered item or None. `direct` pairs two single files.
+
+    Raises PairingError where the pairing is ambiguous, or needs an offset or a step.
+    """
     if direct:
         return list(offered.items)
     if wanted.frame_ids is not None and offered.frame_ids is not None:
         by_id = dict(zip(offered.frame_ids, offered.items, strict=True))
         return [by_id.get(each) for each in wanted.frame_ids]
     try:
-        for clip in (wanted, offered):
-            _check_distinct(clip.frames, "it has the frame")
-        found = pair_names(wanted.frames, offered.frames)
-    except ValueError as error:
-        raise ValueError(f"{wanted.name}: {error}") from None
+        found = _pair_frames(wanted, offered, alignment)
+    except PairingError as error:
+        raise error.within(wanted.name) from None
     return [None if index is None else offered.items[index] for index in found]

@@ -7,9 +7,20 @@ import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
+
+from maskgauge.errors import PairingError, Remedy
 
 _DIGITS = re.compile(r"([0-9]+)")
+_PADDING = re.compile(r"(?<![0-9])0+(?=[0-9])")
+_SEPARATORS = re.compile(r"[-_. ]+")
+# The words that tools add to a case's name, to say what a file is.
+_ROLES = re.compile(
+    r"masks?|seg|segmentation|labels?|label(train)?ids|gt|gtfine|gtcoarse|truth|anno|annotation"
+    r"|pred|prediction|predicted|results?|res|out|output|trans|cp|alpha|pha|matte"
+    r"|img|image|imaging|leftimg8bit",
+    re.IGNORECASE,
+)
 MOST_NAMED = 12
 
 
@@ -37,6 +48,10 @@ def some(names: Sequence[object], most: int = MOST_NAMED) -> str:
     """A list for a message."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(str, islice(names, most))) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
 
 
 def _pattern(name: str) -> str:
@@ -71,10 +86,61 @@ def frame_numbers(names: Sequence[str]) -> Sequence[int] | None:
     return None if any(x == y for x, y in pairwise(sorted(numbers))) else array("q", numbers)
 
 
-def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> Sequence[int | None]:
-    """For each wanted stem, the index of the offered one with the same stem, else the same number.
+def _words(name: str) -> list[str]:
+    return _SEPARATORS.split(_PADDING.sub("", composed(name)))
 
-    Position never decides. Raises ValueError where a number fits more than one.
+
+def case_of(name: str) -> tuple[str, ...]:
+    """The words of a name, without those at its ends that only say what it is, as in `cat_mask`."""
+    words = _words(name)
+    for end in (-1, 0):
+        while words and _ROLES.fullmatch(words[end]):
+            words.pop(end)
+    return tuple(words)
+
+
+def _without_shared(cases: list[tuple[str, ...]], at_end: bool) -> list[tuple[str, ...]]:
+    """Drops the words with which all names start, or end."""
+    if len(set(cases)) < 2:
+        return cases
+    columns = zip(*(case[::-1] if at_end else case for case in cases), strict=False)
+    shared = len(list(takewhile(lambda words: len(set(words)) == 1, columns)))
+    return [case[: len(case) - shared] if at_end else case[shared:] for case in cases]
+
+
+def _ambiguous(unclear: Sequence[str]) -> PairingError:
+    return PairingError(
+        f"the pairing is ambiguous: {some(unclear)}",
+        Remedy("give each pair the same file name"),
+        Remedy("choose the files with a pattern as the path, such as 'results/*_pred.png'"),
+    )
+
+
+def pair_cases(wanted: Sequence[str], offered: Sequence[str]) -> list[int | None]:
+    """Pairs names that differ in what they say the file is, or in a part common to one side.
+
+    Names with different starts do not pair: `cat_a` is not `dog_a`.
+    """
+    sides = [list(map(case_of, names)) for names in (wanted, offered)]
+    first, second = ([cases, _without_shared(cases, at_end=True)] for cases in sides)
+    ways = [(x, y) for x in first for y in second]
+    ways += [(x, _without_shared(second[1], at_end=False)) for x in first]
+    ways += [(_without_shared(first[1], at_end=False), y) for y in second]
+    ours, theirs = max(ways, key=lambda way: len(set(way[0]) & set(way[1])))
+    shared = set(ours) & set(theirs)
+    for cases, names in ((ours, wanted), (theirs, offered)):
+        seen: dict[tuple[str, ...], str] = {}
+        for case, name in zip(cases, names, strict=True):
+            if case in shared and seen.setdefault(case, name) != name:
+                raise _ambiguous([f"{seen[case]} and {name} name the same frame"])
+    by_case = {case: index for index, case in enumerate(theirs)}
+    return [by_case.get(case) for case in ours]
+
+
+def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> Sequence[int | None]:
+    """For each wanted stem, the index of the offered one with the same stem, case or number.
+
+    Position never decides. Raises PairingError where a name fits more than one.
     """
     if wanted == offered:
         return range(len(wanted))
@@ -84,6 +150,8 @@ def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> Sequence[int | 
         return pairs
 
     taken = set(pairs) - {None}
+    if not taken and (by_case := pair_cases(wanted, offered)) != pairs:
+        return by_case
     by_number = defaultdict(list)
     for index, number in enumerate(_numbers(offered)):
         if number and index not in taken:
@@ -108,7 +176,5 @@ def pair_names(wanted: Sequence[str], offered: Sequence[str]) -> Sequence[int | 
         elif fits:
             pairs[index] = fits[0]
     if unclear:
-        raise ValueError(
-            f"the pairing is ambiguous: {some(unclear)}. Give each pair the same file name"
-        )
+        raise _ambiguous(unclear)
     return pairs

@@ -1,0 +1,125 @@
+"""A decoded video frame as a mask or as a picture."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maskgauge._core import to_full_range
+from maskgauge.errors import ReadError, Remedy
+from maskgauge.files.formats.images import read_page
+from maskgauge.files.formats.stored import Soft, Stored, packed
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+
+# The formats with a plane for each channel, whose samples are read where they lie.
+_PLANAR = re.compile(r"gray|gray\d+le|yuv[aj]?4\d\dp(\d+le)?")
+_FULL_RANGE = 2  # FFmpeg's AVCOL_RANGE_JPEG
+# How far from neutral, in 8 bits, compression may move the chroma of a grey frame.
+_MOST_TINT = 24
+
+
+def _bits(frame: VideoFrame) -> int:
+    return frame.format.components[0].bits
+
+
+def _has_alpha(frame: VideoFrame) -> bool:
+    return any(each.is_alpha for each in frame.format.components)
+
+
+def _is_grey(frame: VideoFrame) -> bool:
+    return len(frame.format.components) == 1 and not frame.format.has_palette
+
+
+def _plane(frame: VideoFrame, which: int) -> NDArray[Any]:
+    plane: Any = frame.planes[which]
+    samples = np.frombuffer(plane, np.uint8 if _bits(frame) <= 8 else "<u2")
+    return samples.reshape(plane.height, -1)[:, : plane.width]
+
+
+def _upright(pixels: NDArray[Any], frame: VideoFrame) -> NDArray[Any]:
+    """Turned as players show it, and as FFmpeg extracts it."""
+    return np.rot90(pixels, turns) if (turns := round(frame.rotation / 90) % 4) else pixels
+
+
+def _converted(frame: VideoFrame, narrow: str, wide: str) -> VideoFrame:
+    return frame.reformat(format=narrow if _bits(frame) <= 8 else wide, threads=1)
+
+
+def _planar(frame: VideoFrame) -> VideoFrame:
+    if _PLANAR.fullmatch(frame.format.name):
+        return frame
+    if _is_grey(frame):
+        return _converted(frame, "gray", "gray16le")
+    if _has_alpha(frame):
+        return _converted(frame, "yuva444p", "yuva444p16le")
+    return _converted(frame, "yuv444p", "yuv444p16le")
+
+
+def _opaque(frame: VideoFrame) -> int:
+    """The least alpha that counts as opaque. Widening to more bits may leave the low ones clear."""
+    return 255 << (_bits(frame) - 8)
+
+
+def has_transparency(frame: VideoFrame) -> bool:
+    frame = _planar(frame)
+    return _has_alpha(frame) and bool(_plane(frame, 3).min() < _opaque(frame))
+
+
+def _check_grey(frame: VideoFrame) -> None:
+    unit = 1 << (_bits(frame) - 8)
+    for chroma in (_plane(frame, 1), _plane(frame, 2)):
+        if (
+            not (128 - _MOST_TINT) * unit
+            <= chroma.min()
+            <= chroma.max()
+            < (128 + _MOST_TINT) * unit
+        ):
+            raise ReadError(
+                "it is in colour: footage, or labels that the conversion to YUV has mixed",
+                Remedy("give masks in grey or alpha, or labels as FFV1 in RGB"),
+            )
+
+
+def _exact_colours(frame: VideoFrame) -> Stored | Soft:
+    """By the rules for a PNG of the same pixels."""
+    from PIL import Image
+
+    if frame.format.has_palette:
+        image = Image.fromarray(_upright(_plane(frame, 0), frame))
+        image.putpalette(bytes(frame.planes[1]), "BGRX")
+        return read_page(image)
+    pixels = frame.to_ndarray(format="rgba" if _has_alpha(frame) else "rgb24", threads=1)
+    return read_page(Image.fromarray(_upright(pixels, frame)))
+
+
+def as_mask(frame: VideoFrame, exact: bool, uses_alpha: Callable[[], bool]) -> Stored | Soft:
+    """Labels if the codec and the pixel format kept them, and else levels to be cut."""
+    form = frame.format
+    if exact and (form.is_rgb or form.has_palette or form.name.startswith("ya")):
+        return _exact_colours(frame)
+    frame = _planar(frame)
+    white = (1 << _bits(frame)) - 1
+    if _has_alpha(frame) and (has_transparency(frame) or uses_alpha()):
+        return Soft(_upright(_plane(frame, 3), frame), white=white)
+    luma = _plane(frame, 0)
+    if not _is_grey(frame):
+        _check_grey(frame)
+        if frame.color_range != _FULL_RANGE and "yuvj" not in frame.format.name:
+            # Limited range has merged neighbouring values, so these are no labels any more.
+            luma, exact = to_full_range(luma, _bits(frame)), False
+    if not exact:
+        return Soft(_upright(luma, frame), white=white)
+    stored = packed(_upright(luma, frame))
+    return stored._replace(contents=stored.contents._replace(white=white))
+
+
+def as_picture(frame: VideoFrame) -> NDArray[Any]:
+    """(H, W) if grey, else (H, W, 3). More than 8 bits become 16."""
+    formats = ("gray", "gray16le") if _is_grey(frame) else ("rgb24", "rgb48le")
+    return _upright(_converted(frame, *formats).to_ndarray(), frame)
