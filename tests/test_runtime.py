@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import maskgauge as mg
-from mask_files import clip, save
 
 # Everything that has a vector kernel.
 TOPICS = "distance families inputs scorer laplace contrast segmenters simulation shape_filter png"
@@ -51,14 +50,3 @@ def test_import_loads_nothing_heavy():
     loaded = run_python("-c", "import sys, maskgauge; print(*sys.modules)").stdout.split()
     assert "maskgauge" in loaded
     assert not {"scipy", "PIL", "rich", "click", "matplotlib"} & set(loaded)
-
-
-@pytest.mark.parametrize("protocol", [[], ["--protocol", "davis"], ["--protocol", "cdnet"]])
-def test_scoring_png_files_starts_without_numpy(tmp_path, protocol):
-    folders = [save(tmp_path / str(shift), 255 * clip(shift)) for shift in (0, 1)]
-    outputs = ["--csv", tmp_path / "rows.csv", "--json", tmp_path / "report.json"]
-    run = run_python("-X", "importtime", "-m", "maskgauge", "score", *folders, *protocol, *outputs)
-    assert run.returncode == 0, run.stderr
-    assert "maskgauge.evaluation" in run.stderr
-    assert "numpy" not in run.stderr
-    assert mg.Report.load(outputs[-1]) == mg.evaluate(*folders, protocol=(protocol or [None])[-1])

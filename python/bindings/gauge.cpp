@@ -23,7 +23,7 @@ void BoundGauge::write(std::span<const double> row, const py::dict& out) const {
   }
   std::size_t index = 0;
   for (const py::handle name : names) {
-    const py::object value = gauge.columns()[index].unit == Unit::pixels
+    const py::object value = is_whole(gauge.columns()[index].unit)
                                  ? py::object(py::int_(static_cast<Index>(row[index])))
                                  : py::object(py::float_(row[index]));
     if (PyDict_SetItem(out.ptr(), name.ptr(), value.ptr()) != 0) {
@@ -166,8 +166,7 @@ const Topic gauge_topic([](py::module_& module) {
       .def_property_readonly("higher_is_better",
                              [](const Column& self) { return self.better == Better::higher; })
       .def_property_readonly("unit", [](const Column& self) {
-        constexpr std::array names{"none", "pixels", "length", "squared_length"};
-        return names.at(static_cast<std::size_t>(self.unit));
+        return unit_names.at(static_cast<std::size_t>(self.unit));
       });
 
   const auto none = [](const char* name) { return py::arg(name) = py::none(); };

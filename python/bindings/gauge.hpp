@@ -8,6 +8,10 @@
 
 namespace maskgauge::python {
 
+/// In the order of Unit.
+inline constexpr std::array unit_names{"none",           "pixels", "length",
+                                       "squared_length", "amount", "outside_pixels"};
+
 /// A Gauge with the Python objects that every result needs, made once.
 struct BoundGauge {
   explicit BoundGauge(Gauge core);

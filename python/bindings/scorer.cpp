@@ -1,4 +1,6 @@
+#include "columns.hpp"
 #include "gauge.hpp"
+#include "measurements.hpp"
 
 #include <maskgauge/scorer.hpp>
 
@@ -69,47 +71,38 @@ void push_all(SharedScorer& self,
   self.without_gil([&](TableScorer& scorer, Table& rows) { scorer.push_all(frames, rows); });
 }
 
-/// A NumPy array of value(0), value(1) and so on, or with `plain` an array.array.
-template <class T, class Value> py::object column_of(std::size_t size, bool plain, Value value) {
-  const auto fill = [&](T* out) {
-    for (std::size_t row = 0; row < size; ++row) {
-      out[row] = static_cast<T>(value(row));
+void record_all(SharedScorer& self, const Measurements& measurements, const Numbers<Index>& frames,
+                bool separate) {
+  if (frames.size() != std::ssize(measurements)) {
+    throw py::value_error("there must be a number for each frame");
+  }
+  const Index* numbers = frames.data();
+  self.without_gil([&](Ledger& ledger, Table& rows) {
+    for (std::size_t index = 0; index < measurements.size(); ++index) {
+      ledger.record(measurements.at(index), numbers[index], rows);
+      if (separate) {
+        ledger.end_sequence();
+      }
     }
-  };
-  if (!plain) {
-    py::array_t<T> column(static_cast<py::ssize_t>(size));
-    fill(column.mutable_data());
-    return column;
-  }
-  const char* code = std::is_floating_point_v<T> ? "d" : sizeof(T) == 1 ? "B" : "q";
-  py::buffer column =
-      py::module_::import("array").attr("array")(code, py::make_tuple(0)) * py::int_(size);
-  fill(static_cast<T*>(column.request(true).ptr));
-  return column;
+  });
 }
 
-/// The columns by name, and then which rows count and their diagonals.
-py::tuple columns_of(const Table& table, const BoundGauge& bound, bool plain) {
-  const std::size_t size = table.size();
-  const auto of = [](const auto& values) { return [&](std::size_t row) { return values[row]; }; };
-  py::dict columns;
-  columns["frame"] = column_of<Index>(size, plain, of(table.frames));
-  columns["label"] = column_of<Label>(size, plain, of(table.labels));
-  const std::size_t width = bound.names.size();
-  for (std::size_t column = 0; column < width; ++column) {
-    const auto value = [&](std::size_t row) { return table.values[row * width + column]; };
-    columns[bound.names[column]] = bound.gauge.columns()[column].unit == Unit::pixels
-                                       ? column_of<Index>(size, plain, value)
-                                       : column_of<double>(size, plain, value);
-  }
-  return py::make_tuple(columns, column_of<bool>(size, plain, of(table.counted)),
-                        column_of<double>(size, plain, of(table.diagonals)));
-}
-
-py::tuple take_rows(SharedScorer& self, bool plain) {
+/// The columns by name, and then which rows count, their diagonals, and which are spurious.
+py::tuple take_rows(SharedScorer& self) {
   const Table table =
       self.briefly([](Ledger& /*ledger*/, Table& rows) { return std::exchange(rows, {}); });
-  return columns_of(table, self.gauge, plain);
+  py::dict columns;
+  columns["frame"] = column_of<Index>(table.frames);
+  columns["label"] = column_of<Label>(table.labels);
+  const std::size_t width = self.gauge.names.size();
+  for (std::size_t column = 0; column < width; ++column) {
+    columns[self.gauge.names[column]] =
+        is_whole(self.gauge.gauge.columns()[column].unit)
+            ? py::array(column_of<Index>(table.values, column, width))
+            : py::array(column_of<double>(table.values, column, width));
+  }
+  return py::make_tuple(columns, column_of<bool>(table.counted), column_of<double>(table.diagonals),
+                        column_of<bool>(table.spurious));
 }
 
 /// A method of the Ledger that takes no argument.
@@ -149,11 +142,12 @@ const Topic scorer_topic([](py::module_& module) {
                 [&](Ledger& ledger, Table& rows) { ledger.record(measurement, frame, rows); });
           },
           py::arg("measurement"), py::arg("frame") = py::none())
-      .def("take_rows", take_rows, py::arg("plain") = false)
+      .def("record_all", record_all)
+      .def("take_rows", take_rows)
       .def("end_sequence", call<&Ledger::end_sequence>)
       .def("reset", call<&Ledger::reset>)
+      .def("absent", call<&Ledger::absent>)
       .def("summary", call<&Ledger::summary>)
-      .def("object_summaries", call<&Ledger::object_summaries>)
       .def("merge",
            [](SharedScorer& self, SharedScorer& other) {
              const Ledger theirs = ledger_of(other);

@@ -7,6 +7,7 @@ from .analysis.comparison import Comparison as Comparison
 from .analysis.comparison import compare as compare
 from .analysis.gates import Verdict as Verdict
 from .analysis.gates import gate as gate
+from .analysis.merging import merge as merge
 from .analysis.moments import worst_moments as worst_moments
 from .analysis.tuning import Tuning as Tuning
 from .analysis.tuning import sweep as sweep

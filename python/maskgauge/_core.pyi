@@ -73,7 +73,7 @@ def family_names() -> list[str]: ...
 class Column:
     name: str
     higher_is_better: bool
-    unit: Literal["none", "pixels", "length", "squared_length"]
+    unit: Literal["none", "pixels", "length", "squared_length", "amount", "outside_pixels"]
 
 class Measurement:
     @property
@@ -150,8 +150,10 @@ class Scorer:
         frame: int | None = None,
     ) -> None: ...
     def push_all(self, frames: Sequence[tuple[_Mask, _Mask, _Mask | None]]) -> None: ...
-    def take_rows(self, plain: bool = False) -> tuple[dict[str, Any], Any, Any]:
-        """The columns, `counted` and `diagonal`: from NumPy, or with `plain` from `array`."""
+    def record_all(self, measurements: Measurements, frames: ArrayLike, separate: bool, /) -> None:
+        """With `separate`, each frame is a sequence of its own."""
+    def take_rows(self) -> tuple[dict[str, Any], Any, Any, Any]:
+        """The columns, `counted`, `diagonal` and `spurious`."""
     def update(
         self,
         reference: _Mask,
@@ -164,7 +166,40 @@ class Scorer:
     def reset(self) -> None: ...
     def merge(self, other: Scorer) -> None: ...
     def summary(self) -> Summary: ...
-    def object_summaries(self) -> list[tuple[int, Summary]]: ...
+    def absent(self) -> list[float]: ...
+
+# aggregator
+_Kinds: TypeAlias = Sequence[tuple[bool, str]]
+
+def object_means(
+    kinds: _Kinds,
+    values: Sequence[ArrayLike],
+    sequence: ArrayLike,
+    label: ArrayLike,
+    counted: ArrayLike,
+    spurious: ArrayLike,
+    diagonal: ArrayLike,
+    /,
+) -> tuple[Any, Any, Any, Any, list[NDArray[np.float64]]]:
+    """For each object: its sequence, label, counted frames, whether it is spurious, its means."""
+
+def aggregate(
+    kinds: _Kinds,
+    values: Sequence[ArrayLike],
+    presence: ArrayLike,
+    spurious: ArrayLike,
+    group: ArrayLike,
+    sequences: ArrayLike,
+    absent: Sequence[float],
+    leave_out: bool,
+    /,
+) -> list[NDArray[np.float64]]:
+    """Each score's mean in each group of objects, or with `leave_out` in all the other groups."""
+
+def add_up(
+    keys: Sequence[ArrayLike], values: ArrayLike, /
+) -> tuple[list[NDArray[np.int64]], NDArray[np.float64]]:
+    """The distinct keys, ascending, and the sum of the rows of `values` under each."""
 
 # contrast
 _Pair: TypeAlias = tuple[float, float]

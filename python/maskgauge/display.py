@@ -16,6 +16,10 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
+
+
 def cell(value: object) -> str:
     """A value as a table shows it."""
     if isinstance(value, float):

@@ -136,7 +136,7 @@ def test_a_false_object_before_the_first_true_one_is_no_other_frame(tmp_path):
     [
         (steady(*GOOD, metrics=["overlap", mg.Perceptual(alpha_t=0)]), "alpha_t is 0.5 against 0"),
         (steady(*GOOD, metrics="perceptual"), "metrics is"),
-        (steady(*GOOD[1:]), "frames is 16 against 14"),
+        (steady(*GOOD[1:]), "only a has s7/0"),
         (dict(zip("abcdefgh", steady(*GOOD).values(), strict=True)), "only a has s0/0"),
         (steady(*GOOD) | {"s2": mg.score_sequence(*[bars([9, 9])] * 2)}, "references differ in s2"),
     ],

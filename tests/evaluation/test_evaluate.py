@@ -80,7 +80,7 @@ def test_json_is_strict_and_restores_everything(paths, tmp_path):
     path = tmp_path / "report.json"
     assert run(*paths, "--metrics", ",".join(FAMILIES), "--json", path).exit_code == 0
     document = json.loads(path.read_text(), parse_constant=pytest.fail)
-    assert document["format"] == 1
+    assert document["format"] == 2
     report, loaded = mg.evaluate(*paths, FAMILIES), mg.Report.load(path)
     assert np.isinf(loaded["hd95"]).any()
     assert loaded == report
@@ -89,7 +89,7 @@ def test_json_is_strict_and_restores_everything(paths, tmp_path):
     assert loaded.masks("NaN", "00000", 1).reference.sum() == 60
 
     for change, cause in [
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"format": "1"}, "damaged report: its format is not a number"),
         ({"kind": "noise model"}, "not a maskgauge report"),
         ({"counted": []}, "damaged"),

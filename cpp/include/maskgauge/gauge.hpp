@@ -73,12 +73,15 @@ using Trace = std::vector<std::byte>;
 
 /// One frame's scores, a row per object, in the order of Gauge::columns().
 struct Measurement {
+  static constexpr std::uint8_t only_predicted = 2;
+
   std::vector<Label> labels;
-  std::vector<std::uint8_t> present; ///< whether the object is in either mask
-  std::vector<double> values;        ///< the rows, one after another
-  std::vector<double> absent;        ///< the row of an object that is in neither mask
-  double diagonal = 0;               ///< in spacing units
-  Trace trace{};                     ///< empty if no score needs one, or if it has been used
+  std::vector<std::uint8_t>
+      present;                ///< 0 if in neither mask, 1 if in the reference, or only_predicted
+  std::vector<double> values; ///< the rows, one after another
+  std::vector<double> absent; ///< the row of an object that is in neither mask
+  double diagonal = 0;        ///< in spacing units
+  Trace trace{};              ///< empty if no score needs one, or if it has been used
 };
 
 /// Scratch memory that grows to fit the frames it is used for. One thread at a time.

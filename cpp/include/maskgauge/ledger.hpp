@@ -1,34 +1,17 @@
 // The stateful half of scoring: measurements in, in order; temporal terms and summaries out.
 #pragma once
 
+#include <maskgauge/aggregator.hpp>
 #include <maskgauge/gauge.hpp>
 
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace maskgauge {
 
-/// A row per frame and object.
-struct Table {
-  std::vector<Index> frames;
-  std::vector<Label> labels;
-  std::vector<std::uint8_t> counted; ///< whether the row counts toward its object's mean
-  std::vector<double> diagonals;     ///< the most that a distance counts for in a mean
-  std::vector<double> values;        ///< the rows, one after another
-
-  [[nodiscard]] std::size_t size() const { return labels.size(); }
-  [[nodiscard]] std::span<const double> row(std::size_t index) const {
-    const std::size_t width = values.size() / size();
-    return std::span(values).subspan(index * width, width);
-  }
-  void append(const Table& other);
-  void clear();
-};
-
-/// Means over frames, then over objects, by column. A frame in which an object is in neither mask
-/// does not count, unless nothing else was seen. With no frame at all, the means are NaN.
+/// Means over frames, then over objects, by the rules of Aggregator. A frame in which an object is
+/// in neither mask does not count, unless nothing else was seen. With no frame, the means are NaN.
 struct Summary {
   std::vector<double> means;
   std::vector<Index> infinite; ///< how many values were infinite, and counted as the diagonal
@@ -48,7 +31,9 @@ public:
   [[nodiscard]] Index next_frame() const { return last_frame_.value_or(-1) + 1; }
 
   /// Appends the frame's rows to `out`. The measurement may come from another Gauge with the same
-  /// metrics: this one's Objects decide which rows there are.
+  /// metrics: this one's Objects decide which rows there are. Under Objects::all(), an object has
+  /// a row in each frame that counts for it, and in the frame after, where its temporal terms
+  /// settle.
   void record(const Measurement& measurement, std::optional<Index> frame, Table& out);
   /// Closes the current objects. The next frame starts a new sequence.
   void end_sequence();
@@ -57,6 +42,8 @@ public:
   void merge(const Ledger& other);
 
   [[nodiscard]] Summary summary() const;
+  /// The row of an object that is in neither mask; empty before the first frame.
+  [[nodiscard]] std::vector<double> absent() const { return absent_; }
   /// The current sequence's objects, each with its own summary.
   [[nodiscard]] std::vector<std::pair<Label, Summary>> object_summaries() const;
 
@@ -69,33 +56,31 @@ protected:
   Trace& trace() { return trace_; }
 
 private:
-  /// Sums by column over `count` frames, or over `count` objects' means.
-  struct Sums {
-    std::vector<double> values;
+  /// All that is closed.
+  struct Totals {
+    Aggregator means;
     std::vector<Index> infinite;
-    Index count = 0;
-
-    void add(const Sums& other, double divisor);
-  };
-  struct Track {
-    Sums sums;
-    std::vector<double> before; ///< the last frame's measured row; empty before the first
   };
 
-  [[nodiscard]] Sums no_sums() const;
-  [[nodiscard]] Sums all_objects() const;
-  [[nodiscard]] Summary means_of(const Sums& sums) const;
-  void record_row(Track& track, std::span<const double> measured, bool consecutive, Table& out);
+  [[nodiscard]] Totals with_open_sequence() const;
+  void list_rows(const Measurement& measurement, Index frame);
+  void apply_temporal_terms();
 
   Gauge gauge_;
   bool count_empty_;
-  std::map<Label, Track> tracks_;
-  std::optional<Index> last_frame_;
-  Sums finished_;
-  std::vector<double> absent_;
+  Totals finished_;
+  ObjectMeans objects_;
   Index frames_ = 0;
+  Index open_frames_ = 0; ///< of the current sequence
+  std::optional<Index> last_frame_;
+  Table before_; ///< the last frame's rows, as they were measured
+  std::vector<double> absent_;
   Trace trace_;
+
+  // Scratch memory.
   std::vector<double> linked_;
+  Table measured_;
+  Table recorded_;
 };
 
 } // namespace maskgauge

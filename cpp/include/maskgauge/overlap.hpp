@@ -19,7 +19,7 @@ struct OverlapScores {
     visit("tp", self.tp, Better::higher, Unit::pixels);
     visit("fp", self.fp, Better::lower, Unit::pixels);
     visit("fn", self.fn, Better::lower, Unit::pixels);
-    visit("tn", self.tn, Better::higher, Unit::pixels);
+    visit("tn", self.tn, Better::higher, Unit::outside_pixels);
     visit("iou", self.iou, Better::higher, Unit::none);
     visit("dice", self.dice, Better::higher, Unit::none);
     visit("precision", self.precision, Better::higher, Unit::none);

@@ -23,7 +23,7 @@ struct PerceptualScores {
   double quality = 0;           ///< weighted accuracy less flicker; 1 is steady and perfect
 
   static void fields(auto& self, auto&& visit) {
-    visit("weighted_error", self.weighted_error, Better::lower, Unit::none);
+    visit("weighted_error", self.weighted_error, Better::lower, Unit::amount);
     visit("accuracy", self.accuracy, Better::higher, Unit::none);
     visit("weighted_accuracy", self.weighted_accuracy, Better::higher, Unit::none);
     visit("zeta", self.zeta, Better::higher, Unit::none);

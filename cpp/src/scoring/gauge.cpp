@@ -93,7 +93,8 @@ void begin_measurement(const Grid& grid, Measurement& out) {
 
 void add_object(const Gauge& gauge, Label label, Pair& pair, Measurement& out) {
   out.labels.push_back(label);
-  out.present.push_back(is_present(pair) ? 1 : 0);
+  const bool in_reference = pair.counts().tp + pair.counts().fn > 0;
+  out.present.push_back(in_reference ? 1 : is_present(pair) ? Measurement::only_predicted : 0);
   append_row(gauge.metrics(), label, pair, out.values, out.trace);
 }
 

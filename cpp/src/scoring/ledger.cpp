@@ -1,18 +1,11 @@
 #include <maskgauge/ledger.hpp>
 
-#include <cmath>
-#include <cstring>
+#include <algorithm>
 #include <functional>
 #include <limits>
 
 namespace maskgauge {
 namespace {
-
-double capped(double value, Unit unit, double diagonal) {
-  return unit == Unit::length           ? std::min(value, diagonal)
-         : unit == Unit::squared_length ? std::min(value, diagonal * diagonal)
-                                        : value;
-}
 
 void check_measurement(const Measurement& measurement, std::size_t width) {
   const std::size_t rows = measurement.labels.size();
@@ -25,53 +18,33 @@ void check_measurement(const Measurement& measurement, std::size_t width) {
   }
 }
 
-/// Once this returns, the rows can be added without an allocation that might fail half way.
-void make_room(Table& table, std::size_t rows, std::size_t values) {
-  const auto grow = [](auto& column, std::size_t more) {
-    if (column.capacity() - column.size() < more) {
-      column.reserve(std::max(column.size() + more, 2 * column.size()));
+/// Finds ascending labels in a list of ascending labels.
+class Finder {
+public:
+  explicit Finder(std::span<const Label> labels) : labels_(labels) {}
+
+  std::optional<std::size_t> operator()(Label label) {
+    while (place_ < labels_.size() && labels_[place_] < label) {
+      ++place_;
     }
-  };
-  grow(table.frames, rows);
-  grow(table.labels, rows);
-  grow(table.counted, rows);
-  grow(table.diagonals, rows);
-  grow(table.values, values);
-}
+    return place_ < labels_.size() && labels_[place_] == label ? std::optional(place_)
+                                                               : std::nullopt;
+  }
+
+private:
+  std::span<const Label> labels_;
+  std::size_t place_ = 0;
+};
 
 } // namespace
 
-void Table::append(const Table& other) {
-  make_room(*this, other.size(), other.values.size());
-  const auto extend = [](auto& own, const auto& more) {
-    own.insert(own.end(), more.begin(), more.end());
-  };
-  extend(frames, other.frames);
-  extend(labels, other.labels);
-  extend(counted, other.counted);
-  extend(diagonals, other.diagonals);
-  extend(values, other.values);
-}
-
-void Table::clear() {
-  frames.clear();
-  labels.clear();
-  counted.clear();
-  diagonals.clear();
-  values.clear();
-}
-
 Ledger::Ledger(Gauge gauge, bool count_empty)
-    : gauge_(std::move(gauge)), count_empty_(count_empty), finished_(no_sums()) {}
-
-Ledger::Sums Ledger::no_sums() const {
-  const std::size_t width = gauge_.columns().size();
-  return {std::vector<double>(width), std::vector<Index>(width), 0};
-}
+    : gauge_(std::move(gauge)), count_empty_(count_empty),
+      finished_{Aggregator(gauge_.columns()), std::vector<Index>(gauge_.columns().size())},
+      objects_(gauge_.columns()) {}
 
 void Ledger::record(const Measurement& measurement, std::optional<Index> frame, Table& out) {
-  const std::size_t width = gauge_.columns().size();
-  check_measurement(measurement, width);
+  check_measurement(measurement, gauge_.columns().size());
   if (last_frame_ && frame.value_or(std::numeric_limits<Index>::max()) <= *last_frame_) {
     throw std::invalid_argument("frame " + std::to_string(frame.value_or(*last_frame_)) +
                                 " came after frame " + std::to_string(*last_frame_) +
@@ -80,84 +53,100 @@ void Ledger::record(const Measurement& measurement, std::optional<Index> frame, 
   const Index number = frame ? *frame : next_frame();
   const bool consecutive = last_frame_ && number - 1 == *last_frame_;
 
-  const bool all = gauge_.objects().mode == Objects::Mode::all;
-  // Every allocation comes first, so that a frame is recorded whole or not at all.
-  std::map<Label, Track> newcomers;
-  for (const Label label : all ? measurement.labels : gauge_.objects().labels) {
-    if (!tracks_.contains(label)) {
-      newcomers.emplace(label, Track{no_sums(), {}}).first->second.before.reserve(width);
-    }
-  }
-  const std::size_t rows = tracks_.size() + newcomers.size();
-  make_room(out, rows, rows * width);
-  absent_.reserve(width);
   linked_ = measurement.values;
   if (consecutive) {
     gauge_.link(trace_, measurement.trace, linked_);
   }
-  trace_ = measurement.trace;
-
-  tracks_.merge(newcomers);
-  std::size_t row = 0;
-  for (auto& [label, track] : tracks_) {
-    while (row < measurement.labels.size() && measurement.labels[row] < label) {
-      ++row;
-    }
-    const bool measured = row < measurement.labels.size() && measurement.labels[row] == label;
-    out.frames.push_back(number);
-    out.labels.push_back(label);
-    out.counted.push_back(count_empty_ || (measured && measurement.present[row] != 0) ? 1 : 0);
-    out.diagonals.push_back(measurement.diagonal);
-    record_row(track,
-               measured ? std::span<const double>(linked_).subspan(row * width, width)
-                        : std::span(measurement.absent),
-               consecutive, out);
+  list_rows(measurement, number);
+  recorded_ = measured_;
+  if (consecutive) {
+    apply_temporal_terms();
   }
+  // Nothing after `add` allocates, so that a frame is recorded whole or not at all.
+  out.make_room_for(recorded_);
+  absent_.reserve(measurement.absent.size());
+  trace_.reserve(measurement.trace.size());
+  objects_.add(recorded_);
+
+  out.append(recorded_);
+  std::swap(before_, measured_);
   absent_ = measurement.absent;
+  trace_ = measurement.trace;
   last_frame_ = number;
+  ++open_frames_;
   ++frames_;
 }
 
-void Ledger::record_row(Track& track, std::span<const double> measured, bool consecutive,
-                        Table& out) {
-  out.values.insert(out.values.end(), measured.begin(), measured.end());
-  const std::span<double> row = std::span(out.values).last(measured.size());
-  if (consecutive && !track.before.empty()) {
-    gauge_.follow(track.before, row);
-  }
-  track.before.assign(measured.begin(), measured.end());
-  if (out.counted.back() == 0) {
-    return;
-  }
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    track.sums.values[column] +=
-        capped(row[column], gauge_.columns()[column].unit, out.diagonals.back());
-    track.sums.infinite[column] += std::isinf(row[column]) ? 1 : 0;
-  }
-  ++track.sums.count;
-}
+void Ledger::list_rows(const Measurement& measurement, Index frame) {
+  const std::size_t width = measurement.absent.size();
+  measured_.clear();
+  Finder find_row(measurement.labels);
+  const auto add_row = [&](Label label) {
+    const std::optional<std::size_t> row = find_row(label);
+    const std::uint8_t present = row ? measurement.present[*row] : 0;
+    const std::span<const double> values =
+        row ? std::span<const double>(linked_).subspan(*row * width, width)
+            : std::span(measurement.absent);
+    measured_.frames.push_back(frame);
+    measured_.labels.push_back(label);
+    measured_.counted.push_back(count_empty_ || present != 0 ? 1 : 0);
+    measured_.spurious.push_back(!count_empty_ && present == Measurement::only_predicted ? 1 : 0);
+    measured_.diagonals.push_back(measurement.diagonal);
+    measured_.values.insert(measured_.values.end(), values.begin(), values.end());
+  };
 
-void Ledger::Sums::add(const Sums& other, double divisor) {
-  for (std::size_t column = 0; column < values.size(); ++column) {
-    values[column] += other.values[column] / divisor;
-    infinite[column] += other.infinite[column];
-  }
-}
-
-Ledger::Sums Ledger::all_objects() const {
-  Sums sums = finished_;
-  for (const auto& [label, track] : tracks_) {
-    if (track.sums.count > 0) {
-      sums.add(track.sums, static_cast<double>(track.sums.count));
-      ++sums.count;
+  const bool all = gauge_.objects().mode == Objects::Mode::all;
+  const std::vector<Label>& labels = all ? measurement.labels : gauge_.objects().labels;
+  auto next = labels.begin();
+  for (std::size_t earlier = 0; all && earlier < before_.size(); ++earlier) {
+    const Label label = before_.labels[earlier];
+    for (; next != labels.end() && *next < label; ++next) {
+      add_row(*next);
+    }
+    if (before_.counted[earlier] != 0 && (next == labels.end() || *next != label)) {
+      add_row(label);
     }
   }
-  return sums;
+  std::for_each(next, labels.end(), add_row);
+}
+
+void Ledger::apply_temporal_terms() {
+  const std::size_t width = gauge_.columns().size();
+  Finder find_earlier(before_.labels);
+  for (std::size_t index = 0; index < recorded_.size(); ++index) {
+    const std::span<double> row = std::span(recorded_.values).subspan(index * width, width);
+    if (const std::optional<std::size_t> earlier = find_earlier(recorded_.labels[index])) {
+      gauge_.follow(before_.row(*earlier), row);
+    } else if (objects_.state().contains(recorded_.labels[index])) {
+      gauge_.follow(absent_, row); // It has come back.
+    }
+  }
+}
+
+Ledger::Totals Ledger::with_open_sequence() const {
+  Totals totals = finished_;
+  totals.means.add_sequences(open_frames_ > 0 ? 1 : 0);
+  std::vector<double> means(totals.infinite.size());
+  for (const auto& [label, object] : objects_.state()) {
+    if (object.frames == 0) {
+      continue;
+    }
+    for (std::size_t column = 0; column < means.size(); ++column) {
+      means[column] = object.mean(column);
+    }
+    totals.means.add_object(means,
+                            static_cast<double>(object.frames) / static_cast<double>(open_frames_),
+                            object.spurious);
+    std::ranges::transform(object.infinite, totals.infinite, totals.infinite.begin(), std::plus());
+  }
+  return totals;
 }
 
 void Ledger::end_sequence() {
-  finished_ = all_objects();
-  tracks_.clear();
+  finished_ = with_open_sequence();
+  objects_.clear();
+  before_.clear();
+  open_frames_ = 0;
   last_frame_.reset();
   trace_.clear();
 }
@@ -176,126 +165,33 @@ void Ledger::merge(const Ledger& other) {
     throw std::invalid_argument(std::string("other differs in its ") + difference +
                                 "; merge only scorers that have the same settings");
   }
-  const Sums sums = other.all_objects();
+  const Totals totals = other.with_open_sequence();
   if (absent_.empty()) {
     absent_ = other.absent_;
   }
-  finished_.add(sums, 1);
-  finished_.count += sums.count;
+  finished_.means.merge(totals.means);
+  std::ranges::transform(totals.infinite, finished_.infinite, finished_.infinite.begin(),
+                         std::plus());
   frames_ += other.frames_;
 }
 
-Summary Ledger::means_of(const Sums& sums) const {
-  Summary summary{sums.values, sums.infinite};
-  for (std::size_t column = 0; column < summary.means.size(); ++column) {
-    double& mean = summary.means[column];
-    mean = sums.count > 0    ? mean / static_cast<double>(sums.count)
-           : absent_.empty() ? std::nan("")
-                             : absent_[column];
-  }
-  return summary;
-}
-
 Summary Ledger::summary() const {
-  const Sums sums = all_objects();
-  Summary summary = means_of(sums);
-  summary.objects = sums.count;
-  summary.frames = frames_;
-  return summary;
+  const Totals totals = with_open_sequence();
+  const Aggregator::State& state = totals.means.state();
+  return {totals.means.means(absent_), totals.infinite, state.objects + state.spurious, frames_};
 }
 
 std::vector<std::pair<Label, Summary>> Ledger::object_summaries() const {
   std::vector<std::pair<Label, Summary>> summaries;
-  for (const auto& [label, track] : tracks_) {
-    Summary& summary = summaries.emplace_back(label, means_of(track.sums)).second;
-    summary.objects = track.sums.count > 0 ? 1 : 0;
-    summary.frames = track.sums.count;
+  for (const auto& [label, object] : objects_.state()) {
+    Summary summary{object.sums, object.infinite, object.frames > 0 ? 1 : 0, object.frames};
+    summary.infinite.resize(summary.means.size());
+    for (std::size_t column = 0; column < summary.means.size(); ++column) {
+      summary.means[column] = object.mean(column);
+    }
+    summaries.emplace_back(label, std::move(summary));
   }
   return summaries;
-}
-
-std::vector<double> Ledger::save() const {
-  std::vector<double> state;
-  const auto put = [&](Index number) { // In halves, each of which a double holds exactly.
-    state.push_back(static_cast<double>(number >> 32));
-    state.push_back(static_cast<double>(number & 0xffffffff));
-  };
-  const auto put_row = [&](const std::vector<double>& row) {
-    put(std::ssize(row));
-    state.insert(state.end(), row.begin(), row.end());
-  };
-  const auto put_sums = [&](const Sums& sums) {
-    put_row(sums.values);
-    std::ranges::for_each(sums.infinite, put);
-    put(sums.count);
-  };
-  put(frames_);
-  put(last_frame_ ? 1 : 0);
-  put(last_frame_.value_or(0));
-  put(std::ssize(trace_) / 8);
-  for (std::size_t place = 0; place + 8 <= trace_.size(); place += 8) {
-    Index word = 0;
-    std::memcpy(&word, &trace_[place], 8);
-    put(word);
-  }
-  put_row(absent_);
-  put_sums(finished_);
-  put(std::ssize(tracks_));
-  for (const auto& [label, track] : tracks_) {
-    put(label);
-    put_sums(track.sums);
-    put_row(track.before);
-  }
-  return state;
-}
-
-void Ledger::restore(std::span<const double> state) {
-  const auto require = [](bool fits) {
-    if (!fits) {
-      throw std::invalid_argument("state is damaged, or was saved with other metrics");
-    }
-  };
-  const auto take = [&] {
-    require(state.size() >= 2 && std::abs(state[0]) <= 0x1p31 && std::abs(state[1]) < 0x1p32);
-    const Index number = static_cast<Index>(state[0]) << 32 | static_cast<Index>(state[1]);
-    state = state.subspan(2);
-    return number;
-  };
-  const auto take_row = [&](bool may_be_empty) {
-    const auto size = static_cast<std::size_t>(take());
-    require(size <= state.size() &&
-            (size == gauge_.columns().size() || (may_be_empty && size == 0)));
-    const std::span<const double> row = state.first(size);
-    state = state.subspan(size);
-    return std::vector(row.begin(), row.end());
-  };
-  const auto take_sums = [&] {
-    Sums sums = no_sums();
-    sums.values = take_row(false);
-    std::ranges::generate(sums.infinite, take);
-    sums.count = take();
-    return sums;
-  };
-
-  Ledger restored(gauge_, count_empty_);
-  restored.frames_ = take();
-  const bool open = take() != 0;
-  const Index last_frame = take();
-  restored.last_frame_ = open ? std::optional(last_frame) : std::nullopt;
-  for (Index left = take(); left > 0; --left) {
-    const Index word = take();
-    const auto bytes = std::as_bytes(std::span(&word, 1));
-    restored.trace_.insert(restored.trace_.end(), bytes.begin(), bytes.end());
-  }
-  restored.absent_ = take_row(true);
-  restored.finished_ = take_sums();
-  for (Index left = take(); left > 0; --left) {
-    Track& track = restored.tracks_[take()];
-    track.sums = take_sums();
-    track.before = take_row(true);
-  }
-  require(state.empty());
-  *this = std::move(restored);
 }
 
 } // namespace maskgauge

@@ -22,17 +22,22 @@ def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def check_settings(names: tuple[str, str], *settings: Mapping[str, Any]) -> None:
+def check_settings(
+    names: tuple[str, str],
+    one: Mapping[str, Any],
+    other: Mapping[str, Any],
+    action: str = "compare",
+) -> None:
     """Raises ValueError, naming each difference."""
-    first, second = map(_flat, settings)
+    first, second = _flat(one), _flat(other)
     differences = [
         f"{key} is {json.dumps(value)} against {json.dumps(second[key])}"
         for key, value in first.items()
-        if key in second and value != second[key]
+        if key in second and key != "sequences" and value != second[key]
     ]
     if differences:
         raise ValueError(
-            f"cannot compare {names[0]} with {names[1]}, as their settings differ: "
+            f"cannot {action} {names[0]} with {names[1]}, as their settings differ: "
             f"{'; '.join(differences)}. Score both in the same way"
         )
 

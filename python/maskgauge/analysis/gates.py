@@ -94,6 +94,10 @@ class Verdict(Printable):
     def __bool__(self) -> bool:
         return self.passed
 
+    def as_dict(self) -> dict[str, object]:
+        """As it is saved in a report."""
+        return {"passed": self.passed, "checks": [check._asdict() for check in self.checks]}
+
     def tabular(self) -> Tabular:
         columns = {
             "gate": ["passed" if check.passed else "FAILED" for check in self.checks],

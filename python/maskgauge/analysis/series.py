@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+
+from maskgauge.evaluation.share import changes as changes
+from maskgauge.files.layout.pairing import in_order
+from maskgauge.scoring.aggregation import means_by
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -42,19 +46,15 @@ def numbered(names: Iterable[Any]) -> tuple[list[Any], NDArray[np.intp]]:
     return list(places), numbers
 
 
-def changes(*columns: NDArray[Any]) -> NDArray[np.bool_]:
-    """True in the first row, and in each that differs from the one before."""
-    changed: NDArray[np.bool_] = np.arange(len(columns[0])) == 0
-    for column in columns:
-        changed[1:] |= column[1:] != column[:-1]
-    return changed
-
-
 def sequence_means(report: Report, score: str) -> dict[str, float]:
-    """The mean over each sequence's objects. A sequence without any is left out."""
-    names, which = numbered(report.sequences["sequence"])
-    means = np.bincount(which, report.sequences[score]) / np.bincount(which)
-    return dict(zip(names, means.tolist(), strict=True))
+    """Each sequence's own summary. One that has no part in the report's summary is left out."""
+    figures, count = report.figures, len(report.lengths)
+    values = figures.by_group([score], np.arange(count), count)[score]
+    if figures.is_pooled(score):
+        shown = ~np.isnan(values)
+    else:
+        shown = np.bincount(report.object_owners, minlength=count) > 0
+    return dict(compress(zip(report.lengths, values.tolist(), strict=True), shown))
 
 
 class Timeline(NamedTuple):
@@ -66,10 +66,8 @@ class Timeline(NamedTuple):
 def timelines(report: Report, score: str) -> dict[str, Timeline]:
     """A score over time, for each sequence."""
     first = changes(report["sequence"], report["frame"])
-    frame = np.cumsum(first) - 1
-    totals = np.bincount(frame, np.where(report.counted, capped(report, score), 0))
-    objects = np.bincount(frame, report.counted)
-    values = totals / np.where(objects, objects, np.nan)
+    frame = np.where(report.counted, np.cumsum(first) - 1, -1)
+    values = means_by(frame, int(first.sum()), {score: capped(report, score)})[score]
     sequences, frames = report["sequence"][first], report["frame"][first]
     edges = [*np.flatnonzero(changes(sequences)).tolist(), len(frames)]
     return {sequences[a]: Timeline(frames[a:b], values[a:b]) for a, b in pairwise(edges)}
@@ -78,12 +76,15 @@ def timelines(report: Report, score: str) -> dict[str, Timeline]:
 def aligned(lines: Iterable[Timeline | None]) -> tuple[NDArray[Any], Floats]:
     """The frames of one sequence, and a row of values for each method.
 
-    A labelled sequence has rows only from its first object on, so the lines share their end.
+    A labelled sequence has rows only around its objects, so a line may lack some frames.
     """
     lines = list(lines)
-    frames = max((line.frames for line in lines if line), key=len)
+    own = [line.frames for line in lines if line]
+    same = all(np.array_equal(each, own[0]) for each in own[1:])
+    frames = own[0] if same else np.array(in_order({x for each in own for x in each}), object)
+    places = {} if same else {name: place for place, name in enumerate(frames)}
     values = np.full((len(lines), len(frames)), np.nan)
     for row, line in zip(values, lines, strict=True):
         if line:
-            row[-len(line.values) :] = line.values
+            row[slice(None) if same else [places[x] for x in line.frames]] = line.values
     return frames, values

@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.analysis.series import capped
-from maskgauge.evaluation.report import Report, ScoreKind
+from maskgauge.evaluation.figures import summary_fields
+from maskgauge.evaluation.report import Report
+from maskgauge.evaluation.share import Share
 from maskgauge.files.documents import parse_json
 from maskgauge.files.output import StrPath
+from maskgauge.scoring.aggregation import joined, kinds_of
 from maskgauge.scoring.metrics import Metrics, make_gauge
 from maskgauge.scoring.results import Table
 
@@ -56,39 +58,19 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
         settings[key] = first if all(x == first for x in each.values()) else each
     if isinstance(settings["metrics"], dict):
         raise ValueError("the sequences were scored with different metrics; use the same for all")
-    columns = make_gauge(settings["metrics"]).columns
-    kinds = {x.name: ScoreKind(x.higher_is_better, x.unit) for x in columns}
-    names = np.array([str(name) for name in tables], dtype=object)
-    sequence = np.repeat(np.arange(len(parts)), [len(part.counted) for part in parts])
-    rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    report = Report(
-        reference="",
-        prediction="",
-        settings={
-            **settings,
-            "protocol": None,
-            "frames": sum(part.summary().frames for part in parts),
-        },
-        kinds=kinds,
-        frames={"sequence": names[sequence], **rows},
-        counted=np.concatenate([part.counted for part in parts]),
-        diagonal=np.concatenate([part.diagonal for part in parts]),
-        sequences={},
-        overall=dict(parts[0].summary()),
-    )
-    report.frames["frame"] = rows["frame"].astype(str).astype(object)
-    labels, label = np.unique(rows["label"][report.counted], return_inverse=True)
-    keys, which, counts = np.unique(
-        sequence[report.counted] * len(labels) + label, return_inverse=True, return_counts=True
-    )
-    owner, label = np.divmod(keys, max(len(labels), 1))
-    means = {x: np.bincount(which, capped(report, x)[report.counted]) / counts for x in kinds}
-    report.sequences = {"sequence": names[owner], "label": labels[label], "frames": counts, **means}
-    infinite = {x: int(np.isinf(report[x][report.counted]).sum()) for x in kinds}
-    report.infinite = {name: count for name, count in infinite.items() if count}
-    if len(keys):
-        report.overall = {name: float(values.mean()) for name, values in means.items()}
-    return report
+    kinds = kinds_of(make_gauge(settings["metrics"]))
+    named = {str(name): part for name, part in tables.items() if part.summary().frames}
+    rows = [
+        dict(part)
+        | {"sequence": np.full(len(part.counted), place), "frame": part["frame"].astype(str)}
+        | {"counted": part.counted, "diagonal": part.diagonal, "spurious": part.spurious}
+        for place, part in enumerate(named.values() or parts[:1])
+    ]
+    lengths = {name: part.summary().frames for name, part in named.items()}
+    share = Share.of(lengths, kinds, joined(rows))
+    share.absent = next(iter(named.values()), parts[0]).absent
+    settings["protocol"] = None
+    return Report(reference="", prediction="", settings=settings, **summary_fields(share, settings))
 
 
 def _family_of(score: str | None) -> str | None:

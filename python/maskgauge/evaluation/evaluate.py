@@ -16,9 +16,17 @@ from maskgauge.evaluation.measure import Candidate, Method, Tally
 from maskgauge.evaluation.plan import Unit, make_plan
 from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.settings import Options, Settings
-from maskgauge.evaluation.summaries import Recorded, record, summarize
+from maskgauge.evaluation.share import Share
+from maskgauge.evaluation.summaries import record, summarize
 from maskgauge.evaluation.workers import Job, Progress, Workers
-from maskgauge.files.encoding.values import Reading, Rules, Seen, final_readings, first_reading
+from maskgauge.files.encoding.values import (
+    Reading,
+    Rules,
+    Seen,
+    final_readings,
+    first_reading,
+    objects_of,
+)
 from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Metrics
 
@@ -168,14 +176,26 @@ class _Passes(Generic[T]):
             self.outcomes[key] = self._conclude(key, tally, reading)
 
 
-def _score(
-    units: Sequence[Unit], settings: Sequence[Settings], workers: Workers
-) -> _Passes[Recorded]:
+def _labels_to_score(reading: Reading, settings: Settings) -> Any:
+    if settings.description.objects != "either":
+        return sorted(objects_of(reading.reference))
+    if settings.labels is not None:
+        return settings.labels
+    labels = objects_of(reading.reference) | objects_of(reading.prediction)
+    return "all" if len(labels) > 1 else list(labels) or [1]  # Binary masks get a row a frame.
+
+
+def _score(units: Sequence[Unit], settings: Sequence[Settings], workers: Workers) -> _Passes[Share]:
     protocol, rules = settings[0].description, [each.rules() for each in settings]
     method = Method(settings[0].metrics, settings[0].spacing, protocol.void == "erased")
 
-    def recorded(key: Key, tally: Tally, reading: Reading) -> Recorded:
-        return record(units[key[0]], tally.drain(), reading, settings[key[1]])
+    def recorded(key: Key, tally: Tally, reading: Reading) -> Share:
+        return record(
+            units[key[0]],
+            tally.earlier,
+            _labels_to_score(reading, settings[key[1]]),
+            settings[key[1]],
+        )
 
     scoring = _Passes(units, rules, partial(workers.measure, method=method), recorded)
     if protocol.objects != "matched":

@@ -66,13 +66,6 @@ class Tally:
         for own, more in zip(self.applied, other.applied, strict=True):
             own |= more
 
-    def drain(self) -> Iterator[Measurement]:
-        """The measurements that `extend` added, in order. Their memory is freed on the way."""
-        self.earlier.reverse()
-        while self.earlier:
-            stretch = self.earlier.pop()
-            yield from map(stretch.__getitem__, range(len(stretch)))
-
 
 class Result(NamedTuple):
     tallies: list[Tally]

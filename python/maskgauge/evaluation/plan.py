@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from maskgauge.display import counted
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips, read_names
 from maskgauge.files.layout.matching import match_clips, match_frames
@@ -42,10 +43,6 @@ class Unit(NamedTuple):
 class Plan(NamedTuple):
     units: list[Unit]
     notes: list[list[str]]  # for each prediction
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
 
 
 def _chosen_clips(listing: Listing, settings: Settings, notes: list[str]) -> Listing:

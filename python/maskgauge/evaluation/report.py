@@ -2,58 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from maskgauge._core import Gauge
+import numpy as np
+
 from maskgauge.display import Printable, Tabular
-from maskgauge.evaluation.columns import Arrays
-from maskgauge.evaluation.settings import Settings
+from maskgauge.errors import OptionError
+from maskgauge.evaluation.captions import caption
+from maskgauge.evaluation.figures import Figures, summary_fields
+from maskgauge.evaluation.share import Share
+from maskgauge.files.layout.pairing import composed, some
 from maskgauge.files.output import StrPath, write_csv
-from maskgauge.protocols import PROTOCOLS
-from maskgauge.scoring.results import Scores, normalization_note
+from maskgauge.protocols import PROTOCOLS, Protocol
+from maskgauge.scoring.aggregation import Columns
+from maskgauge.scoring.results import Scores
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
+    from maskgauge.analysis.gates import Verdict
     from maskgauge.evaluation.reload import FrameMasks, Reloader
 
+# From so many cases on, the table has a row for each class.
+MANY_CASES = 10
 
-class ScoreKind(NamedTuple):
-    higher_is_better: bool
-    unit: str  # "none", "pixels", "length" or "squared_length"
+
+class Failure(NamedTuple):
+    """A sequence that could not be scored, and why."""
+
+    sequence: str
+    message: str
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Report(Printable, Mapping[str, "NDArray[Any]"]):
-    """Columns by name, with a row per frame and object. `pandas.DataFrame(dict(report))` works."""
+class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
+    """What `evaluate` gives: columns by name, with a row per frame and object, and their summaries.
+
+    `pandas.DataFrame(dict(report))` has the rows, and `pandas.DataFrame(report.sequences)` each
+    object's means.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> report = mg.merge({"a": mg.score_labels([[1, 1, 2]], [[1, 0, 2]])})
+        >>> report["iou"].tolist(), report.summary()["iou"]
+        ([0.5, 1.0], 0.75)
+    """
 
     reference: str
     """The absolute path, as is `prediction`."""
     prediction: str
     settings: dict[str, Any]
     """The keywords of `evaluate` as plain data. Reports compare only if theirs are equal."""
-    kinds: dict[str, ScoreKind]
-    """Each score's direction and unit."""
-    frames: Arrays[dict[str, NDArray[Any]]] = Arrays()
-    """`sequence`, `frame`, `label` and the scores. An object's rows are in order of time."""
-    counted: Arrays[NDArray[np.bool_]] = Arrays()
-    """Whether each row counts toward its object's mean."""
-    diagonal: Arrays[NDArray[np.float64]] = Arrays()
-    """The most that a distance counts for in each row."""
-    sequences: Arrays[dict[str, NDArray[Any]]] = Arrays()
-    """A row per object: `sequence`, `label`, `frames` (those counted) and its summary.
-    A still or a volume is a sequence of its own."""
     overall: dict[str, float]
+    """The summary."""
     infinite: dict[str, int] = field(default_factory=dict)
     """For each score that had any, how many infinite values were counted as the diagonal."""
     notes: list[str] = field(default_factory=list)
     """What was read, and what was left out."""
     readings: dict[str, Any] = field(default_factory=dict)
-    """For each folder, the label that each stored value of either side was taken for."""
+    """For each folder, what the stored values of either side were taken for."""
+    failures: list[Failure] = field(default_factory=list)
+    """What could not be scored. With any, the report is partial, and passes no gate."""
+    names: dict[int, str] = field(default_factory=dict)
+    """The names of the labels."""
+    tags: dict[str, list[str]] = field(default_factory=dict)
+    """The sequences that have each tag."""
+
+    def __post_init__(self) -> None:
+        self.failures = [Failure(*each) for each in self.failures]
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.frames[name]
@@ -69,18 +88,108 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
             return NotImplemented
         return all(_same(getattr(self, x), getattr(other, x)) for x in self.__dataclass_fields__)
 
+    @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.settings["protocol"]]
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self, self.settings)
+
+    @property
+    def by_class(self) -> bool:
+        """Whether the table has a row for each class, and not for each object."""
+        many = self.of_cases and len(self.lengths) >= MANY_CASES
+        has_classes = bool(len(self.spurious)) and self.protocol.per_object is None
+        own = self.protocol.class_figures is not None and bool(self.lengths)
+        return own or (has_classes and (many or bool(self.names)))
+
     def summary(self) -> Scores:
         """The means over frames, then over objects, and the protocol's own figures."""
         scores = Scores(self.overall)
         scores.metrics = self.settings["metrics"]
         return scores
 
-    def tabular(self) -> Tabular:
-        """The protocol's table: a row per object, and one for the whole run."""
-        notes = [*self.notes, normalization_note(self.settings["metrics"])]
-        notes += [f"{name}: {count} infinite" for name, count in self.infinite.items()]
-        table = PROTOCOLS[self.settings["protocol"]].table(vars(self)["sequences"], self.overall)
-        return Tabular(table, "; ".join(filter(None, notes)))
+    def classes(self) -> Columns:
+        """Columns with a row per label.
+
+        Returns:
+            `label`, `name`, and the protocol's figures for each class. Without such a protocol:
+            `cases` (the sequences that show the label in either mask), `misses` (those where none
+            of it was found), `spurious` (those where only the prediction has it), and each score's
+            mean, with its standard deviation as `dice_sd` and its median as `dice_median`.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> cases = {"a": [[1, 1, 2]], "b": [[1, 1, 0]]}
+            >>> report = mg.merge({x: mg.score_labels([[1, 1, 2]], y) for x, y in cases.items()})
+            >>> report.classes()["dice"].tolist(), report.classes()["misses"].tolist()
+            ([1.0, 0.5], [0, 1])
+        """
+        figures = self.figures.by_class()
+        names = [self.names.get(label, str(label)) for label in figures["label"].tolist()]
+        return {"label": figures["label"], "name": np.array(names, object)} | figures
+
+    def find(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """The sequences that each name stands for: itself, or those in or at the end of a path."""
+        known: dict[str, list[str]] = {}
+        for name in dict.fromkeys([*self.lengths, *(x.sequence for x in self.failures)]):
+            folder, _, last = name.rpartition("/")
+            folders = (folder, folder.rpartition("/")[2]) if self.of_cases else ()
+            for key in {name, last, *folders}:
+                known.setdefault(key, []).append(name)
+        return {name: known.get(composed(name), []) for name in names}
+
+    def select(self, sequences: StrPath | Iterable[str]) -> Report:
+        """The report of some of the sequences, with its summary taken again.
+
+        Args:
+            sequences: Their names, or a text file that has one on each line.
+
+        Returns:
+            The numbers that scoring those sequences alone would give.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> cases = {"a": [[1, 1]], "b": [[1, 0]]}
+            >>> report = mg.merge({x: mg.score_labels([[1, 1]], y) for x, y in cases.items()})
+            >>> report.select(["b"]).summary()["iou"]
+            0.5
+        """
+        from maskgauge.evaluation.settings import Settings
+
+        found = self.find(Settings(sequences=sequences).sequences)
+        if not found or not all(found.values()):
+            unknown = some([name for name, own in found.items() if not own]) or "none named"
+            raise OptionError(
+                f"the report of {self.prediction or 'these tables'} lacks the sequences to keep "
+                f"({unknown}); it has {some(list(self.lengths))}"
+            )
+        report = self.restricted({name for own in found.values() for name in own})
+        report.settings = self.settings | {"sequences": list(found)}
+        return report
+
+    def restricted(self, kept: set[str]) -> Report:
+        """As `select`, for the exact names of sequences."""
+        share = self.part([name for name in self.lengths if name in kept])
+        cut = f"cut down to {len(share.lengths)} of {len(self.lengths)} sequences"
+        tags = {tag: [x for x in own if x in kept] for tag, own in self.tags.items()}
+        return replace(
+            self,
+            **summary_fields(share, self.settings),
+            notes=[*self.notes, cut] if len(share.lengths) < len(self.lengths) else self.notes,
+            failures=[x for x in self.failures if x.sequence in kept],
+            tags={tag: own for tag, own in tags.items() if own},
+        )
+
+    def tabular(self, by: str | None = None) -> Tabular:
+        """The protocol's table. `by` is the score whose spread a table by class shows."""
+        from maskgauge.protocols.tables import default_table
+
+        if not self.lengths:
+            return Tabular({}, caption(self))
+        table = self.protocol.table(self) if self.protocol.table else default_table(self, by)
+        return Tabular(table, caption(self))
 
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
         """Reads one row's two masks again, as they were scored."""
@@ -94,115 +203,37 @@ class Report(Printable, Mapping[str, "NDArray[Any]"]):
 
     def to_csv(self, path: StrPath) -> None:
         """Writes a row per frame and object."""
-        write_csv(path, vars(self)["frames"])
+        write_csv(path, self.frames)
 
-    def save(self, path: StrPath) -> None:
-        """Writes the whole report as strict JSON."""
+    def save(self, path: StrPath, verdict: Verdict | None = None) -> None:
+        """Writes the whole report as strict JSON, with the `verdict` that `gate` gave, if any."""
+        from maskgauge.evaluation.report_file import FORMAT, document_of
         from maskgauge.files.documents import write_document
 
-        held = vars(self)
-        objects = zip(*held["sequences"].values(), strict=True)
-        body = {
-            "reference": self.reference,
-            "prediction": self.prediction,
-            "settings": self.settings,
-            "notes": self.notes,
-            "summary": self.overall,
-            "infinite": self.infinite,
-            "kinds": {name: kind._asdict() for name, kind in self.kinds.items()},
-            "sequences": [dict(zip(held["sequences"], row, strict=True)) for row in objects],
-            "frames": held["frames"],
-            "counted": list(map(bool, held["counted"])),
-            "diagonal": held["diagonal"],
-            "readings": self.readings,
-        }
-        write_document(path, "report", body)
+        gates = {} if verdict is None else {"verdict": verdict.as_dict()}
+        write_document(path, "report", gates | document_of(self), FORMAT)
 
     @classmethod
     def load(cls, path: StrPath) -> Report:
-        """Restores what `save` or `maskgauge score --json` wrote."""
+        """Restores what `save` or `maskgauge score --json` wrote, in this release or an earlier."""
+        from maskgauge.evaluation.report_file import FORMAT, check_parts, fields_of
         from maskgauge.files.documents import read_document
 
-        return read_document(path, "report", cls._from_document)
+        def build(document: dict[str, Any]) -> Report:
+            report = cls(**fields_of(document))
+            check_parts(report)
+            report.tabular()
+            return report
 
-    @classmethod
-    def _from_document(cls, document: dict[str, Any]) -> Report:
-        kinds = {name: ScoreKind(**kind) for name, kind in document["kinds"].items()}
-        if any(tuple(map(type, kind)) != (bool, str) for kind in kinds.values()):
-            raise ValueError("each of its 'kinds' must hold a direction and a unit")
-        _check_texts("sequences", document["settings"]["sequences"] or [])  # Never a path to open.
-        whole = {name for name, kind in kinds.items() if kind.unit == "pixels"}
-        objects = document["sequences"]
-        names = objects[0] if objects else ("sequence", "label", "frames", *kinds)
-        report = cls(
-            reference=document["reference"],
-            prediction=document["prediction"],
-            settings=vars(Settings(**document["settings"])),
-            kinds=kinds,
-            frames={name: _column(name, x, whole) for name, x in document["frames"].items()},
-            counted=_column("counted", document["counted"]).astype(bool),
-            diagonal=_column("diagonal", document["diagonal"]),
-            sequences={name: _column(name, [x[name] for x in objects]) for name in names},
-            overall={name: float(value) for name, value in document["summary"].items()},
-            infinite={name: int(count) for name, count in document["infinite"].items()},
-            notes=document["notes"],
-            readings={
-                name: [
-                    [[kind, int(x), colour, int(y)] for kind, x, colour, y in side]
-                    for side in (first, second)
-                ]
-                for name, (first, second) in document["readings"].items()
-            },
-        )
-        report._check_parts()
-        return report
-
-    def _check_parts(self) -> None:
-        """Raises unless the parts of a loaded report fit each other, as its users assume."""
-        for name in ("reference", "prediction"):
-            _check_texts(name, [getattr(self, name)])
-        _check_texts("notes", self.notes)
-        scores = Gauge(self.settings["metrics"]).names
-        for part, columns, due in (
-            ("frames", self.frames, ("sequence", "frame", "label", *scores)),
-            ("sequences", self.sequences, ("sequence", "label", "frames", *self.kinds)),
-            ("summary", self.overall, self.kinds),
-            ("kinds", self.kinds, (*scores, *self.overall, *self.infinite)),
-        ):
-            if lacking := [name for name in due if name not in columns]:
-                raise ValueError(f"its {part!r} has no {lacking[0]!r}")
-        shapes = {x.shape for x in (*self.frames.values(), self.counted, self.diagonal)}
-        if shapes != {(self.counted.size,)}:
-            raise ValueError("its columns differ in length")
-        objects = set(zip(self.sequences["sequence"], self.sequences["label"], strict=True))
-        rows = zip(self["sequence"][self.counted], self["label"][self.counted], strict=True)
-        if not objects.issuperset(rows):
-            raise ValueError("its 'sequences' lacks an object of its 'frames'")
-        self.tabular()
-
-
-def _check_texts(name: str, values: Any) -> None:
-    if not isinstance(values, list) or not set(map(type, values)) <= {str}:
-        raise ValueError(f"its {name!r} must hold text")
-
-
-def _column(name: str, values: list[Any], whole: Any = ()) -> NDArray[Any]:
-    import numpy as np
-
-    if name in ("sequence", "frame", "category"):
-        _check_texts(name, values)
-        return np.array(values, dtype=object)
-    if None in values:  # NumPy would take it for NaN.
-        raise ValueError(f"its {name!r} must hold numbers")
-    return np.array(values, dtype=np.int64 if name in ("label", "frames", *whole) else float)
+        return read_document(path, "report", build, FORMAT)
 
 
 def _same(first: Any, second: Any) -> bool:
     """Equality that looks into arrays, and takes NaN for equal to itself."""
-    import numpy as np
-
-    if isinstance(first, dict):
+    if isinstance(first, dict) and isinstance(second, dict):
         return first.keys() == second.keys() and all(_same(first[x], second[x]) for x in first)
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, (np.ndarray, float)):
         return np.array_equal(first, second, equal_nan=np.asarray(first).dtype.kind == "f")
     return bool(first == second)

@@ -2,122 +2,92 @@
 
 from __future__ import annotations
 
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import iadd
-from typing import Any, NamedTuple
+import typing
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
-from maskgauge._core import Gauge, Measurement, Scorer
-from maskgauge.evaluation.columns import Columns, floats
-from maskgauge.evaluation.plan import Unit
-from maskgauge.evaluation.report import ScoreKind
+import numpy as np
+
+from maskgauge._core import Gauge, Measurements, Scorer
+from maskgauge.errors import InputError, Remedy
+from maskgauge.evaluation.figures import summary_fields
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.encoding.values import Reading, objects_of
+from maskgauge.evaluation.share import Share
 from maskgauge.protocols import Protocol
+from maskgauge.scoring.aggregation import ScoreKind, kinds_of
 
 
-class Recorded(NamedTuple):
-    """One unit's share of a report."""
+class ScoredFrames(typing.Protocol):
+    """The frames of one folder: a sequence, or a set of separate cases."""
 
-    rows: Columns  # with "counted" and "diagonal"
-    objects: Columns
-    infinite: Counter[str]
-    absent: list[float]  # the summary if there is no object at all
-
-
-def _labels_to_score(reading: Reading, settings: Settings) -> Any:
-    if settings.description.objects != "either":
-        return sorted(objects_of(reading.reference))
-    if settings.labels is not None:
-        return settings.labels
-    labels = objects_of(reading.reference) | objects_of(reading.prediction)
-    return "all" if len(labels) > 1 else list(labels) or [1]  # Binary masks get a row a frame.
+    @property
+    def name(self) -> str: ...
+    @property
+    def frames(self) -> Sequence[str]: ...
+    @property
+    def numbers(self) -> Sequence[int]: ...
+    @property
+    def cases(self) -> Sequence[str] | None: ...
+    @property
+    def category(self) -> str | None: ...
 
 
 def record(
-    unit: Unit, measurements: Iterable[Measurement], reading: Reading, settings: Settings
-) -> Recorded:
-    """Applies the temporal terms and takes each object's means."""
+    clip: ScoredFrames,
+    measurements: Iterable[Measurements],
+    labels: Literal["all"] | Iterable[int],
+    settings: Settings,
+) -> Share:
+    """Applies the temporal terms to batches of measurements, and takes each object's means."""
     protocol = settings.description
-    gauge = Gauge(settings.metrics, _labels_to_score(reading, settings) or "all")
-    if protocol.objects != "either" and not objects_of(reading.reference):
-        measurements = (each.select([]) for each in measurements)
+    gauge = Gauge(settings.metrics, labels)
     scorer = Scorer(gauge, protocol.count_empty)
-    sequences, labels, frames, means = [], array("q"), array("q"), array("d")
-    infinite: Counter[str] = Counter()
+    # Cases need no numbers of their own, and their rows are found again by their places.
+    numbers = np.arange(len(clip.frames)) if clip.cases else np.asarray(clip.numbers, np.int64)
+    done = 0
+    for batch in measurements:
+        scorer.record_all(batch, numbers[done : (done := done + len(batch))], bool(clip.cases))
+    if done != len(numbers):
+        raise ValueError(f"{done} of the {len(numbers)} frames of {clip.name} were measured")
 
-    def end_sequence(name: str) -> None:
-        for label, summary in scorer.object_summaries():
-            if summary.frames or protocol.per_object:
-                sequences.append(name)
-                labels.append(label)
-                frames.append(summary.frames)
-                means.extend(summary.means)
-                if any(counts := summary.infinite):
-                    infinite.update(dict(zip(gauge.names, counts, strict=True)))
-        scorer.end_sequence()
-
-    for index, measurement in enumerate(measurements):
-        scorer.record(measurement, unit.numbers[index])
-        if unit.cases:
-            end_sequence(unit.cases[index])
-    end_sequence(unit.name)
-
-    rows, counted, diagonal = scorer.take_rows(plain=True)
-
-    def of_rows(names: Sequence[str]) -> list[str]:
-        return list(map(dict(zip(unit.numbers, names, strict=True)).__getitem__, rows["frame"]))
-
-    sequence = of_rows(unit.cases) if unit.cases else [unit.name] * len(counted)
-    rows = {"sequence": sequence, **rows, "frame": of_rows(unit.frames)}
-    rows |= {"counted": counted, "diagonal": diagonal}
-    objects: Columns = {"sequence": sequences, "label": labels, "frames": frames}
-    objects |= {name: means[at :: len(gauge.names)] for at, name in enumerate(gauge.names)}
-    if unit.category is not None:
-        objects["category"] = [unit.category] * len(labels)
-    _add_protocol_scores(rows, objects, protocol)
-    return Recorded(rows, objects, infinite, scorer.summary().means)
+    columns, counted, diagonal, spurious = scorer.take_rows()
+    place = np.searchsorted(numbers, columns["frame"])
+    rows = {"sequence": place if clip.cases else np.zeros_like(place), **columns}
+    rows |= {"frame": np.array(clip.frames, object)[place]}
+    rows |= {"counted": counted, "diagonal": diagonal, "spurious": spurious}
+    lengths = dict.fromkeys(clip.cases, 1) if clip.cases else {clip.name: len(numbers)}
+    share = share_under(protocol, lengths, kinds_of(gauge), rows)
+    share.absent = dict(zip(gauge.names, scorer.absent(), strict=True))
+    if clip.category is not None:
+        share.sequences["category"] = np.full(len(share.spurious), clip.category, object)
+    return share
 
 
-def _add_protocol_scores(rows: Columns, objects: Columns, protocol: Protocol) -> None:
+def share_under(
+    protocol: Protocol,
+    lengths: Mapping[str, int],
+    kinds: Mapping[str, ScoreKind],
+    rows: Mapping[str, Any],
+) -> Share:
+    """As `Share.of`, with the protocol's own scores of each frame and each object."""
+    share = Share.of(lengths, kinds, rows, keep_absent=protocol.per_object is not None)
     if protocol.per_frame:
-        rows |= protocol.per_frame(rows)
-    if protocol.per_object and len(objects["label"]):
-        # Under a protocol, every object has a row in every frame.
-        own = (slice(at, None, len(objects["label"])) for at in range(len(objects["label"])))
-        scores = [protocol.per_object({x: y[each] for x, y in rows.items()}) for each in own]
-        objects |= {name: floats(each[name] for each in scores) for name in scores[0]}
+        share.frames |= protocol.per_frame(share.frames)
+    if protocol.per_object:
+        own = protocol.per_object(share.frames, share.row_objects, len(share.spurious))
+        share.sequences |= own
+        share.kinds |= {
+            x: ScoreKind(x not in protocol.lower_is_better) for x in own if x not in kinds
+        }
+    return share
 
 
-def _joined(parts: Sequence[Columns]) -> Columns:
-    """Frees each column of the parts as it goes."""
-    parts = [part for part in parts if len(part["label"])] or parts[:1]
-    return {name: reduce(iadd, (part.pop(name) for part in parts)) for name in list(parts[0])}
-
-
-def summarize(units: Sequence[Recorded], settings: Settings) -> dict[str, Any]:
+def summarize(shares: Sequence[Share], settings: Settings) -> dict[str, Any]:
     """The fields of a Report that hold its numbers."""
-    protocol, gauge = settings.description, Gauge(settings.metrics)
-    rows, objects = _joined([x.rows for x in units]), _joined([x.objects for x in units])
-    names = [name for name in objects if name not in ("sequence", "label", "frames", "category")]
-    if len(objects["label"]):
-        overall = protocol.overall(objects, names)
-    elif protocol.objects == "either":
-        overall = dict(zip(gauge.names, units[0].absent, strict=True))
-    else:
-        raise ValueError(
-            f"the reference is empty, and --protocol {settings.protocol} scores its objects"
+    share = Share.join(shares) if shares else Share.of({}, {})
+    if shares and settings.description.per_object and not len(share.spurious):
+        raise InputError(
+            f"the reference is empty, and the protocol {settings.protocol} scores its objects",
+            Remedy("check the reference, or leave out {}", protocol=None),
         )
-    kinds = {name: ScoreKind(name not in protocol.lower_is_better, "none") for name in names}
-    kinds |= {x.name: ScoreKind(x.higher_is_better, x.unit) for x in gauge.columns}
-    return {
-        "counted": rows.pop("counted"),
-        "diagonal": rows.pop("diagonal"),
-        "frames": rows,
-        "sequences": objects,
-        "overall": overall,
-        "kinds": kinds,
-        "infinite": dict(sum((unit.infinite for unit in units), Counter[str]())),
-    }
+    return summary_fields(share, vars(settings))

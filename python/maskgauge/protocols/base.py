@@ -1,41 +1,23 @@
-"""What a protocol describes, and the table of a run without one."""
+"""What a protocol describes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+import math
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from maskgauge.evaluation.columns import Columns, mean_of
 from maskgauge.files.layout.listing import REFERENCES, Layout
 
-Cells: TypeAlias = dict[str, list[Any]]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
+    from maskgauge.evaluation.report import Report
+    from maskgauge.protocols.tables import Cells
+    from maskgauge.scoring.aggregation import Columns
 
-def _means(objects: Columns, names: Iterable[str]) -> dict[str, float]:
-    return {name: mean_of(objects[name]) for name in names}
-
-
-# What the plain table leaves to the CSV and the JSON, to fit a terminal.
-_DETAILS = ("tp", "fp", "fn", "tn", "weighted_error", "accuracy", "zeta", "weighted_zeta")
-
-
-def plain_table(objects: Columns, overall: Mapping[str, float]) -> Cells:
-    table = {
-        "sequence": [*objects["sequence"], "mean"],
-        "label": [*objects["label"].tolist(), ""],
-        "frames": [*objects["frames"].tolist(), ""],
-    }
-    shown = (name for name in overall if not name.startswith(_DETAILS))
-    return table | {name: [*objects[name].tolist(), overall[name]] for name in shown}
-
-
-def beyond(known: Iterable[str], objects: Columns, overall: Mapping[str, float]) -> Cells:
-    """The scores that were asked for beside a protocol's own."""
-    own = {*known, "sequence", "label", "frames", "iou", "dice", "precision", "recall"}
-    plain = plain_table(objects, overall)
-    return {
-        name: column for name, column in plain.items() if name not in own | {"weighted_accuracy"}
-    }
+# Each pool's columns over some sequences. "objects" has the means of their objects.
+Totals: TypeAlias = Mapping[str, "Columns"]
 
 
 class Protocol(NamedTuple):
@@ -54,7 +36,20 @@ class Protocol(NamedTuple):
     count_empty: bool = False
     """Whether frames in which an object is in neither mask count toward its mean."""
     per_frame: Callable[[Columns], Columns] | None = None
-    per_object: Callable[[Columns], dict[str, float]] | None = None
+    """More scores for each row."""
+    per_object: Callable[[Columns, NDArray[Any], int], Columns] | None = None
+    """More scores for each object, from the rows, each row's object, and the number of objects."""
     lower_is_better: tuple[str, ...] = ()
-    overall: Callable[[Columns, Iterable[str]], dict[str, float]] = _means
-    table: Callable[[Columns, Mapping[str, float]], Cells] = plain_table
+    figures: Callable[[Totals, Mapping[str, Any]], Mapping[str, float]] | None = None
+    """The pooled figures, from the totals and the settings. It must take totals without rows."""
+    class_figures: Callable[[Totals, Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """As `figures`, but columns with a row for each class, of which `label` is one."""
+    class_means: Mapping[str, str] = MappingProxyType({})
+    """For a figure such as mIoU, the column of `class_figures` that it averages."""
+    figure_names: tuple[str, ...] = ()
+    """The names that the protocol adds to a summary."""
+    undefined: float = math.nan
+    """The value of a figure that there is no data for."""
+    score: str | None = None
+    """What ranks, unless another score is named."""
+    table: Callable[[Report], Cells] | None = None

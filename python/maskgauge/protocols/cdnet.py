@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from itertools import compress
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from maskgauge.evaluation.columns import Columns, mean_of
+import numpy as np
+
 from maskgauge.files.encoding.values import VOID
-from maskgauge.protocols.base import Cells, Protocol, beyond
+from maskgauge.protocols.base import Protocol, Totals
+from maskgauge.protocols.tables import Cells, beyond
+from maskgauge.scoring.aggregation import Columns, add_up, means_by
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from maskgauge.evaluation.report import Report
 
 _COUNTS = ("tp", "fp", "fn", "tn")
 _CDNET_HEADINGS = {
@@ -21,47 +29,53 @@ _CDNET_HEADINGS = {
 }
 
 
-def _cdnet_video(rows: Columns) -> dict[str, float]:
-    tp, fp, fn, tn = (float(sum(rows[name])) for name in _COUNTS)
-    perfect = float(tp + fp + fn == 0)
-    recall = tp / (tp + fn) if tp else perfect
-    fpr = fp / (fp + tn) if fp else 0.0
-    return dict(zip(_COUNTS, (tp, fp, fn, tn), strict=True)) | {
-        "recall": recall,
-        "specificity": tn / (fp + tn) if fp else 1.0,
-        "fpr": fpr,
-        "fnr": fn / (tp + fn) if fn else 0.0,
-        "pwc": 100 * (fp + fn) / (tp + fp + fn + tn) if fp + fn else 0.0,
-        "precision": tp / (tp + fp) if tp else perfect,
-        "f_measure": 2 * tp / (2 * tp + fp + fn) if tp else perfect,
+def _ratio(part: Any, whole: Any, of_nothing: Any) -> Any:
+    return np.where(whole > 0, part / np.maximum(whole, 1), of_nothing)
+
+
+def _cdnet_videos(rows: Columns, owner: NDArray[np.intp], _videos: int) -> Columns:
+    totals = add_up({"video": owner} | {name: rows[name] for name in _COUNTS}, ["video"])
+    tp, fp, fn, tn = counts = [totals[name].astype(float) for name in _COUNTS]
+    perfect = tp + fp + fn == 0
+    return dict(zip(_COUNTS, counts, strict=True)) | {
+        "recall": _ratio(tp, tp + fn, perfect),
+        "specificity": _ratio(tn, fp + tn, 1),
+        "fpr": _ratio(fp, fp + tn, 0),
+        "fnr": _ratio(fn, tp + fn, 0),
+        "pwc": _ratio(100 * (fp + fn), tp + fp + fn + tn, 0),
+        "precision": _ratio(tp, tp + fp, perfect),
+        "f_measure": _ratio(2 * tp, 2 * tp + fp + fn, perfect),
     }
 
 
-def _categories(objects: Columns, names: Iterable[str]) -> dict[str, dict[str, float]]:
-    def means(category: str) -> dict[str, float]:
-        own = [each == category for each in objects["category"]]
-        return {name: mean_of(list(compress(objects[name], own))) for name in names}
-
-    return {category: means(category) for category in dict.fromkeys(objects["category"])}
-
-
-def _cdnet_overall(objects: Columns, names: Iterable[str]) -> dict[str, float]:
-    categories = _categories(objects, names).values()
-    means = {name: mean_of([each[name] for each in categories]) for name in names}
-    return means | {name: float(sum(objects[name])) for name in _COUNTS}
+def _categories(videos: Columns) -> tuple[list[str], Columns]:
+    """The categories, and each score's mean in each."""
+    own = videos.get("category", [""] * len(videos["label"]))
+    places = {name: place for place, name in enumerate(dict.fromkeys(own))}
+    scores = {name: column for name, column in videos.items() if column.dtype.kind == "f"}
+    return list(places), means_by([places[name] for name in own], len(places), scores)
 
 
-def _cdnet_table(objects: Columns, overall: Mapping[str, float]) -> Cells:
-    means = _categories(objects, overall)
+def _cdnet_figures(totals: Totals, _settings: Mapping[str, Any]) -> dict[str, float]:
+    videos = totals["objects"]
+    categories, means = _categories(videos)
+    overall = means_by([0] * len(categories), 1, means)
+    if categories:
+        overall |= add_up({name: videos[name] for name in _COUNTS}, [])
+    return {name: float(value[0]) for name, value in overall.items()}
+
+
+def _cdnet_table(report: Report) -> Cells:
+    videos = report.sequences
+    categories, means = _categories(videos)
     table: Cells = {
-        "Category": [*objects["category"], *means, "Overall"],
-        "Video": [name.rpartition("/")[2] for name in objects["sequence"]],
+        "Category": [*videos["category"], *categories, "Overall"],
+        "Video": [name.rpartition("/")[2] for name in videos["sequence"]],
     }
-    table["Video"] += ["(mean)"] * len(means) + [""]
-    extra = beyond(_CDNET_HEADINGS, objects, overall)
+    table["Video"] += ["(mean)"] * len(categories) + [""]
+    extra = beyond(_CDNET_HEADINGS, report)
     for name, heading in (_CDNET_HEADINGS | {name: name for name in extra}).items():
-        by_category = (each[name] for each in means.values())
-        table[heading] = [*objects[name].tolist(), *by_category, overall[name]]
+        table[heading] = [*videos[name].tolist(), *means[name].tolist(), report.overall[name]]
     return table
 
 
@@ -69,8 +83,9 @@ CDNET = Protocol(
     families=("overlap",),
     frames="roi",
     classes=((0, 0), (50, 0), (85, VOID), (170, VOID), (255, 1)),
-    per_object=_cdnet_video,
+    per_object=_cdnet_videos,
     lower_is_better=("fpr", "fnr", "pwc"),
-    overall=_cdnet_overall,
+    figures=_cdnet_figures,
+    figure_names=("specificity", "fpr", "fnr", "pwc", "f_measure"),
     table=_cdnet_table,
 )

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from maskgauge.evaluation.columns import Columns, floats, mean_of
+import numpy as np
+
 from maskgauge.files.layout.listing import REFERENCES
-from maskgauge.protocols.base import Cells, Protocol, beyond
+from maskgauge.protocols.base import Protocol
+from maskgauge.protocols.tables import Cells, beyond
+from maskgauge.scoring.aggregation import Columns, means_by
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-def _object_names(objects: Columns) -> list[str]:
-    pairs = zip(objects["sequence"], objects["label"], strict=True)
-    return [f"{sequence}_{label}" for sequence, label in pairs]
-
-
-def _recall(scores: Sequence[float]) -> float:
-    return sum(score > 0.5 for score in scores) / len(scores)
-
-
-def _decay(scores: Sequence[float]) -> float:
-    """The first quarter's mean less the last's. Neighbouring quarters share a frame."""
-    first, third = ((quarters * (len(scores) - 1) + 2) // 4 for quarters in (1, 3))
-    return mean_of(scores[: first + 1]) - mean_of(scores[third:])
+    from maskgauge.evaluation.report import Report
 
 
 def _davis_frames(rows: Columns) -> Columns:
-    pairs = zip(rows["iou"], rows["boundary_f"], strict=True)
-    return {"j_and_f": floats((j + f) / 2 for j, f in pairs)}
+    return {"j_and_f": (rows["iou"] + rows["boundary_f"]) / 2}
 
 
-def _davis_object(rows: Columns) -> dict[str, float]:
-    j, f = rows["iou"], rows["boundary_f"]
-    return {
-        "j_and_f": (mean_of(j) + mean_of(f)) / 2,
-        "j_recall": _recall(j),
-        "j_decay": _decay(j),
-        "f_recall": _recall(f),
-        "f_decay": _decay(f),
-    }
+def _davis_objects(rows: Columns, owner: NDArray[np.intp], objects: int) -> Columns:
+    scores = {"j": rows["iou"], "f": rows["boundary_f"]}
+    lengths = np.bincount(owner, minlength=objects)
+    time = np.argsort(np.argsort(owner, kind="stable")) - (np.cumsum(lengths) - lengths)[owner]
+    # A decay is the first quarter's mean less the last's. Neighbouring quarters share a frame.
+    first, third = ((quarters * (lengths[owner] - 1) + 2) // 4 for quarters in (1, 3))
+    early = means_by(np.where(time <= first, owner, -1), objects, scores)
+    late = means_by(np.where(time >= third, owner, -1), objects, scores)
+    means = means_by(owner, objects, scores)
+    recalls = means_by(owner, objects, {name: x > 0.5 for name, x in scores.items()})
+    figures = {"j_and_f": (means["j"] + means["f"]) / 2}
+    for name in scores:
+        figures |= {f"{name}_recall": recalls[name], f"{name}_decay": early[name] - late[name]}
+    return figures
 
 
 _DAVIS_HEADINGS = {
@@ -51,12 +48,14 @@ _DAVIS_HEADINGS = {
 }
 
 
-def _davis_table(objects: Columns, overall: Mapping[str, float]) -> Cells:
-    table: Cells = {"Sequence": [*_object_names(objects), "Global"]}
+def _davis_table(report: Report) -> Cells:
+    objects, overall = report.sequences, report.overall
+    pairs = zip(objects["sequence"], objects["label"], strict=True)
+    table: Cells = {"Sequence": [*(f"{name}_{label}" for name, label in pairs), "Global"]}
     for name, heading in _DAVIS_HEADINGS.items():
         table[heading] = [f"{100 * value:5.1f}" for value in (*objects[name], overall[name])]
         table[heading] = [text.rjust(len(heading)) for text in table[heading]]
-    return table | beyond(_DAVIS_HEADINGS, objects, overall)
+    return table | beyond(_DAVIS_HEADINGS, report)
 
 
 DAVIS = Protocol(
@@ -67,7 +66,8 @@ DAVIS = Protocol(
     void="background",
     count_empty=True,
     per_frame=_davis_frames,
-    per_object=_davis_object,
+    per_object=_davis_objects,
+    figure_names=("j_and_f", "j_recall", "j_decay", "f_recall", "f_decay"),
     lower_is_better=("j_decay", "f_decay"),
     table=_davis_table,
 )

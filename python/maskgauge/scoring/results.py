@@ -68,12 +68,19 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     _columns: dict[str, NDArray[Any]]
     counted: NDArray[np.bool_]
     diagonal: NDArray[np.float64]
+    spurious: NDArray[np.bool_]
 
     def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
-        self._columns, self.counted, self.diagonal = scorer.take_rows()
+        self._columns, self.counted, self.diagonal, self.spurious = scorer.take_rows()
         self._summary = scorer.summary()
+        self._absent = scorer.absent()
         self._gauge = gauge
         self.metrics = gauge.metrics
+
+    @property
+    def absent(self) -> dict[str, float]:
+        """The scores of an object that is in neither mask."""
+        return dict(zip(self._gauge.names, self._absent, strict=False))
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._columns[name]
