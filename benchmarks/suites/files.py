@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import maskgauge as mg
-from maskgauge.files.formats.png import read_png
+from maskgauge.files.formats.png import read_pngs
 
 from . import inputs
 
@@ -38,8 +38,7 @@ class ReadPng:
         self.files = [path.read_bytes() for path in inputs.spread_over(paths, 100)]
 
     def time_read_png(self, _: str) -> None:
-        for file in self.files:
-            read_png(file)
+        list(read_pngs(self.files))
 
 
 class Davis:

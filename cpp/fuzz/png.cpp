@@ -1,5 +1,5 @@
 // libFuzzer target. The input is tried as a whole file, as chunks that are given right checksums,
-// and as a header of four bytes followed by inflated rows.
+// and after a header of three bytes as a compressed stream and as inflated rows.
 #include <maskgauge/png.hpp>
 
 #include <cstdlib>
@@ -7,75 +7,91 @@
 namespace {
 namespace mg = maskgauge;
 using Bytes = std::span<const std::uint8_t>;
+using File = std::vector<std::uint8_t>;
 
-void append_big_endian(std::vector<std::uint8_t>& file, std::uint32_t number) {
+void append_big_endian(File& file, std::size_t number) {
   for (int shift = 24; shift >= 0; shift -= 8) {
     file.push_back(static_cast<std::uint8_t>(number >> shift));
   }
 }
 
-/// Each chunk of the input is a byte that picks a name, a byte of length, and the data.
-std::vector<std::uint8_t> with_checksums(Bytes input) {
-  constexpr std::array names{"IHDR", "PLTE", "IDAT", "acTL", "IEND", "tEXt"};
-  std::vector<std::uint8_t> file{0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
-  while (input.size() >= 2 && input.size() - 2 >= input[1]) {
-    const char* name = names[input[0] % names.size()];
-    const Bytes data = input.subspan(2, input[1]);
-    input = input.subspan(2 + data.size());
-    append_big_endian(file, static_cast<std::uint32_t>(data.size()));
-    file.insert(file.end(), name, name + 4);
-    file.insert(file.end(), data.begin(), data.end());
-    std::uint32_t crc = 0xffffffff;
-    for (const std::uint8_t byte : Bytes(file).last(4 + data.size())) {
-      crc ^= byte;
-      for (int bit = 0; bit < 8; ++bit) {
-        crc = (crc >> 1) ^ ((crc & 1) * 0xedb88320);
-      }
+void append_chunk(File& file, const char* name, Bytes data) {
+  append_big_endian(file, data.size());
+  file.insert(file.end(), name, name + 4);
+  file.insert(file.end(), data.begin(), data.end());
+  std::uint32_t crc = 0xffffffff;
+  for (const std::uint8_t byte : Bytes(file).last(4 + data.size())) {
+    crc ^= byte;
+    for (int bit = 0; bit < 8; ++bit) {
+      crc = (crc >> 1) ^ ((crc & 1) * 0xedb88320);
     }
-    append_big_endian(file, ~crc);
+  }
+  append_big_endian(file, ~crc);
+}
+
+File signature() { return {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'}; }
+
+/// Each chunk of the input is a byte that picks a name, a byte of length, and the data.
+File with_checksums(Bytes input) {
+  constexpr std::array names{"IHDR", "PLTE", "IDAT", "acTL", "IEND", "tRNS"};
+  File file = signature();
+  while (input.size() >= 2 && input.size() - 2 >= input[1]) {
+    append_chunk(file, names[input[0] % names.size()], input.subspan(2, input[1]));
+    input = input.subspan(std::size_t{2} + input[1]);
   }
   return file;
 }
 
-void read_file(Bytes file) {
-  if (const auto png = mg::parse_png(file)) {
-    mg::PngRows rows(*png);
-    rows.feed(png->compressed);
-    static_cast<void>(std::move(rows).finish());
-  }
+struct Form {
+  std::uint8_t depth;
+  std::uint8_t type;
+  std::size_t bits; ///< a pixel
+};
+
+File around(Bytes stream, std::size_t height, std::size_t width, const Form& form) {
+  File header;
+  append_big_endian(header, width);
+  append_big_endian(header, height);
+  header.insert(header.end(), {form.depth, form.type, 0, 0, 0});
+  File file = signature();
+  append_chunk(file, "IHDR", header);
+  append_chunk(file, "PLTE", File(3));
+  append_chunk(file, "IDAT", stream);
+  append_chunk(file, "IEND", {});
+  return file;
 }
 
-void read_rows(Bytes input) {
-  if (input.size() < 4) {
-    return;
+/// A zlib stream of one block that is not compressed.
+File stored(Bytes rows) {
+  const auto low = static_cast<std::uint8_t>(rows.size());
+  const auto high = static_cast<std::uint8_t>(rows.size() >> 8);
+  File stream{
+      0x78, 1, 1, low, high, static_cast<std::uint8_t>(~low), static_cast<std::uint8_t>(~high)};
+  std::size_t sum = 1;
+  std::size_t sum_of_sums = 0;
+  for (const std::uint8_t byte : rows) {
+    stream.push_back(byte);
+    sum = (sum + byte) % 65521;
+    sum_of_sums = (sum_of_sums + sum) % 65521;
   }
-  mg::PngFile png{1, input[0] + 1, 1 << (input[1] % 5)};
-  png.palette.resize(input[2] % 2 == 0 ? 0 : 3);
-  const std::size_t piece_size = input[3] + std::size_t{1};
-  const auto stride = static_cast<std::size_t>(mg::PngRows(png).remaining());
-  png.height = static_cast<mg::Index>((input.size() - 4) / stride);
-  mg::PngRows rows(png);
-  Bytes rest = input.last(static_cast<std::size_t>(rows.remaining()));
-  while (!rest.empty()) {
-    const Bytes part = rest.first(std::min(piece_size, rest.size()));
-    // A copy, so that the sanitizer sees a read past the piece.
-    rows.feed(std::vector(part.begin(), part.end()));
-    rest = rest.subspan(part.size());
-  }
-  const bool has_zero = rows.has_zero();
-  const mg::PackedMask mask = std::move(rows).finish();
-  mg::Index area = 0;
-  for (const mg::Label value : mask.values()) {
-    area += mask.area(value);
-  }
-  if (has_zero != (area < png.height * png.width)) {
-    std::abort();
-  }
+  append_big_endian(stream, sum_of_sums << 16 | sum);
+  return stream;
 }
 
-bool accepted(void (*read)(Bytes), Bytes input) {
+/// False if it is refused. The objects and the zeros of a mask must add up to the image.
+bool read(Bytes file) {
+  static mg::PngDecoder decoder;
   try {
-    read(input);
+    if (const auto png = decoder.decode(file)) {
+      mg::Index area = 0;
+      for (const mg::Label value : png->mask.values()) {
+        area += png->mask.area(value);
+      }
+      const mg::Index pixels = png->mask.shape()[0] * png->mask.shape()[1];
+      if (area > pixels || png->has_zero != (area < pixels)) {
+        std::abort();
+      }
+    }
     return true;
   } catch (const std::invalid_argument&) {
     return false;
@@ -86,8 +102,34 @@ bool accepted(void (*read)(Bytes), Bytes input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const Bytes input(data, size);
-  accepted(read_file, input);
-  accepted(read_file, with_checksums(input));
-  accepted(read_rows, input);
+  read(input);
+  read(with_checksums(input));
+  if (size < 3 || size > 0xffff) {
+    return 0;
+  }
+  constexpr std::array<Form, 9> forms{{{1, 0, 1},
+                                       {2, 3, 2},
+                                       {4, 0, 4},
+                                       {8, 0, 8},
+                                       {8, 3, 8},
+                                       {16, 0, 16},
+                                       {8, 4, 16},
+                                       {8, 2, 24},
+                                       {8, 6, 32}}};
+  const Form& form = forms[input[0] % forms.size()];
+  const std::size_t width = input[1] + std::size_t{1};
+  File stream{0x78, 1};
+  stream.insert(stream.end(), input.begin() + 3, input.end());
+  read(around(stream, std::size_t{1} << (input[2] % 12), width, form));
+
+  const std::size_t stride = 1 + (width * form.bits + 7) / 8;
+  const std::size_t height = (size - 3) / stride;
+  File rows(input.end() - static_cast<std::ptrdiff_t>(height * stride), input.end());
+  for (std::size_t y = 0; y < height; ++y) {
+    rows[y * stride] %= 5;
+  }
+  if (height > 0 && !read(around(stored(rows), height, width, form))) {
+    std::abort();
+  }
   return 0;
 }

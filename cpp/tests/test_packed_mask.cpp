@@ -42,22 +42,30 @@ TEST(run_lengths_go_down_the_columns) {
   CHECK_REFUSED("add up", mg::decode_rle(2, 3, objects));
 }
 
-TEST(png_rows_may_come_in_pieces_of_any_size) {
-  const Index width = labels.shape[1];
-  std::vector<std::uint8_t> stream;
-  for (Index at = 0; at < labels.size(); ++at) {
-    const Index filter = at / width % 3; // None, the pixel to the left, or the one above.
-    if (at % width == 0) {
-      stream.push_back(static_cast<std::uint8_t>(filter));
-    }
-    const Index before = filter == 0 ? -1 : labels.neighbour(at, filter == 1 ? 1 : 0, -1);
-    stream.push_back(static_cast<std::uint8_t>(labels[at] - (before < 0 ? 0 : labels[before])));
-  }
-  for (const std::size_t piece : {1, 100, 10000}) {
-    mg::PngRows rows({.height = labels.shape[0], .width = width});
-    for (std::size_t start = 0; start < stream.size(); start += piece) {
-      rows.feed(std::span(stream).subspan(start, std::min(piece, stream.size() - start)));
-    }
-    CHECK(rows.remaining() == 0 && unpacked(std::move(rows).finish()) == labels);
-  }
+TEST(slabs_and_layers_join) {
+  const Bytes slab = drawn(mg::Dims{2, 3, 70}, [](Index at) { return at % 3; });
+  const mg::PackedMask mask(slab.view());
+  CHECK(unpacked(mg::PackedMask::concatenated(std::array{mask, mask})) ==
+        drawn(mg::Dims{4, 3, 70}, [](Index at) { return at % 3; }));
+  const std::array<std::pair<mg::Label, mg::Label>, 1> renaming{{{2, 300}}};
+  const auto layers = mg::PackedMask::united(std::array{mask, mask.relabeled(renaming)});
+  CHECK(layers.area(2) == 140 && layers.area(300) == 140);
+  CHECK_REFUSED("does not fit", layers.unpack(Bytes(slab).out()));
+  CHECK_REFUSED("a layer", mg::PackedMask::united(std::array{mask, mg::PackedMask(labels.view())}));
+}
+
+TEST(a_png_becomes_a_mask) {
+  // The box below, as Pillow writes it.
+  std::vector<std::uint8_t> file{
+      137, 80,  78,  71,  13,  10, 26, 10, 0,   0,   0,   13,  73, 72,  68, 82,  0,   0,  0,
+      40,  0,   0,   0,   30,  8,  0,  0,  0,   0,   123, 182, 3,  1,   0,  0,   0,   34, 73,
+      68,  65,  84,  120, 156, 99, 96, 24, 5,   131, 19,  48,  34, 145, 88, 192, 127, 56, 139,
+      137, 88,  19,  153, 70,  21, 82, 37, 120, 70,  193, 96,  5,  0,   72, 134, 1,   20, 144,
+      193, 155, 185, 0,   0,   0,  0,  73, 69,  78,  68,  174, 66, 96,  130};
+  mg::PngDecoder decoder;
+  const auto png = decoder.decode(file);
+  CHECK(png && png->has_zero && !png->is_colour && png->depth == 8 && png->palette.empty());
+  CHECK(unpacked(png->mask) == box(10, 20, 5, 30));
+  file[50] ^= 1;
+  CHECK_REFUSED("checksum", decoder.decode(file));
 }

@@ -47,7 +47,7 @@ template <auto measure>
 auto measure_contrast(py::handle image, py::handle mask, py::handle margin, py::handle bins,
                       py::handle range, py::handle threads) {
   const ContrastOptions options = to_options(margin, bins, range, threads);
-  const py::array pixels = as_array(image, "image");
+  const py::array pixels = as_image_array(image, "image");
   const AnyView view = view_of(pixels, "image");
   const HeldMask held(mask, "mask");
   const Unlocked released;
@@ -71,7 +71,7 @@ py::array run_bayesian(py::handle image, py::handle inside, py::handle outside,
                        py::handle smoothing, bool keep_thin) {
   const BayesianOptions options{to_scene(inside, outside), to_number(smoothing, "smoothing"),
                                 keep_thin};
-  const py::array pixels = as_array(image, "image");
+  const py::array pixels = as_image_array(image, "image");
   const AnyView view = view_of(pixels, "image");
   py::array out = new_array<T>(view.shape);
   const View<T> target = writable_view<T>(out);

@@ -26,19 +26,25 @@ std::optional<NumberKind> kind_of(const py::dtype& type) {
   }
 }
 
-py::array from_other(py::handle object, const char* name) {
-  const py::module_ numpy = py::module_::import("numpy");
-  const bool is_image = std::string_view(name) == "image";
+void refuse_masked(py::handle object, const char* name, const char* advice) {
   if (py::isinstance<py::array>(object) && py::hasattr(object, "fill_value")) {
     throw py::type_error(std::string(name) + " is a masked array, whose mask would be lost; pass " +
-                         "its .filled(0)" +
-                         (is_image ? "" : ", and valid=~array.mask to leave those pixels out"));
+                         "its .filled(0)" + advice);
   }
-  if (is_image && py::hasattr(object, "getbands") &&
-      py::tuple(object.attr("getbands")()).contains("P")) {
-    throw py::value_error("image has a palette, and its indices say nothing of its colours; give "
-                          "image.convert('RGB')");
-  }
+}
+
+bool is_plain_array(py::handle object) {
+  return Py_TYPE(object.ptr()) == py::detail::npy_api::get().PyArray_Type_;
+}
+
+/// The names of a Pillow image's channels; none for anything else.
+py::tuple bands_of(py::handle object) {
+  return py::hasattr(object, "getbands") ? py::tuple(object.attr("getbands")()) : py::tuple();
+}
+
+py::array from_other(py::handle object, const char* name) {
+  const py::module_ numpy = py::module_::import("numpy");
+  refuse_masked(object, name, "");
   const bool dlpack_only = py::hasattr(object, "__dlpack__") && !py::hasattr(object, "__array__");
   try {
     return numpy.attr(dlpack_only ? "from_dlpack" : "asarray")(object);
@@ -61,8 +67,8 @@ bool is_collection(py::handle object) {
 } // namespace
 
 py::array as_array(py::handle object, const char* name) {
-  const bool plain = Py_TYPE(object.ptr()) == py::detail::npy_api::get().PyArray_Type_;
-  py::array array = plain ? py::reinterpret_borrow<py::array>(object) : from_other(object, name);
+  py::array array =
+      is_plain_array(object) ? py::reinterpret_borrow<py::array>(object) : from_other(object, name);
   const py::dtype type = array.dtype();
   if (!kind_of(type)) {
     throw py::type_error(std::string(name) + " must be an array of bool, integers or floats, got " +
@@ -81,12 +87,22 @@ py::array as_array(py::handle object, const char* name) {
 }
 
 py::array as_mask_array(py::handle object, const char* name) {
-  // As an array, a Pillow image's channels would pass for the last axis of a volume.
-  if (!py::isinstance<py::array>(object) && py::hasattr(object, "getbands") &&
-      py::len(object.attr("getbands")()) > 1) {
-    throw py::value_error(std::string(name) + " is an image of mode " +
-                          text_of(object.attr("mode")) +
-                          "; give one channel, as image.convert('L'), or for files use evaluate()");
+  if (!is_plain_array(object)) {
+    refuse_masked(object, name, ", and valid=~array.mask to leave those pixels out");
+    // As an array, a Pillow image's channels would pass for the last axis of a volume.
+    if (bands_of(object).size() > 1) {
+      throw py::value_error(
+          std::string(name) + " is an image of mode " + text_of(object.attr("mode")) +
+          "; give one channel, as image.convert('L'), or for files use evaluate()");
+    }
+  }
+  return as_array(object, name);
+}
+
+py::array as_image_array(py::handle object, const char* name) {
+  if (!is_plain_array(object) && bands_of(object).contains("P")) {
+    throw py::value_error(std::string(name) + " has a palette, and its indices say nothing of " +
+                          "its colours; give image.convert('RGB')");
   }
   return as_array(object, name);
 }

@@ -1,8 +1,6 @@
 // The one place where Python objects become the core's views and options.
 #pragma once
 
-#include "unlocked.hpp"
-
 #include <maskgauge/mask.hpp>
 
 #include <pybind11/numpy.h>
@@ -15,11 +13,16 @@
 namespace maskgauge::python {
 namespace py = pybind11;
 
+/// Releases the GIL while it lives.
+using Unlocked = py::gil_scoped_release;
+
 /// Any array-like as a NumPy array of bool, integer or float in native byte order. It shares the
 /// caller's memory where it can. Errors start with `name`.
 py::array as_array(py::handle object, const char* name);
 /// The same for a mask, which has one channel.
 py::array as_mask_array(py::handle object, const char* name);
+/// The same for an image, whose values are levels or colours.
+py::array as_image_array(py::handle object, const char* name);
 /// Valid while `array`, which came from as_array, lives.
 AnyView view_of(const py::array& array, const char* name);
 

@@ -12,9 +12,9 @@ PackedMask pack(py::handle mask) {
   return source.view() != nullptr ? PackedMask(*source.view()) : source.packed();
 }
 
-py::array unpack(const PackedMask& mask) {
-  py::array dense = py::array_t<Label>(std::vector(mask.shape().begin(), mask.shape().end()));
-  const View<Label> out = writable_view<Label>(dense);
+template <class T> py::array unpack_as(const PackedMask& mask) {
+  py::array dense = py::array_t<T>(std::vector(mask.shape().begin(), mask.shape().end()));
+  const View<T> out = writable_view<T>(dense);
   {
     const Unlocked unlocked;
     mask.unpack(out);
@@ -22,10 +22,33 @@ py::array unpack(const PackedMask& mask) {
   return dense;
 }
 
+py::array unpack(const PackedMask& mask, const py::object& dtype = py::str("int64")) {
+  const py::dtype type = py::dtype::from_args(dtype);
+  if (type.equal(py::dtype::of<std::uint8_t>())) {
+    return unpack_as<std::uint8_t>(mask);
+  }
+  if (type.equal(py::dtype::of<std::uint16_t>())) {
+    return unpack_as<std::uint16_t>(mask);
+  }
+  if (type.equal(py::dtype::of<std::int32_t>())) {
+    return unpack_as<std::int32_t>(mask);
+  }
+  if (!type.equal(py::dtype::of<Label>())) {
+    wrong_type("dtype", "uint8, uint16, int32 or int64", dtype);
+  }
+  return unpack_as<Label>(mask);
+}
+
+template <auto combine> PackedMask combine_masks(const std::vector<PackedMask>& masks) {
+  const Unlocked unlocked;
+  return combine(masks);
+}
+
 const Topic mask_topic([](py::module_& module) {
   module.def("as_array", [](py::handle array, const std::string& name) {
     return as_array(array, name.c_str());
   });
+  module.def("as_image_array", [](py::handle array) { return as_image_array(array, "image"); });
 
   py::class_<PackedMask>(module, "PackedMask")
       .def(py::init(&pack), py::arg("mask"))
@@ -42,7 +65,9 @@ const Topic mask_topic([](py::module_& module) {
              return self.relabeled(
                  std::vector<std::pair<Label, Label>>(mapping.begin(), mapping.end()));
            })
-      .def("unpack", unpack);
+      .def("unpack", unpack, py::arg("dtype") = "int64")
+      .def_static("concatenated", combine_masks<PackedMask::concatenated>)
+      .def_static("united", combine_masks<PackedMask::united>);
 
   py::class_<Reference>(module, "Reference",
                         "A reference mask that is read once, and keeps its share of each score's "

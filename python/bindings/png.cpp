@@ -1,109 +1,139 @@
 #include "convert.hpp"
 
+#include <maskgauge/file_limits.hpp>
 #include <maskgauge/png.hpp>
 
 #include <pybind11/stl/filesystem.h>
 
-#include <cerrno>
 #include <fstream>
+#include <variant>
 
 namespace maskgauge::python {
 namespace {
 
-std::span<const std::uint8_t> span_of(const py::bytes& bytes) {
-  const std::string_view view = bytes;
-  return {reinterpret_cast<const std::uint8_t*>(view.data()), view.size()};
+/// The name of a file, or its contents.
+using PngInput = std::variant<std::filesystem::path, std::string_view>;
+/// Nothing where Python must look for itself, a mask, or what is wrong.
+using PngOutcome = std::variant<std::monostate, PngMask, std::string>;
+
+/// Nothing if it cannot be read or has over `most` bytes. `buffer` only grows.
+std::string_view read_whole_file(const std::filesystem::path& path, std::size_t most,
+                                 std::string& buffer) {
+  constexpr std::size_t first_piece = 1 << 16;
+  std::ifstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);
+  file.open(path, std::ios::binary);
+  std::size_t size = 0;
+  while (file) {
+    if (size == buffer.size()) {
+      std::error_code unknown_size;
+      if (size > 0 && std::filesystem::file_size(path, unknown_size) > most) {
+        return {};
+      }
+      buffer.resize(2 * size + first_piece);
+    }
+    file.read(&buffer[size], static_cast<std::streamsize>(buffer.size() - size));
+    size += static_cast<std::size_t>(file.gcount());
+  }
+  return {buffer.data(), file.eof() ? size : 0};
 }
 
-py::bytes bytes_of(const std::vector<std::uint8_t>& bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+PngOutcome decode_one_png(std::string_view file, PngDecoder& decoder) {
+  try {
+    if (file.starts_with("\x89PNG")) {
+      if (auto png =
+              decoder.decode({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()})) {
+        return std::move(*png);
+      }
+    }
+    return {};
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
 }
 
-/// Python would hand over the GIL at each system call, which costs more than reading a mask.
-py::bytes read_file(const std::filesystem::path& path) {
-  constexpr std::size_t first_piece = 8192;
-  std::string bytes;
-  int error = 0;
+/// Stops early, after one file at least, once the masks may fill some tens of megabytes.
+std::vector<PngOutcome> decode_png_inputs(const std::vector<PngInput>& inputs,
+                                          std::size_t most_bytes) {
+  constexpr Index enough_pixels = 1 << 25;
+  constexpr Index enough_bytes = 1 << 20;
+  PngDecoder decoder;
+  std::string buffer;
+  std::vector<PngOutcome> outcomes;
+  outcomes.reserve(inputs.size());
+  Index pixels = 0;
+  Index bytes = 0;
+  for (const PngInput& input : inputs) {
+    const auto* path = std::get_if<std::filesystem::path>(&input);
+    const std::string_view file = path != nullptr ? read_whole_file(*path, most_bytes, buffer)
+                                                  : std::get<std::string_view>(input);
+    if (const auto* png =
+            std::get_if<PngMask>(&outcomes.emplace_back(decode_one_png(file, decoder)))) {
+      pixels += png->mask.shape()[0] * png->mask.shape()[1];
+    }
+    bytes += std::ssize(file);
+    if (pixels >= enough_pixels || bytes >= enough_bytes) {
+      break;
+    }
+  }
+  return outcomes;
+}
+
+bool same_contents(const PngMask& one, const PngMask& other) {
+  const auto facts = [](const PngMask& png) {
+    return std::tie(png.has_zero, png.is_colour, png.depth, png.palette, png.transparency);
+  };
+  return std::ranges::equal(one.mask.values(), other.mask.values()) && facts(one) == facts(other);
+}
+
+py::tuple contents_of(const PngMask& png) {
+  const auto bytes_of = [](const std::vector<std::uint8_t>& bytes) {
+    return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  };
+  const auto values = png.mask.values();
+  return py::make_tuple(py::tuple(py::cast(std::vector(values.begin(), values.end()))),
+                        png.has_zero, png.is_colour, png.depth, bytes_of(png.palette),
+                        bytes_of(png.transparency));
+}
+
+/// See _core.pyi. `files` is a tuple, so that no other thread can take its bytes away.
+py::list decode_pngs(const py::tuple& files, std::size_t most_bytes) {
+  std::vector<PngInput> inputs;
+  inputs.reserve(files.size());
+  for (const py::handle file : files) {
+    if (py::isinstance<py::bytes>(file)) {
+      inputs.emplace_back(std::string_view(py::reinterpret_borrow<py::bytes>(file)));
+    } else {
+      inputs.emplace_back(file.cast<std::filesystem::path>());
+    }
+  }
+  std::vector<PngOutcome> outcomes;
   {
     const Unlocked unlocked;
-    errno = 0;
-    std::ifstream file(path, std::ios::binary);
-    while (file) {
-      const std::size_t size = bytes.size();
-      bytes.resize(2 * size + first_piece);
-      file.read(&bytes[size], static_cast<std::streamsize>(bytes.size() - size));
-      bytes.resize(size + static_cast<std::size_t>(file.gcount()));
+    outcomes = decode_png_inputs(inputs, most_bytes);
+  }
+  py::list results;
+  const PngMask* previous = nullptr;
+  py::tuple contents;
+  for (const PngOutcome& outcome : outcomes) {
+    if (const auto* png = std::get_if<PngMask>(&outcome)) {
+      if (previous == nullptr || !same_contents(*png, *previous)) {
+        contents = contents_of(*png);
+      }
+      previous = png;
+      results.append(py::make_tuple(png->mask, contents));
+    } else if (const auto* damage = std::get_if<std::string>(&outcome)) {
+      results.append(*damage);
+    } else {
+      results.append(py::none());
     }
-    if (!file.eof()) {
-      error = errno != 0 ? errno : EIO;
-    }
   }
-  if (error != 0) {
-    errno = error;
-    PyErr_SetFromErrno(PyExc_OSError);
-    throw py::error_already_set();
-  }
-  return bytes;
-}
-
-/// Calls `work`, without the GIL where there are enough bytes to repay the handover.
-template <class Work> auto over_bytes(std::size_t count, Work work) {
-  std::optional<Unlocked> release;
-  if (count > 16384) {
-    release.emplace();
-  }
-  return work();
-}
-
-/// Feeds all but the last piece, which it returns.
-py::bytes inflate(const PngFile& png, const py::object& zlib, Index piece_size, PngRows& rows) {
-  // One call copies less and hands over the GIL once, but takes no limit: so it serves only
-  // streams too short to do harm at deflate's greatest ratio, 1032.
-  constexpr std::size_t harmless = 32768;
-  constexpr int window_bits = 15;
-  py::object input = bytes_of(png.compressed);
-  if (rows.remaining() < piece_size && png.compressed.size() <= harmless) {
-    return Unlocked::around(
-        [&] { return zlib.attr("decompress")(input, window_bits, rows.remaining() + 1); });
-  }
-  const py::object inflater = zlib.attr("decompressobj")();
-  for (;; input = inflater.attr("unconsumed_tail")) {
-    // One byte more than is due takes the inflater to the stream's checksum.
-    py::bytes piece = Unlocked::around([&] {
-      return inflater.attr("decompress")(input, std::min(piece_size, rows.remaining() + 1));
-    });
-    if (inflater.attr("eof").cast<bool>()) {
-      return piece;
-    }
-    const auto inflated = span_of(piece);
-    if (inflated.empty()) {
-      throw std::invalid_argument("the PNG is truncated: its compressed data end early");
-    }
-    over_bytes(inflated.size(), [&] { rows.feed(inflated); });
-  }
-}
-
-py::object decode_png(const py::bytes& file, const py::object& zlib, Index piece_size) {
-  const auto bytes = span_of(file);
-  const auto png = over_bytes(bytes.size(), [&] { return parse_png(bytes); });
-  if (!png) {
-    return py::none();
-  }
-  PngRows rows(*png);
-  const py::bytes last_piece = inflate(*png, zlib, piece_size, rows);
-  const auto inflated = span_of(last_piece);
-  bool has_zero = false;
-  PackedMask mask = over_bytes(inflated.size(), [&] {
-    rows.feed(inflated);
-    has_zero = rows.has_zero();
-    return std::move(rows).finish();
-  });
-  return py::make_tuple(std::move(mask), bytes_of(png->palette), has_zero);
+  return results;
 }
 
 const Topic png_topic([](py::module_& module) {
-  module.def("read_file", &read_file);
-  module.def("decode_png", &decode_png);
+  module.def("decode_pngs", &decode_pngs);
+  module.def("check_file_shape", [](const std::vector<Index>& shape) { check_file_shape(shape); });
 });
 
 } // namespace

@@ -10,9 +10,9 @@ namespace {
 
 /// An array-like that may be None.
 struct HeldArray {
-  HeldArray(py::handle object, const char* name) {
+  HeldArray(py::handle object, const char* name, decltype(&as_array) convert = as_array) {
     if (!object.is_none()) {
-      const py::array array = as_array(object, name);
+      const py::array array = convert(object, name);
       view = view_of(array, name);
       owner = array;
     }
@@ -30,7 +30,7 @@ public:
 
   auto update(py::handle measurement, py::handle image, py::handle flow) {
     const HeldMask mask = HeldMask::optional(measurement, "measurement");
-    const HeldArray held_image(image, "image");
+    const HeldArray held_image(image, "image", as_image_array);
     const HeldArray held_flow(flow, "flow");
     const FilterInputs inputs{held_image.view, held_flow.view};
     const Unlocked release;

@@ -178,8 +178,10 @@ def test_bad_arguments():
 
 
 def test_each_reference_is_read_once(folders, monkeypatch):
-    reads, read = Counter(), Files.bytes_of
-    monkeypatch.setattr(Files, "bytes_of", lambda x, y: reads.update([x.describe(y)]) or read(x, y))
+    reads, read = Counter(), Files.path_or_bytes
+    monkeypatch.setattr(
+        Files, "path_or_bytes", lambda x, y: reads.update([x.describe(y)]) or read(x, y)
+    )
     mg.compare({path.name: path for path in folders[1:]}, reference=folders[0], threads=1)
     assert (len(reads), set(reads.values())) == (4 * 24, {1})
 

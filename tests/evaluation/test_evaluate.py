@@ -50,13 +50,13 @@ def test_any_sharing_of_the_work_gives_the_result_of_arrays(tmp_path):
 def test_many_predictions_read_each_file_once(tmp_path, monkeypatch):
     reference = save(tmp_path / "a", clip())
     predictions = [save(tmp_path / f"b{x}", 200 * clip(x) + 50 * clip(x + 4)) for x in (1, 2)]
-    reads, read = Counter(), Files.bytes_of
+    reads, read = Counter(), Files.path_or_bytes
 
     def counting(files, item):
         reads[files.describe(item)] += 1
         return read(files, item)
 
-    monkeypatch.setattr(Files, "bytes_of", counting)
+    monkeypatch.setattr(Files, "path_or_bytes", counting)
     reports = evaluate_many(reference, predictions, thresholds=[0.1, 0.5], threads=1)
     assert (len(reads), set(reads.values())) == (12, {1})
     assert reports == [

@@ -4,6 +4,7 @@
 #include <maskgauge/assignment.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/distance.hpp>
+#include <maskgauge/file_limits.hpp>
 #include <maskgauge/levels.hpp>
 #include <maskgauge/overlap_table.hpp>
 #include <maskgauge/png.hpp>

@@ -18,6 +18,12 @@ class PackedMask {
 public:
   /// Reads the view once. Throws unless every value is a whole number.
   explicit PackedMask(const AnyView& mask);
+  /// For the library's own decoders.
+  explicit PackedMask(std::shared_ptr<const detail::Pieces> pieces);
+  /// Joins volumes along their first axis. They were read from row-major views.
+  [[nodiscard]] static PackedMask concatenated(std::span<const PackedMask> slabs);
+  /// The objects of several masks of one shape and order in memory, which may then overlap.
+  [[nodiscard]] static PackedMask united(std::span<const PackedMask> layers);
 
   [[nodiscard]] const Dims& shape() const;
   /// The non-zero values that occur, ascending.
@@ -28,12 +34,14 @@ public:
   [[nodiscard]] PackedMask relabeled(std::span<const std::pair<Label, Label>> mapping) const;
   /// Writes the dense image. Where objects overlap, the larger value wins.
   void unpack(const View<Label>& out) const;
+  /// The same in a narrower type. Throws if a value does not fit it.
+  void unpack(const View<std::int32_t>& out) const;
+  void unpack(const View<std::uint16_t>& out) const;
+  void unpack(const View<std::uint8_t>& out) const;
 
   [[nodiscard]] const detail::Pieces& pieces() const { return *pieces_; }
 
 private:
-  friend class MaskBuilder;
-  explicit PackedMask(std::shared_ptr<const detail::Pieces> pieces);
   std::shared_ptr<const detail::Pieces> pieces_;
 };
 

@@ -1,269 +1,249 @@
-// Undoing PNG's row filters (ISO/IEC 15948, section 9). A mask's filtered rows are nearly all zero,
-// and over such stretches each filter repeats a neighbour: so they are skipped or filled in bulk.
-#include <maskgauge/png.hpp>
+// PNG's row filters (ISO/IEC 15948, section 9), undone on runs. Where a filtered row and the row
+// above both stay the same, each filter soon repeats its result, so the rest is one step.
+#include "codecs/png_rows.hpp"
 
-#include "codecs/file_limits.hpp"
+#include "base/kernels/dispatch.hpp"
+#include "masks/pieces.hpp"
 
-#include <bit>
-#include <cstring>
+#include <utility>
 
-namespace maskgauge {
+namespace maskgauge::detail {
 namespace {
 
-using Byte = std::uint8_t;
-enum class Filter : Byte { none, sub, up, average, paeth };
+enum class Filter : std::uint8_t { none, sub, up, average, paeth };
+constexpr std::uint64_t adler_modulus = 65521;
 
-template <class T> T load(const Byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
+constexpr int byte_of(std::uint32_t pixel, int index) {
+  return static_cast<int>(pixel >> (8 * index) & 0xff);
 }
 
-/// The first position from `at` where `differs(T{}, position)` is not zero, for words or bytes T.
-template <class Differs> Index first_where(Index at, Index end, Differs differs) {
-  constexpr std::uint64_t word = 0;
-  if (at < end && differs(Byte{}, at) != 0) {
-    return at;
+template <Filter filter> int predict(int left, int up, int corner) {
+  if constexpr (filter == Filter::paeth) {
+    const int to_left = std::abs(up - corner);
+    const int to_up = std::abs(left - corner);
+    const int to_corner = std::abs(left + up - 2 * corner);
+    const int other = to_up <= to_corner ? up : corner;
+    return to_left <= std::min(to_up, to_corner) ? left : other;
+  } else {
+    return filter == Filter::sub ? left : filter == Filter::up ? up : (left + up) / 2;
   }
-  const auto block_differs = [&] { // The compiler makes vectors of this.
-    std::uint64_t any = 0;
-    for (Index offset = 0; offset < 64; offset += 8) {
-      any |= differs(word, at + offset);
+}
+
+/// The first run of `above` and of `row` may be empty.
+template <int pixel_bytes, Filter filter>
+void unfilter(const PixelRun* filtered, const PixelRun* above, std::int32_t width, PixelRun* row) {
+  above += above->end == 0 ? 1 : 0;
+  *row = {0, 0};
+  std::uint32_t left = 0;
+  std::uint32_t corner = 0;
+  for (std::int32_t x = 0; x < width;) {
+    const std::int32_t end =
+        filter == Filter::sub ? filtered->end : std::min(filtered->end, above->end);
+    const std::uint32_t change = filtered->bytes;
+    const std::uint32_t up = above->bytes;
+    std::uint32_t pixel = 0;
+    for (int index = 0; index < pixel_bytes; ++index) {
+      const int predicted =
+          predict<filter>(byte_of(left, index), byte_of(up, index), byte_of(corner, index));
+      pixel |= static_cast<std::uint32_t>((byte_of(change, index) + predicted) & 0xff)
+               << (8 * index);
     }
-    return any != 0;
-  };
-  if (at + 8 <= end && differs(word, at) == 0) {
-    while (at + 64 <= end && !block_differs()) {
-      at += 64;
-    }
+    const bool repeats =
+        filter == Filter::up || (filter == Filter::average ? pixel == left : change == 0);
+    x = repeats ? end : x + 1;
+    row += pixel != left ? 1 : 0;
+    *row = {x, pixel};
+    left = pixel;
+    corner = up;
+    filtered += filtered->end == x ? 1 : 0;
+    above += filter != Filter::sub && above->end == x ? 1 : 0;
   }
-  for (; at + 8 <= end; at += 8) {
-    if (const std::uint64_t bits = differs(word, at); bits != 0) {
-      constexpr bool little = std::endian::native == std::endian::little;
-      return at + (little ? std::countr_zero(bits) : std::countl_zero(bits)) / 8;
-    }
-  }
-  while (at < end && differs(Byte{}, at) == 0) {
-    ++at;
-  }
-  return at;
-}
-
-template <class T> T repeated(Byte value) { return static_cast<T>(0x0101010101010101U * value); }
-
-Index end_of_zeros(const Byte* bytes, Index at, Index end) {
-  return first_where(at, end, [=]<class T>(T, Index i) { return load<T>(bytes + i); });
-}
-
-/// The C library compares in the widest vectors that there are.
-bool all_zero(const Byte* bytes, Index size) {
-  return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, static_cast<std::size_t>(size - 1)) == 0;
-}
-
-/// Where `first` stops holding `first_value` or `second` stops holding `second_value`.
-Index end_of_both(const Byte* first, Byte first_value, const Byte* second, Byte second_value,
-                  Index at, Index end) {
-  return first_where(at, end, [=]<class T>(T, Index i) {
-    return (load<T>(first + i) ^ repeated<T>(first_value)) |
-           (load<T>(second + i) ^ repeated<T>(second_value));
-  });
-}
-
-void undo_sub(const Byte* filtered, Byte* row, Index size) {
-  Byte left = 0;
-  for (Index at = 0; at < size;) {
-    left += filtered[at];
-    row[at++] = left;
-    if (const Index end = end_of_zeros(filtered, at, size); end > at) {
-      std::fill(row + at, row + end, left);
-      at = end;
-    }
-  }
-}
-
-void undo_average(const Byte* filtered, Byte* row, Index size) {
-  Byte left = 0;
-  for (Index at = end_of_both(filtered, 0, row, left, 0, size); at < size;) {
-    row[at] = left = static_cast<Byte>(filtered[at] + (left + row[at]) / 2);
-    at = end_of_both(filtered, 0, row, left, at + 1, size);
-  }
-}
-
-Byte paeth(Byte left, Byte up, Byte corner) {
-  const int to_left = std::abs(up - corner);
-  const int to_up = std::abs(left - corner);
-  const int to_corner = std::abs(left + up - 2 * corner);
-  const Byte other = to_up <= to_corner ? up : corner;
-  return to_left <= std::min(to_up, to_corner) ? left : other;
-}
-
-void undo_paeth(const Byte* filtered, Byte* row, Index size) {
-  Byte left = 0;
-  Byte corner = 0;
-  for (Index at = 0; at < size;) {
-    if (filtered[at] == 0 && left == corner) { // The prediction is the pixel above.
-      at = end_of_zeros(filtered, at + 1, size);
-      left = corner = row[at - 1];
-    } else if (filtered[at] == 0 && row[at] == corner) { // It is the pixel to the left.
-      const Index end = end_of_both(filtered, 0, row, corner, at + 1, size);
-      std::fill(row + at, row + end, left);
-      at = end;
-    } else {
-      left = static_cast<Byte>(filtered[at] + paeth(left, row[at], corner));
-      corner = std::exchange(row[at++], left);
-    }
-  }
-}
-
-/// `row` holds the row above, and becomes this one.
-void unfilter(Filter filter, const Byte* filtered, Byte* row, Index size) {
-  switch (filter) {
-  case Filter::none:
-    std::copy_n(filtered, size, row);
-    return;
-  case Filter::sub:
-    undo_sub(filtered, row, size);
-    return;
-  case Filter::up:
-    for (Index at = end_of_zeros(filtered, 0, size); at < size; ++at) {
-      row[at] += filtered[at];
-    }
-    return;
-  case Filter::average:
-    undo_average(filtered, row, size);
-    return;
-  case Filter::paeth:
-    undo_paeth(filtered, row, size);
-    return;
-  }
-  throw std::invalid_argument("the PNG is damaged: a row has an unknown filter");
-}
-
-/// The pixels that each possible byte holds.
-template <int depth, bool grey>
-constexpr auto pixels_of_byte = [] {
-  constexpr int most = (1 << depth) - 1;
-  std::array<std::array<Byte, 8 / depth>, 256> table{};
-  for (std::size_t byte = 0; byte < table.size(); ++byte) {
-    int shift = 8;
-    for (Byte& pixel : table[byte]) {
-      shift -= depth;
-      pixel = static_cast<Byte>((byte >> shift & most) * (grey ? 255 / most : 1));
-    }
-  }
-  return table;
-}();
-
-template <int depth> void expand(const Byte* row, Index size, bool grey, Byte* pixels) {
-  constexpr Index each = 8 / depth;
-  const auto& table = grey ? pixels_of_byte<depth, true> : pixels_of_byte<depth, false>;
-  std::fill_n(pixels, size * each, 0);
-  for (Index at = 0; (at = end_of_zeros(row, at, size)) < size;) {
-    for (const Index end = std::min(at + 16, size); at < end; ++at) {
-      std::memcpy(pixels + at * each, table[row[at]].data(), each);
-    }
-  }
-}
-
-Dims checked_shape(const PngFile& file) {
-  const bool known_depth = file.depth > 0 && file.depth <= (file.palette.empty() ? 16 : 8) &&
-                           std::has_single_bit(static_cast<unsigned>(file.depth));
-  if (!known_depth || file.height < 1 || file.width < 1) {
-    throw std::invalid_argument("the PNG is damaged: its header is not valid");
-  }
-  return detail::checked_file_shape(file.height, file.width);
 }
 
 } // namespace
 
-PngRows::PngRows(const PngFile& file)
-    : builder_(checked_shape(file)), height_(file.height), width_(file.width), depth_(file.depth),
-      grey_(file.palette.empty()), row_(static_cast<std::size_t>((width_ * depth_ + 7) / 8)),
-      scratch_(depth_ < 8 ? row_.size() * 8 : row_.size()) {}
-
-Index PngRows::remaining() const {
-  return (height_ - next_row_) * (1 + std::ssize(row_)) - std::ssize(partial_);
-}
-
-void PngRows::feed(std::span<const Byte> inflated) {
-  if (std::ssize(inflated) > remaining()) {
-    throw std::invalid_argument("the PNG is damaged: it holds more pixels than its header says");
-  }
-  const std::size_t stride = 1 + row_.size();
-  while (!inflated.empty()) {
-    const auto part = inflated.first(std::min(inflated.size(), stride - partial_.size()));
-    inflated = inflated.subspan(part.size());
-    if (part.size() == stride) {
-      add_row(part.data());
+/// Also adds the row, with the filter's byte before it, to the checksum.
+template <int pixel_bytes> void PngRows::find_runs(const std::uint8_t* row, PixelRun* runs) {
+  const Index size = layout_.row_bytes();
+  std::int32_t* const last_change =
+      kernels<InflateKernels>().find_changes(row, size, pixel_bytes, changes_.data());
+  *last_change = static_cast<std::int32_t>(size);
+  // Adler-32 adds each byte once for each byte from it to the end.
+  Index sum = row[-1];
+  Index weighted_sum = sum * (size + 1);
+  Index begin = 0;
+  for (const std::int32_t change : std::span(changes_.data(), last_change + 1)) {
+    const Index end = change / pixel_bytes;
+    if (pixel_bytes > 1 && end == begin) {
       continue;
     }
-    partial_.insert(partial_.end(), part.begin(), part.end());
-    if (partial_.size() == stride) {
-      add_row(partial_.data());
-      partial_.clear();
+    std::uint32_t pixel = 0;
+    Index pixel_sum = 0;
+    Index offset_sum = 0;
+    for (int index = 0; index < pixel_bytes; ++index) {
+      const std::uint32_t byte = row[begin * pixel_bytes + index];
+      pixel |= byte << (8 * index);
+      pixel_sum += byte;
+      offset_sum += byte * index;
     }
+    const Index count = end - begin;
+    const Index twice_mean_weight = 2 * size - (begin + end - 1) * pixel_bytes;
+    sum += count * pixel_sum;
+    weighted_sum += (count * twice_mean_weight >> 1) * pixel_sum - count * offset_sum;
+    *runs++ = {static_cast<std::int32_t>(end), pixel};
+    begin = end;
   }
+  sum_of_sums_ += byte_sum_ * static_cast<std::uint64_t>(size + 1);
+  sum_of_sums_ = (sum_of_sums_ + static_cast<std::uint64_t>(weighted_sum)) % adler_modulus;
+  byte_sum_ = (byte_sum_ + static_cast<std::uint64_t>(sum)) % adler_modulus;
 }
 
-void PngRows::add_row(const Byte* filtered) {
-  const auto filter = static_cast<Filter>(*filtered++);
-  if (row_is_empty_ && filter <= Filter::paeth &&
-      std::memcmp(filtered, row_.data(), row_.size()) == 0) {
-    has_zero_ = true; // Under any filter, zeros below an empty row are another.
-  } else if (depth_ <= 8) {
-    unfilter(filter, filtered, row_.data(), std::ssize(row_));
-    add_bytes();
-  } else {
-    // High and low bytes are filtered apart, so each plane unfilters like an 8-bit row.
-    Byte* plane = scratch_.data();
-    for (Index half = 0; half < 2; ++half) {
-      for (Index x = 0, width = width_; x < width; ++x) {
-        plane[x] = filtered[2 * x + half];
-      }
-      unfilter(filter, plane, row_.data() + half * width_, width_);
-    }
-    add_byte_pairs();
-  }
-  ++next_row_;
+std::uint32_t PngRows::checksum() const {
+  return static_cast<std::uint32_t>(sum_of_sums_ << 16 | byte_sum_);
 }
 
-void PngRows::add_bytes() {
-  const Index size = std::ssize(row_);
-  row_is_empty_ = all_zero(row_.data(), size);
-  if (row_is_empty_) {
-    has_zero_ = true;
+inline void PngRows::pack(Index y, Index begin, Index end, std::uint32_t value) {
+  if (value == 0) {
+    has_zero_ = has_zero_ || begin < end;
     return;
   }
-  if (depth_ < 8) {
-    const auto expand_row = depth_ == 1 ? expand<1> : depth_ == 2 ? expand<2> : expand<4>;
-    expand_row(row_.data(), size, grey_, scratch_.data());
+  const auto row = static_cast<std::int32_t>(y);
+  auto column = static_cast<std::int32_t>(begin / word_bits);
+  const auto last_column = static_cast<std::int32_t>((end - 1) / word_bits);
+  const Word last_bits = all_bits >> (-end & (word_bits - 1));
+  Word bits = all_bits << (begin % word_bits);
+  // Runs of one value within a word share a piece, or speckle would take a piece for each pixel.
+  std::size_t& latest = latest_piece_[(value + (value >> 8) + (value >> 16)) & 0xff];
+  if (latest < pieces_.size()) {
+    if (Piece& piece = pieces_[latest];
+        piece.y == row && piece.column == column && piece.value == value) {
+      piece.bits |= column == last_column ? bits & last_bits : bits;
+      bits = all_bits;
+      ++column;
+    }
   }
-  const auto pixels =
-      std::span(depth_ < 8 ? scratch_ : row_).first(static_cast<std::size_t>(width_));
-  has_zero_ = has_zero_ || std::ranges::find(pixels, 0) != pixels.end();
-  builder_.add_line(next_row_, pixels);
-}
-
-void PngRows::add_byte_pairs() {
-  const Byte* high = row_.data();
-  const Byte* low = high + width_;
-  row_is_empty_ = true;
-  for (Index x = 0; x < width_;) {
-    const Index end = end_of_both(high, high[x], low, low[x], x + 1, width_);
-    const Label value = high[x] << 8 | low[x];
-    has_zero_ = has_zero_ || value == 0;
-    row_is_empty_ = row_is_empty_ && value == 0;
-    builder_.add_run(next_row_ * width_ + x, end - x, value);
-    x = end;
+  for (; column <= last_column; ++column) {
+    latest = pieces_.size();
+    pieces_.push_back({column == last_column ? bits & last_bits : bits, value, 0, row, column});
+    bits = all_bits;
   }
 }
 
-PackedMask PngRows::finish() && {
-  if (remaining() > 0) {
-    throw std::invalid_argument("the PNG is truncated: it holds " + std::to_string(next_row_) +
-                                " of its " + std::to_string(height_) + " rows");
+template <int pixel_bytes> bool PngRows::pack_pixels(Index y, const PixelRun* runs) {
+  constexpr int alpha_shift = 8 * (pixel_bytes - 1);
+  const bool has_alpha = layout_.channels % 2 == 0;
+  runs += runs->end == 0 ? 1 : 0;
+  for (Index begin = 0; begin < layout_.width; begin = runs++->end) {
+    std::uint32_t value = runs->bytes;
+    if (pixel_bytes % 2 == 0 && has_alpha) {
+      if (value >> alpha_shift != 0xff) {
+        return false;
+      }
+      value ^= 0xffU << alpha_shift;
+    } else if (pixel_bytes == 2) {
+      value = (value & 0xff) << 8 | value >> 8;
+    }
+    pack(y, begin, runs->end, value);
   }
-  return std::move(builder_).finish();
+  return true;
 }
 
-} // namespace maskgauge
+void PngRows::pack_bits(Index y, const PixelRun* runs) {
+  const int depth = layout_.depth;
+  const Index pixels_per_byte = 8 >> (depth / 2);
+  const std::uint32_t most = (1U << depth) - 1;
+  const std::uint32_t every_pixel = depth == 1 ? 0xff : depth == 2 ? 0x55 : 0x11;
+  const std::uint32_t scale = layout_.has_palette ? 1 : every_pixel;
+  Index begin = 0;
+  std::uint32_t value = 0;
+  const auto change_at = [&](Index x, std::uint32_t next_value) {
+    if (next_value != value && x < layout_.width) {
+      pack(y, begin, x, value * scale);
+      begin = x;
+      value = next_value;
+    }
+  };
+  for (Index x = 0; x < layout_.width; ++runs) {
+    const Index end = runs->end * pixels_per_byte;
+    const std::uint32_t byte = runs->bytes;
+    if (byte == (byte & most) * every_pixel) {
+      change_at(std::exchange(x, end), byte & most);
+    }
+    for (int shift = 8 - depth; x < end; ++x, shift = (shift - depth) & 7) {
+      change_at(x, byte >> shift & most);
+    }
+  }
+  pack(y, begin, layout_.width, value * scale);
+}
+
+template <int pixel_bytes> bool PngRows::read_rows(Inflater& inflater) {
+  const Index size = layout_.row_bytes();
+  const auto width = static_cast<std::int32_t>(size / pixel_bytes);
+  changes_.reserve(size + 1);
+  PixelRun* filtered = runs_.reserve(3 * (width + 1));
+  PixelRun* above = filtered + width + 1;
+  PixelRun* row = above + width + 1;
+  *above = {width, 0};
+  for (Index y = 0; y < layout_.height; ++y) {
+    const std::uint8_t* bytes = inflater.take(size + 1);
+    if (bytes == nullptr) {
+      throw std::invalid_argument("it holds " + std::to_string(y) + " of its " +
+                                  std::to_string(layout_.height) + " rows");
+    }
+    find_runs<pixel_bytes>(bytes + 1, filtered);
+    switch (static_cast<Filter>(*bytes)) {
+    case Filter::none:
+      std::swap(filtered, row);
+      break;
+    case Filter::sub:
+      unfilter<pixel_bytes, Filter::sub>(filtered, above, width, row);
+      break;
+    case Filter::up:
+      unfilter<pixel_bytes, Filter::up>(filtered, above, width, row);
+      break;
+    case Filter::average:
+      unfilter<pixel_bytes, Filter::average>(filtered, above, width, row);
+      break;
+    case Filter::paeth:
+      unfilter<pixel_bytes, Filter::paeth>(filtered, above, width, row);
+      break;
+    default:
+      throw std::invalid_argument("a row has an unknown filter");
+    }
+    if (layout_.depth < 8) {
+      pack_bits(y, row);
+    } else if (!pack_pixels<pixel_bytes>(y, row)) {
+      return false;
+    }
+    std::swap(row, above);
+  }
+  return true;
+}
+
+bool PngRows::read(const PngLayout& layout, Inflater& inflater) {
+  layout_ = layout;
+  byte_sum_ = 1;
+  sum_of_sums_ = 0;
+  has_zero_ = false;
+  pieces_.clear();
+  switch (layout.depth * layout.channels) {
+  case 16:
+    return read_rows<2>(inflater);
+  case 24:
+    return read_rows<3>(inflater);
+  case 32:
+    return read_rows<4>(inflater);
+  default:
+    return read_rows<1>(inflater);
+  }
+}
+
+PackedMask PngRows::mask() const {
+  auto pieces = std::make_shared<Pieces>();
+  pieces->reset({layout_.height, layout_.width}, natural_axes);
+  pieces->assign_grouped(pieces_);
+  pieces->release_scratch();
+  return PackedMask(std::move(pieces));
+}
+
+} // namespace maskgauge::detail

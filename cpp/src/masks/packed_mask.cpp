@@ -3,6 +3,9 @@
 #include "base/kernels/dispatch.hpp"
 #include "masks/read.hpp"
 
+#include <bit>
+#include <utility>
+
 namespace maskgauge {
 using namespace detail;
 
@@ -17,6 +20,70 @@ std::shared_ptr<const Pieces> read_pieces(const AnyView& mask) {
 }
 
 Grid stored_grid(const Pieces& pieces) { return {pieces.shape(), {}, pieces.order()}; }
+
+template <class T> void paint_dense(const Pieces& pieces, const View<T>& out) {
+  check_view(out, "out");
+  check_same_shape(out.shape(), "out", pieces.shape(), "the mask");
+  for (const Label value : pieces.values()) {
+    if (!std::in_range<T>(value)) {
+      throw std::invalid_argument("the value " + std::to_string(value) + " does not fit the type");
+    }
+  }
+  const Point size = pieces.size();
+  const Point stride = arranged(out.strides(), Index{0}, pieces.order());
+  const auto fill = [&](Index z, Index y, Index x, Index count, T value) {
+    T* first = out.data() + z * stride[0] + y * stride[1] + x * stride[2];
+    if (stride[2] == 1) {
+      std::fill_n(first, count, value);
+      return;
+    }
+    for (Index index = 0; index < count; ++index) {
+      first[index * stride[2]] = value;
+    }
+  };
+  for (Index z = 0; z < size[0]; ++z) {
+    for (Index y = 0; y < size[1]; ++y) {
+      fill(z, y, 0, size[2], 0);
+    }
+  }
+  for (const Piece& piece : pieces.all()) {
+    for (Word bits = piece.bits; bits != 0;) {
+      const int begin = std::countr_zero(bits);
+      fill(piece.z, piece.y, piece.column * word_bits + begin, std::countr_one(bits >> begin),
+           static_cast<T>(piece.value));
+      bits &= bits + (Word{1} << begin); // The carry clears the lowest run.
+    }
+  }
+}
+
+/// The pieces of all `parts`, each moved to its first slice. They are added value by value, so that
+/// they need no sorting.
+PackedMask merged(std::span<const PackedMask> parts, const Dims& shape, const Axes& order,
+                  std::span<const Index> first_slices) {
+  std::vector<std::pair<Label, std::size_t>> groups;
+  std::size_t count = 0;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].pieces().order() != order) {
+      throw std::invalid_argument("the masks were read from views with other orders of axes");
+    }
+    count += parts[part].pieces().all().size();
+    for (const Label value : parts[part].values()) {
+      groups.emplace_back(value, part);
+    }
+  }
+  std::ranges::sort(groups);
+  auto whole = std::make_shared<Pieces>();
+  whole->reset(shape, order);
+  whole->reserve(count);
+  for (const auto& [value, part] : groups) {
+    for (Piece piece : parts[part].pieces().of(value)) {
+      piece.z += static_cast<std::int32_t>(first_slices[part]);
+      whole->add(piece);
+    }
+  }
+  whole->group();
+  return PackedMask(std::move(whole));
+}
 
 } // namespace
 
@@ -45,28 +112,36 @@ PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mappin
   return PackedMask(std::move(renamed));
 }
 
-void PackedMask::unpack(const View<Label>& out) const {
-  check_view(out, "out");
-  check_same_shape(out.shape(), "out", shape(), "the mask");
-  const Point size = pieces_->size();
-  const Point stride = arranged(out.strides(), Index{0}, pieces_->order());
-  const auto pixel = [&](Index z, Index y, Index x) -> Label& {
-    return out.data()[z * stride[0] + y * stride[1] + x * stride[2]];
-  };
-  for (Index z = 0; z < size[0]; ++z) {
-    for (Index y = 0; y < size[1]; ++y) {
-      for (Index x = 0; x < size[2]; ++x) {
-        pixel(z, y, x) = 0;
-      }
-    }
+void PackedMask::unpack(const View<Label>& out) const { paint_dense(*pieces_, out); }
+void PackedMask::unpack(const View<std::int32_t>& out) const { paint_dense(*pieces_, out); }
+void PackedMask::unpack(const View<std::uint16_t>& out) const { paint_dense(*pieces_, out); }
+void PackedMask::unpack(const View<std::uint8_t>& out) const { paint_dense(*pieces_, out); }
+
+PackedMask PackedMask::concatenated(std::span<const PackedMask> slabs) {
+  if (slabs.empty() || slabs[0].shape().size() != 3) {
+    throw std::invalid_argument("slabs must be one or more volumes");
   }
-  for (const Label value : values()) {
-    for (const Piece& piece : pieces_->of(value)) {
-      for (Word bits = piece.bits; bits != 0; bits &= bits - 1) {
-        pixel(piece.z, piece.y, piece.column * word_bits + std::countr_zero(bits)) = value;
-      }
-    }
+  Dims shape = slabs[0].shape();
+  std::vector<Index> first_slices{0};
+  for (const PackedMask& slab : slabs) {
+    shape[0] = slab.shape()[0];
+    check_same_shape(slab.shape(), "a slab", shape, "the first");
+    first_slices.push_back(first_slices.back() + shape[0]);
   }
+  shape[0] = first_slices.back();
+  check_shape(shape, "the slabs");
+  return merged(slabs, shape, natural_axes, first_slices);
+}
+
+PackedMask PackedMask::united(std::span<const PackedMask> layers) {
+  if (layers.empty()) {
+    throw std::invalid_argument("layers must be one or more masks");
+  }
+  for (const PackedMask& layer : layers) {
+    check_same_shape(layer.shape(), "a layer", layers[0].shape(), "the first");
+  }
+  return merged(layers, layers[0].shape(), layers[0].pieces().order(),
+                std::vector<Index>(layers.size()));
 }
 
 MaskBuilder::MaskBuilder(const Dims& shape, Order order) : pieces_(std::make_shared<Pieces>()) {

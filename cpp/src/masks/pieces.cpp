@@ -1,7 +1,6 @@
 #include "masks/pieces.hpp"
 
 #include <bit>
-#include <functional>
 #include <utility>
 
 namespace maskgauge::detail {
@@ -30,11 +29,11 @@ Pieces::Slot& Pieces::slot_of(Label value) {
   return slots_[index];
 }
 
-void Pieces::count_values() {
+void Pieces::count_values(std::span<const Piece> pieces) {
   for (std::size_t capacity = 256;; capacity *= 8) {
     slots_.assign(capacity, {});
     values_.clear();
-    const bool fitted = std::ranges::all_of(pieces_, [&](const Piece& piece) {
+    const bool fitted = std::ranges::all_of(pieces, [&](const Piece& piece) {
       Slot& slot = slot_of(piece.value);
       if (slot.count++ == 0) {
         slot.value = piece.value;
@@ -48,25 +47,49 @@ void Pieces::count_values() {
   }
 }
 
-void Pieces::group() {
-  if (!pieces_.empty() &&
-      std::ranges::adjacent_find(pieces_, std::not_equal_to{}, &Piece::value) == pieces_.end()) {
-    values_.assign(1, pieces_.front().value);
-    starts_.assign({0, pieces_.size()});
-    return;
+bool Pieces::list_if_grouped(std::span<const Piece> pieces) {
+  values_.clear();
+  starts_.clear();
+  for (auto next = pieces.begin(); next != pieces.end();) {
+    const Label value = next->value;
+    if (!values_.empty() && value < values_.back()) {
+      return false;
+    }
+    values_.push_back(value);
+    starts_.push_back(static_cast<std::size_t>(next - pieces.begin()));
+    next = std::find_if(next, pieces.end(), [=](const Piece& each) { return each.value != value; });
   }
-  count_values();
+  starts_.push_back(pieces.size());
+  return true;
+}
+
+void Pieces::sort_from(std::span<const Piece> pieces) {
+  count_values(pieces);
   std::ranges::sort(values_);
   starts_.assign(1, 0);
   for (const Label value : values_) {
     // From here on, a slot's count is where its next piece goes.
     starts_.push_back(starts_.back() + std::exchange(slot_of(value).count, starts_.back()));
   }
-  spare_.resize(pieces_.size());
-  for (const Piece& piece : pieces_) {
-    spare_[slot_of(piece.value).count++] = piece;
+  pieces_.resize(pieces.size());
+  for (const Piece& piece : pieces) {
+    pieces_[slot_of(piece.value).count++] = piece;
   }
-  pieces_.swap(spare_);
+}
+
+void Pieces::group() {
+  if (!list_if_grouped(pieces_)) {
+    pieces_.swap(spare_);
+    sort_from(spare_);
+  }
+}
+
+void Pieces::assign_grouped(std::span<const Piece> pieces) {
+  if (list_if_grouped(pieces)) {
+    pieces_.assign(pieces.begin(), pieces.end());
+  } else {
+    sort_from(pieces);
+  }
 }
 
 void Pieces::release_scratch() {

@@ -19,6 +19,9 @@ public:
   void add(std::span<const Piece> pieces, Label value);
   /// Call once, after the last add. Linear in the pieces, whatever the values.
   void group();
+  /// In place of `add` and `group`: takes a grouped copy of `pieces`, which lie elsewhere.
+  void assign_grouped(std::span<const Piece> pieces);
+  void reserve(std::size_t count) { pieces_.reserve(count); }
   /// Frees what only `group` needs.
   void release_scratch();
 
@@ -28,6 +31,8 @@ public:
   [[nodiscard]] Point size() const { return arranged(shape_, Index{1}, order_); }
   [[nodiscard]] std::span<const Label> values() const { return values_; }
   [[nodiscard]] std::span<const Piece> of(Label value) const;
+  /// The pieces of all values, ascending by value.
+  [[nodiscard]] std::span<const Piece> all() const { return pieces_; }
 
 private:
   struct Slot {
@@ -35,7 +40,10 @@ private:
     std::size_t count = 0;
   };
   Slot& slot_of(Label value);
-  void count_values();
+  void count_values(std::span<const Piece> pieces);
+  /// Lists the values and their starts, if the pieces ascend by value.
+  bool list_if_grouped(std::span<const Piece> pieces);
+  void sort_from(std::span<const Piece> pieces);
 
   Dims shape_;
   Axes order_ = natural_axes;

@@ -123,7 +123,7 @@ def _check_alike(reference: Stored, prediction: Stored) -> str:
         sizes = size_text(prediction.mask.shape), size_text(reference.mask.shape)
         return "size {} against {}".format(*sizes)
     if reference.geometry and prediction.geometry:
-        from maskgauge.files.formats.volumes import difference
+        from maskgauge.files.formats.geometry import difference
 
         return difference(reference.geometry, prediction.geometry)
     return ""

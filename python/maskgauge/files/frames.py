@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,16 +14,12 @@ from maskgauge.files.encoding.colours import Value, values_of
 from maskgauge.files.encoding.relabel import relabeled, renaming_of
 from maskgauge.files.encoding.soft import hardened
 from maskgauge.files.encoding.values import Meaning, Rules, final_readings
-from maskgauge.files.formats.stacks import Pages
-from maskgauge.files.formats.stored import Stack, Stored, stack_question
+from maskgauge.files.formats.stored import Stack, Stored
 from maskgauge.files.layout.listing import IMAGES, PREDICTIONS, list_clips
 from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.output import StrPath, atomic_write
-from maskgauge.files.sources import ARRAYS, Clip, Files, named
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from maskgauge.files.sources import Clip, named
 
 
 def _stored(clip: Clip, item: Any, rules: Rules) -> Stored:
@@ -67,32 +62,7 @@ def read_masks(
 
 def read_image(clip: Clip, item: Any) -> NDArray[Any]:
     """One of `clip.items` as a picture: (H, W) if grey, else (H, W, 3). 16 bits are kept."""
-    from maskgauge.files.formats.images import count_pages, open_image
-
-    try:
-        if isinstance(clip.source, Pages):
-            page = clip.source.page(item)
-            return page if isinstance(page, np.ndarray) else _picture(page)
-        if not isinstance(clip.source, Files):
-            raise ValueError("it is not an image file")
-        if item.lower().endswith(ARRAYS):
-            return clip.source.array_of(item)
-        with open_image(io.BytesIO(clip.source.bytes_of(item))) as image:
-            if (pages := count_pages(image)) > 1:
-                raise stack_question(f"{pages} pages")
-            return _picture(image)
-    except Exception as error:
-        raise named(error, clip.source.describe(item)) from error
-
-
-def _picture(image: Image) -> NDArray[Any]:
-    if image.mode in ("1", "LA"):
-        return np.asarray(image.convert("L"))
-    if len(image.getbands()) == 1 and image.mode != "P":
-        return np.asarray(image)
-    colour = np.asarray(image.convert("RGB"))
-    grey = image.mode == "P" and (colour == colour[..., :1]).all()
-    return colour[..., 0] if grey else colour
+    return clip.source.picture(item)
 
 
 def frames_missing(clip: Clip) -> list[int]:

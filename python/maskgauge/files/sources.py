@@ -6,13 +6,14 @@ import io
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import groupby
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from maskgauge._core import read_file
 from maskgauge.errors import InputError, ReadError
 from maskgauge.extras import MissingExtraError
-from maskgauge.files.formats.png import SIGNATURE, read_png
+from maskgauge.files.formats import limits
+from maskgauge.files.formats.png import read_pngs
 from maskgauge.files.formats.stored import Soft, Stack, Stored
 
 if TYPE_CHECKING:
@@ -20,8 +21,11 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
+    from maskgauge.files.formats.pages import PagedFile
+
 PICTURES = (
     ".png",
+    ".apng",
     ".jpg",
     ".jpeg",
     ".gif",
@@ -34,13 +38,12 @@ PICTURES = (
     ".ppm",
 )
 ARRAYS = (".npy", ".npz")
-VOLUMES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
+NIFTI = (".nii", ".nii.gz")
+VOLUMES = (*NIFTI, ".nrrd", ".nhdr", ".mha", ".mhd")
 MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES
 
-# What one member of an archive may expand to, and all of them together.
-MOST_PICTURE_BYTES = 1 << 28
-MOST_ARRAY_BYTES = 1 << 31
-MOST_ARCHIVE_BYTES = 1 << 38
+_FILES_AT_ONCE = 64
+_BYTES_AT_ONCE = 1 << 22
 
 
 def stem_of(name: str) -> str:
@@ -49,8 +52,10 @@ def stem_of(name: str) -> str:
 
 def named(error: Exception, where: str) -> Exception:
     """Decoders fail in many types of exception; for a user, each means that this file is bad."""
-    if isinstance(error, (MissingExtraError, MemoryError)):
+    if isinstance(error, MissingExtraError):
         return error
+    if isinstance(error, MemoryError):
+        return MemoryError(f"there is not enough memory to read {where}")
     if isinstance(error, InputError):
         return error.within(f"cannot read {where}")
     return ReadError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}")
@@ -84,6 +89,20 @@ class Source:
         """The frames of ascending items, in turn. A source overrides this to read them faster."""
         return map(self.read, items)
 
+    def decode_picture(self, item: Any) -> NDArray[Any]:
+        raise ReadError("it is not an image")
+
+    def picture(self, item: Any) -> NDArray[Any]:
+        """A frame as an image, in its own sample type: (H, W) if it is grey, else (H, W, 3) RGB."""
+        try:
+            return self.decode_picture(item)
+        except Exception as error:
+            raise named(error, self.describe(item)) from error
+
+    def pictures(self, items: Sequence[Any]) -> Iterator[NDArray[Any]]:
+        """The pictures of ascending items, in turn."""
+        return map(self.picture, items)
+
 
 class Clip(NamedTuple):
     """One folder's frames, or those of one video in a file, in order."""
@@ -113,7 +132,12 @@ class Files(Source):
         return self._prefix + item
 
     def bytes_of(self, item: str) -> bytes:
-        return read_file(self._prefix + item)
+        with self.open(item) as file:
+            return file.read()
+
+    def path_or_bytes(self, item: str) -> str | bytes:
+        """What the core reads a file from."""
+        return self._prefix + item
 
     def open(self, item: str) -> IO[bytes]:
         return open(self._prefix + item, "rb")
@@ -125,23 +149,24 @@ class Files(Source):
         return Files(os.path.dirname(self.path))
 
     @contextmanager
-    def open_array(self, item: str) -> Iterator[IO[bytes]]:
-        """The .npy stream of a .npy or .npz file."""
+    def open_pages(self, item: str) -> Iterator[PagedFile]:
+        """An image or an array, with a file position of its own."""
+        from maskgauge.files.formats.arrays import ArraySlices
+        from maskgauge.files.formats.pages import open_image
+
         with self.open(item) as file:
-            if item.lower().endswith(".npy"):
-                yield file
-                return
-            with open_zip(file) as archive:
-                if len(members := archive.namelist()) != 1:
-                    raise ValueError(f"it holds {len(members)} arrays; save one in each file")
-                with archive.open(members[0]) as member:
-                    yield member
-
-    def array_of(self, item: str) -> NDArray[Any]:
-        from maskgauge.files.formats.arrays import load_array
-
-        with self.open_array(item) as file:
-            return load_array(file)
+            if item.lower().endswith(".npz"):
+                with open_zip(file) as archive:
+                    if len(members := archive.infolist()) != 1:
+                        raise ReadError(f"it holds {len(members)} arrays; save one in each file")
+                    with archive.open(members[0]) as member:
+                        yield ArraySlices(member, members[0].file_size)
+            elif item.lower().endswith(".npy"):
+                size = file.seek(0, os.SEEK_END)
+                file.seek(0)
+                yield ArraySlices(file, size)
+            else:
+                yield open_image(file)
 
     def volume_of(self, item: str) -> Stored | Soft:
         from maskgauge.files.formats.volumes import read_volume
@@ -149,21 +174,52 @@ class Files(Source):
         return read_volume(self._prefix + item)
 
     def decode(self, item: str) -> Stored | Soft:
-        name = item.lower()
-        if name.endswith(VOLUMES):
+        read = next(read_pngs([self.path_or_bytes(item)])) if _is_png(item) else None
+        if isinstance(read, ReadError):
+            raise read
+        return read or self._decode_by_library(item)
+
+    def _decode_by_library(self, item: str) -> Stored | Soft:
+        if item.lower().endswith(NIFTI):
+            from maskgauge.files.formats.nifti import read_nifti
+
+            with self.open(item) as file:
+                return read_nifti(file)
+        if item.lower().endswith(VOLUMES):
             return self.volume_of(item)
-        if name.endswith(ARRAYS):
-            from maskgauge.files.formats.arrays import as_mask
+        with self.open_pages(item) as pages:
+            return pages.mask(self.stack)
 
-            return as_mask(self.array_of(item), self.stack)
-        data = self.bytes_of(item)
-        if data.startswith(SIGNATURE) and (stored := read_png(data)) is not None:
-            return stored
-        if not data:
-            raise ValueError("the file is empty")
-        from maskgauge.files.formats.images import read_image
+    def read_many(self, items: Sequence[str]) -> Iterator[Stored | Soft]:
+        for are_pngs, run in groupby(items, _is_png):
+            names = list(run)
+            while are_pngs and (files := self._first_files(names)):
+                # Whatever the batch does not give is read again alone, and so named if it fails.
+                for name, read in zip(names, read_pngs(files), strict=False):
+                    yield read if isinstance(read, Stored) else self.read(name)
+                del names[: len(files)]
+            yield from map(self.read, names)
 
-        return read_image(io.BytesIO(data), self.stack)
+    def _first_files(self, names: Sequence[str]) -> list[str | bytes]:
+        """As many as make a batch, up to the first that cannot be had."""
+        files: list[str | bytes] = []
+        size = 0
+        with suppress(Exception):
+            for name in names[:_FILES_AT_ONCE]:
+                files.append(self.path_or_bytes(name))
+                if (size := size + len(files[-1])) > _BYTES_AT_ONCE:
+                    break
+        return files
+
+    def decode_picture(self, item: str) -> NDArray[Any]:
+        if item.lower().endswith(VOLUMES):
+            return super().decode_picture(item)
+        with self.open_pages(item) as pages:
+            return pages.picture()
+
+
+def _is_png(name: str) -> bool:
+    return name[-4:].lower() == ".png"
 
 
 def open_zip(file: str | IO[bytes]) -> ZipFile:
@@ -173,41 +229,41 @@ def open_zip(file: str | IO[bytes]) -> ZipFile:
     archive = ZipFile(file)
     for member in archive.infolist():
         name = member.filename.lower()
-        limit = MOST_PICTURE_BYTES if name.endswith(PICTURES) else MOST_ARRAY_BYTES
+        limit = limits.MOST_PICTURE_BYTES if name.endswith(PICTURES) else limits.MOST_MEMBER_BYTES
         if member.file_size > limit:
-            raise ValueError(
+            raise ReadError(
                 f"{member.filename} expands to {member.file_size >> 20} MiB, past the limit of "
                 f"{limit >> 20} MiB; unpack the archive if you trust it"
             )
-    if sum(member.file_size for member in archive.infolist()) > MOST_ARCHIVE_BYTES:
-        raise ValueError(f"it expands past the limit of {MOST_ARCHIVE_BYTES >> 30} GiB")
+    if sum(member.file_size for member in archive.infolist()) > limits.MOST_ARCHIVE_BYTES:
+        raise ReadError(f"it expands past the limit of {limits.MOST_ARCHIVE_BYTES >> 30} GiB")
     return archive
 
 
 class Archive:
-    """A zip file that is opened once in each process."""
+    """A zip file that each process opens for itself, since a fork would share its position."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._zip: ZipFile | None = None
-        self._lock = threading.Lock()
+        self._by_process: dict[int, tuple[threading.Lock, ZipFile]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Archive, (self.path,)
 
     def names(self) -> list[str]:
-        with self._lock:
-            return self._opened().namelist()
+        return self._opened()[1].namelist()
 
     def bytes_of(self, name: str) -> bytes:
-        with self._lock, self._opened().open(name) as member:
+        lock, archive = self._opened()
+        with lock, archive.open(name) as member:
             # With no size, zipfile would inflate all that a lying header hides before it checks.
-            return member.read(self._opened().getinfo(name).file_size + 1)
+            return member.read(archive.getinfo(name).file_size + 1)
 
-    def _opened(self) -> ZipFile:
-        if self._zip is None:
-            self._zip = open_zip(self.path)
-        return self._zip
+    def _opened(self) -> tuple[threading.Lock, ZipFile]:
+        process = os.getpid()
+        return self._by_process.get(process) or self._by_process.setdefault(
+            process, (threading.Lock(), open_zip(self.path))
+        )
 
 
 class Members(Files):
@@ -220,6 +276,9 @@ class Members(Files):
 
     def bytes_of(self, item: str) -> bytes:
         return self._archive.bytes_of(self._folder + item)
+
+    def path_or_bytes(self, item: str) -> bytes:
+        return self.bytes_of(item)
 
     def open(self, item: str) -> IO[bytes]:
         return io.BytesIO(self.bytes_of(item))

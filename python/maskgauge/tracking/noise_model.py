@@ -117,7 +117,7 @@ class NoiseModel(Printable):
             try:
                 image, prediction, reference = triple
                 masks = map(_core.PackedMask, (hard_mask(prediction, "prediction"), reference))
-                return index, _core.as_array(image, "image").copy("K"), next(masks), next(masks)
+                return index, _core.as_image_array(image).copy("K"), next(masks), next(masks)
             except (TypeError, ValueError) as error:
                 raise type(error)(
                     f"triple {index} (image, prediction, reference): {error}"

@@ -67,7 +67,7 @@ class ChanVeseSegmenter:
         )
         from scipy.ndimage import gaussian_filter
 
-        grey = np.asarray(_core.as_array(image, "image"), dtype=np.float32)
+        grey = np.asarray(_core.as_image_array(image), dtype=np.float32)
         # From the usual checkerboard, a noisy image is slow to settle.
         smooth = gaussian_filter(grey, 3)
         start = np.where(smooth > filters.threshold_otsu(smooth), 1.0, -1.0)

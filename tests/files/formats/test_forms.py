@@ -22,7 +22,7 @@ from mask_files import (
     rgb,
     save,
 )
-from maskgauge.files import sources
+from maskgauge.files.formats import limits
 from maskgauge.files.frames import read_image, read_masks, with_images, write_mask
 from maskgauge.files.layout.listing import list_clips
 
@@ -185,9 +185,9 @@ def test_zip_archives(tmp_path, wrapper):
 def test_archives_past_the_limits_are_refused(tmp_path, monkeypatch):
     reference = save(tmp_path / "a", clip())
     archive = shutil.make_archive(tmp_path / "b", "zip", reference)
-    monkeypatch.setattr(sources, "MOST_ARCHIVE_BYTES", 200)
+    monkeypatch.setattr(limits, "MOST_ARCHIVE_BYTES", 200)
     assert "b.zip: it expands past the limit" in refusal(reference, archive)
-    monkeypatch.setattr(sources, "MOST_PICTURE_BYTES", 20)
+    monkeypatch.setattr(limits, "MOST_PICTURE_BYTES", 20)
     assert ".png expands to" in refusal(reference, archive)
     (tmp_path / "b.zip").write_bytes(b"PK")
     assert "b.zip: File is not a zip file" in refusal(reference, archive)

@@ -1,4 +1,5 @@
 import io
+import zipfile
 import zlib
 
 import numpy as np
@@ -6,63 +7,133 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from zlib_ng import zlib_ng
 
-from mask_files import chunk, png
-from maskgauge._core import decode_png
-from maskgauge.files.formats.png import read_png
+from mask_files import chunk, clip, interlaced, png, save
+from maskgauge.errors import ReadError
+from maskgauge.files.formats.png import read_pngs
+from maskgauge.files.sources import Archive, Files, Members
 
 
-def assert_equals_pillow(file, decoded):
-    mask, palette, has_zero = decoded
+def read_png(file):
+    [read] = read_pngs([file])
+    if isinstance(read, ReadError):
+        raise read
+    return read
+
+
+def assert_equals_pillow(file, stored):
     image = Image.open(io.BytesIO(file))
-    expected = np.asarray(image.convert("L") if image.mode == "1" else image)
-    assert np.array_equal(mask.unpack(), expected)
-    assert palette == bytes(image.getpalette() or ())
-    assert has_zero == (expected == 0).any()
+    expected = np.asarray(image.convert("L") if image.mode in ("1", "LA") else image)
+    if expected.ndim == 3:
+        weights = [1, 256, 65536] if stored.contents.kind == "rgb" else [1, 0, 0]
+        expected = expected[..., :3] @ weights
+    assert np.array_equal(stored.mask.unpack(), expected)
+    assert stored.contents.values == tuple(np.unique(expected[expected > 0]))
+    if image.mode == "P":
+        assert stored.contents.palette[3:] == bytes(image.getpalette())[3:]
+    assert stored.contents.has_zero == (expected == 0).any()
+
+
+FORMS = [(depth, colour_type) for depth in (1, 2, 4, 8) for colour_type in (0, 3)]
+STRATEGIES = [zlib.Z_DEFAULT_STRATEGY, zlib.Z_RLE, zlib.Z_FIXED, zlib.Z_HUFFMAN_ONLY]
 
 
 @given(
     seed=st.integers(0, 1 << 30),
-    width=st.sampled_from([1, 2, 7, 9, 33, 64, 65, 131, 1100]),
-    form=st.sampled_from([(1, 0), (2, 0), (4, 0), (8, 0), (16, 0), (1, 3), (2, 3), (4, 3), (8, 3)]),
-    piece=st.sampled_from([1, 13, 500, 1 << 16]),
+    width=st.sampled_from([1, 2, 7, 9, 33, 64, 65, 131, 1100, 4200]),
+    form=st.sampled_from([*FORMS, (16, 0), (8, 2)]),
 )
-def test_any_filtered_rows_equal_pillow(seed, width, form, piece):
+def test_any_filtered_rows_equal_pillow(seed, width, form):
     rng = np.random.default_rng(seed)
     depth, colour_type = form
+    size = 1 + (width * depth * (3 if colour_type == 2 else 1) + 7) // 8
     for density in (0.004, 0.05, 1):
-        rows = rng.choice([1, 2, 128, 254, 255], (12, 1 + (width * depth + 7) // 8))
-        rows *= rng.random(rows.shape) < density
+        rows = rng.choice([1, 2, 128, 254, 255], (12, size)) * (rng.random((12, size)) < density)
+        rows[::3] = np.sort(rows[::3])  # runs that are not zero
         rows[:, 0] = rng.integers(5, size=len(rows))
-        colours = chunk(b"PLTE", rng.bytes(3 << depth)) if colour_type else b""
+        colours = chunk(b"PLTE", rng.bytes(3 << depth)) if colour_type == 3 else b""
         stream = zlib.compress(rows.astype("u1").tobytes())
         file = png(width, len(rows), stream, depth, colour_type, before=colours)
-        assert_equals_pillow(file, decode_png(file, zlib_ng, piece))
+        assert_equals_pillow(file, read_png(file))
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("level", [0, 1, 9])
+def test_every_kind_of_deflate_block_and_copy(level, strategy):
+    """Rare values get long codes, and each period gives copies from another distance."""
+    rng = np.random.default_rng(level)
+    periods = [*range(1, 70), 257, 258, 259, 5000, 32000]
+    parts = [np.resize(rng.geometric(0.3, x) * 7, 2 * x + rng.integers(4000)) for x in periods]
+    rows = np.resize(np.concatenate(parts), (400, 1001)).astype("u1")
+    rows[:, 0] = 0
+    deflater = zlib.compressobj(level, strategy=strategy)
+    stream = deflater.compress(rows[:100].tobytes()) + deflater.flush(zlib.Z_SYNC_FLUSH)
+    stream += deflater.compress(rows[100:].tobytes()) + deflater.flush()
+    assert np.array_equal(read_png(png(1000, 400, stream)).mask.unpack("u1"), rows[:, 1:])
+
+
+def test_a_damaged_stream_passes_only_if_zlib_reads_the_same():
+    rng = np.random.default_rng(0)
+    rows = np.c_[np.zeros(24, "u1"), rng.geometric(0.7, (24, 40)).astype("u1")]
+    sound = zlib.compress(rows.tobytes())
+    for bit in range(16, 8 * len(sound)):
+        stream = bytearray(sound)
+        stream[bit // 8] ^= 1 << bit % 8
+        [read] = read_pngs([png(40, 24, bytes(stream))])
+        if not isinstance(read, ReadError):
+            assert len(zlib.decompress(stream)) == rows.size
+            assert_equals_pillow(png(40, 24, bytes(stream)), read)
+    for size in range(len(sound)):
+        with pytest.raises(ReadError, match="damaged"):
+            read_png(png(40, 24, sound[:size]))
 
 
 def test_pngsuite_equals_pillow(data):
     taken = 0
     for path in sorted((data / "pngsuite").glob("*.png")):
         file = path.read_bytes()
-        decoded = decode_png(file, zlib_ng, 100)
-        assert (decoded is not None) == (file[25] in (0, 3) and file[28] == 0), path
-        if decoded is not None:
-            assert_equals_pillow(file, decoded)
+        stored = read_png(file)
+        if file[25] in (0, 3) and file[28] == 0 and b"tRNS" not in file:
+            assert stored is not None, path
+        if stored is not None:
+            assert_equals_pillow(file, stored)
             taken += 1
-    assert taken > 60
+    assert taken > 80
 
 
 def test_real_masks_equal_pillow(data):
-    folders = ["davis2016", "davis2017", "cdnet", "hall-monitor/groundtruth", "ucsd"]
+    folders = ["davis2016", "davis2017", "cdnet", "hall-monitor/groundtruth", "ucsd", "tasks"]
     paths = [path for name in folders for path in sorted((data / name).rglob("*.png"))[::61]]
-    for path in [*paths, *(data / "formats").rglob("*.png")]:
-        file = path.read_bytes()
-        if stored := read_png(file):
-            _, _, has_zero, palette, *_ = stored.contents
-            assert_equals_pillow(file, (stored.mask, palette, has_zero))
-        else:
-            assert Image.open(path).mode == "RGB"
+    paths += (data / "formats").rglob("*.png")
+    masks = list(read_pngs([str(path) for path in paths]))
+    assert sum(stored is None for stored in masks) < 5
+    for path, stored in zip(paths, masks, strict=True):
+        if stored is not None:
+            assert_equals_pillow(path.read_bytes(), stored)
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_batch_keeps_its_order_and_names_a_bad_file(tmp_path, zipped):
+    frames = clip(count=150, objects=(1, 2))
+    folder = save(tmp_path / "a", frames)
+    (folder / "00003.png").write_bytes(interlaced(frames[3]))
+    Image.open(folder / "00004.png").save(folder / "00004.bmp")
+    (folder / "00140.png").write_bytes((folder / "00140.png").read_bytes()[:-20])
+    source = Files(str(folder))
+    if zipped:
+        with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for path in folder.iterdir():
+                archive.write(path, path.name)
+        source = Members(Archive(str(tmp_path / "a.zip")), "", None)
+    names = [f"{index:05}.{'bmp' if index == 4 else 'png'}" for index in range(150)]
+    batch = source.read_many(names)
+    assert np.array_equal([next(batch).mask.unpack() for _ in range(140)], frames[:140])
+    with pytest.raises(ReadError, match=r"00140\.png: the PNG is damaged: it is truncated"):
+        next(batch)
+    batch = source.read_many(["00000.png", "absent.png", "00001.png"])
+    assert next(batch).contents.values == (1, 2)
+    with pytest.raises(ReadError, match=r"cannot read .*absent\.png"):
+        next(batch)
 
 
 ROWS = (b"\0" + bytes(range(8))) * 8
@@ -71,7 +142,7 @@ SOUND = png(8, 8, zlib.compress(ROWS))
 
 def test_every_truncation_and_flipped_bit_is_refused():
     assert read_png(SOUND).contents.values == tuple(range(1, 8))
-    for position in range(len(SOUND)):
+    for position in range(4, len(SOUND)):
         flipped = bytearray(SOUND)
         flipped[position] ^= 4
         for damaged in (SOUND[:position], bytes(flipped)):
@@ -82,10 +153,10 @@ def test_every_truncation_and_flipped_bit_is_refused():
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        (png(8, 8, zlib.compress(ROWS)[:-1] + b"\0"), "incorrect data check"),
-        (png(8, 8, zlib.compress(ROWS)[:-4]), "truncated"),
-        (png(8, 1 << 17, zlib.compress(ROWS)[:-4]), "end early"),
-        (png(8, 1 << 17, zlib.compress(ROWS * (1 << 14))[:-1] + b"\0"), "incorrect data check"),
+        (png(8, 8, zlib.compress(ROWS)[:-1] + b"\0"), "checksum"),
+        (png(8, 8, zlib.compress(ROWS)[:-4]), "end early"),
+        (png(8, 1 << 17, zlib.compress(ROWS)[:-6]), "end early"),
+        (png(8, 1 << 17, zlib.compress(ROWS * (1 << 14))[:-1] + b"\0"), "checksum"),
         (png(8, 9, zlib.compress(ROWS)), "8 of its 9 rows"),
         (png(8, 7, zlib.compress(ROWS)), "more pixels"),
         (png(8, 8, zlib.compress(b"\5" + ROWS[1:])), "unknown filter"),

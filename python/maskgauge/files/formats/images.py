@@ -1,115 +1,132 @@
-"""Masks in the image formats that Pillow reads."""
+"""JPEG, GIF, BMP, PNM, WebP, and the forms of PNG that the core leaves, through Pillow."""
 
 from __future__ import annotations
 
-import re
+import struct
+from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile
 
-from maskgauge.files.formats.stored import (
-    GREY,
-    Contents,
-    Kind,
-    Soft,
-    Stack,
-    Stored,
-    check_size,
-    from_array,
-    stack_question,
-)
+from maskgauge.errors import ReadError
+from maskgauge.files.formats.limits import check_size
+from maskgauge.files.formats.pages import PagedFile
+from maskgauge.files.formats.raster import Raster, from_channels
+from maskgauge.files.formats.stored import WHITE
 
-# Names decide nothing, so a file could otherwise reach any of Pillow's decoders, or Ghostscript.
-FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "PPM", "WEBP")
-MOST_COLOURS = 1 << 16
-
-
-def open_image(file: str | IO[bytes]) -> Image.Image:
-    try:
-        return Image.open(file, formats=FORMATS)
-    except UnidentifiedImageError:
-        raise ValueError("it is damaged, or not an image in a known format") from None
-    except Image.DecompressionBombError as error:
-        raise ValueError(f"{error} Save it as a grey or palette PNG") from error
+# Image.open could reach any of Pillow's decoders, or Ghostscript, and has a size limit of its own.
+_PLUGINS = {
+    b"\x89PNG": "Png",
+    b"\xff\xd8\xff": "Jpeg",
+    b"GIF8": "Gif",
+    b"BM": "Bmp",
+    b"P": "Ppm",
+    b"RIFF": "WebP",
+}
+_PNG_DEPTH = 24  # its place in the file
 
 
-def count_pages(image: Image.Image) -> int:
-    return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+class PillowPages(PagedFile):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._head = file.read(_PNG_DEPTH + 2)
+        self._image = self._open()
+        self.page_shape = self._image.height, self._image.width
+        self.count = getattr(self._image, "n_frames", 1)
+        self._duration = 0.0
+
+    def _open(self) -> ImageFile.ImageFile:
+        name = next((name for mark, name in _PLUGINS.items() if self._head.startswith(mark)), None)
+        if name is None:
+            raise ReadError("it is damaged, or not an image in a known format")
+        plugin = import_module(f"PIL.{name}ImagePlugin")
+        self._file.seek(0)
+        try:
+            image: ImageFile.ImageFile = getattr(plugin, f"{name}ImageFile")(self._file)
+        except SyntaxError as error:
+            raise ReadError(f"it is damaged, or not an image in a known format: {error}") from None
+        check_size((image.height, image.width))
+        return image
+
+    def raster(self, index: int) -> Raster:
+        if index < self._image.tell():  # Each frame of an animation is drawn over the one before.
+            self._image = self._open()
+        self._image.seek(index)
+        read = {"PNG": self._png, "PPM": self._pnm}.get(self._image.format or "", _raster_of)
+        raster = read(self._image)
+        if index < self.count - 1:
+            self._check_duration(index)
+        if self._image.format == "WEBP" and _has_lossy_frame(self._file):
+            return raster._replace(lossy="lossy WebP")
+        return raster._replace(lossy="JPEG") if self._image.format == "JPEG" else raster
+
+    def _check_duration(self, index: int) -> None:
+        """Writers join equal frames into one that lasts longer, which renumbers all after it."""
+        if duration := self._image.info.get("duration"):
+            self._duration = self._duration or duration
+            if not 0.51 < duration / self._duration < 1.99:
+                raise ReadError(
+                    f"frame {index} lasts {duration:g} ms and another {self._duration:g} ms, as "
+                    "when a writer has joined equal frames; save a TIFF, or a file for each frame"
+                )
+
+    def _png(self, image: ImageFile.ImageFile) -> Raster:
+        depth, colour_type = self._head[_PNG_DEPTH:]
+        if depth < 16 or colour_type == 0:
+            # Pillow scales levels of 2 and 4 bits, but not the one that is transparent.
+            return _raster_of(image, WHITE // (2**depth - 1) if depth in (2, 4) else 1)
+        if self.count > 1:
+            raise ReadError("it is animated in several channels of 16 bits; save a file a frame")
+        from imagecodecs import png_decode  # Pillow would keep only the high bytes.
+
+        self._file.seek(0)
+        return from_channels(png_decode(self._file.read()))
+
+    def _pnm(self, image: ImageFile.ImageFile) -> Raster:
+        """Pillow stretches the values from the file's own white to 255 or 65535."""
+        decoder, _, _, arguments = image.tile[0]
+        is_stretched = decoder.startswith("ppm") and isinstance(arguments, tuple)
+        white = int(arguments[-1]) if is_stretched and arguments else 0
+        raster = _raster_of(image)
+        if raster.is_colour and white > WHITE:
+            raise ReadError("it has several channels of 16 bits; save it as PNG or TIFF")
+        if image.mode == "I":
+            raster = raster._replace(samples=raster.samples.astype(np.uint16))
+        if raster.is_colour or not white:
+            return raster
+        stretch = np.iinfo(raster.samples.dtype).max / white
+        values = np.rint(raster.samples / stretch).astype(raster.samples.dtype)
+        return raster._replace(samples=values, white=white)
 
 
-def read_image(file: IO[bytes], stack: Stack) -> Stored | Soft:
-    with open_image(file) as image:
-        pages = count_pages(image)
-        if pages == 1:
-            return read_page(image)
-        if stack != "volume":
-            raise stack_question(f"{pages} pages")
-        check_size((pages, image.height, image.width))
-        slices = []
-        for page in range(pages):
-            image.seek(page)
-            slices.append(_pixels(image))
-    if len({(pixels.shape, *meaning) for pixels, *meaning in slices}) > 1:
-        raise ValueError("its pages differ in size, type or palette, so they are not a volume")
-    return _stored(np.stack([pixels for pixels, _, _ in slices]), *slices[0][1:])
+def _raster_of(image: Image.Image, key_scale: int = 1) -> Raster:
+    image.load()
+    key: Any = image.info.get("transparency")
+    if image.mode == "P":
+        opacities = np.full(256, WHITE, np.uint8)
+        if isinstance(key, bytes):
+            opacities[: len(key)] = list(key[:256])
+        elif key is not None:
+            opacities[key] = 0
+        indices = np.asarray(image)
+        alpha = None if key is None else opacities.take(indices)
+        return Raster(indices, palette=bytes(image.getpalette() or ()), alpha=alpha)
+    if image.mode in ("1", "CMYK"):
+        image = image.convert("L" if image.mode == "1" else "RGB")
+    raster = from_channels(np.atleast_3d(np.asarray(image)))
+    if key is None or raster.alpha is not None:
+        return raster
+    shown = np.atleast_3d(raster.samples != np.multiply(key, key_scale)).any(axis=-1)
+    return raster._replace(alpha=shown * np.uint8(WHITE))
 
 
-def read_page(image: Image.Image) -> Stored | Soft:
-    if image.format in ("JPEG", "MPO"):
-        return Soft(_jpeg_levels(image), white=255)
-    return _stored(*_pixels(image))
-
-
-def _jpeg_levels(image: Image.Image) -> NDArray[Any]:
-    if image.mode != "L":
-        _, *chroma = image.convert("YCbCr").split()
-        if any(sum(band.histogram()[128 - 24 : 128 + 24]) < _area(image) for band in chroma):
-            raise ValueError(
-                "it is a colour JPEG: a photograph, or labels that compression has mixed. "
-                "Give masks, saved as PNG"
-            )
-    return np.asarray(image.convert("L"))
-
-
-def _area(image: Image.Image) -> int:
-    return image.width * image.height
-
-
-def _pixels(image: Image.Image) -> tuple[NDArray[Any], Kind, bytes]:
-    if image.mode in ("P", "PA"):
-        return np.asarray(image.getchannel(0)), "palette", bytes(image.getpalette() or ())
-    if image.mode == "1":
-        image = image.convert("L")
-    if len(image.getbands()) == 1:
-        return np.asarray(image), "grey", b""
-    if any(re.search(r";16[BLN]", str(tile[3])) for tile in getattr(image, "tile", ())):
-        # Pillow would keep only the high bytes, and so erase small labels.
-        raise ValueError("it has several channels of 16 bits; save it with one, or with 8 bits")
-    rgba = np.frombuffer(image.convert("RGBA").tobytes(), "<u4").reshape(image.height, image.width)
-    colours = rgba & 0xFFFFFF
-    if "A" in image.mode and rgba.min() < 0xFF000000:
-        colours = _visible(colours, rgba >> 24)
-    return colours, "rgb", b""
-
-
-def _visible(colours: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
-    """Transparent pixels are background. Where the colours say nothing, alpha is the mask."""
-    shown: NDArray[Any] = np.where(alpha, colours, 0)
-    if alpha.min() == alpha.max():
-        return shown if colours.min() == colours.max() else colours
-    return alpha * GREY if colours.min() == colours.max() or not shown.any() else shown
-
-
-def _stored(pixels: NDArray[Any], kind: Kind, palette: bytes) -> Stored | Soft:
-    stored = from_array(pixels, kind, palette)
-    if kind != "rgb" or isinstance(stored, Soft):
-        return stored
-    colours = stored.contents.values
-    if len(colours) > MOST_COLOURS:
-        raise ValueError(f"it has {len(colours)} colours, like a photograph; give masks")
-    if any(colour % GREY for colour in colours):
-        return stored
-    mask = stored.mask.relabeled({colour: colour // GREY for colour in colours})
-    return Stored(mask, Contents("grey", mask.values, stored.contents.has_zero))
+def _has_lossy_frame(file: IO[bytes]) -> bool:
+    """Pillow does not tell WebP's two codecs apart. See the WebP container specification."""
+    file.seek(12)
+    while len(header := file.read(8)) == 8:
+        name, size = struct.unpack("<4sI", header)
+        if name in (b"VP8 ", b"VP8L"):
+            return bool(name == b"VP8 ")
+        file.seek(16 if name == b"ANMF" else size + size % 2, 1)  # A frame holds chunks itself.
+    return False

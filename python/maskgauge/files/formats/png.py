@@ -1,25 +1,50 @@
-"""The fast path for grey and palette PNGs."""
+"""PNG files, which the core reads a batch at a time, without the GIL and without a dense image."""
 
-from zlib_ng import zlib_ng
+from __future__ import annotations
 
-from maskgauge._core import decode_png
-from maskgauge.files.formats.stored import Contents, Stored
+from collections.abc import Iterator, Sequence
 
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
-PIECE_BYTES = 1 << 19  # Pieces stay in the cache, and their memory is reused.
-
-# glibc gives memory back to the system beyond twice the largest block that was ever freed, and
-# would so fault the pieces in again and again. Freeing one untouched block raises that bound.
-bytes(8 * PIECE_BYTES)
+from maskgauge._core import decode_pngs
+from maskgauge.errors import ReadError
+from maskgauge.files.formats.limits import MOST_COLOURS, MOST_PICTURE_BYTES
+from maskgauge.files.formats.stored import WHITE, Contents, Stored, from_colours
 
 
-def read_png(data: bytes) -> Stored | None:
-    """None for a sound PNG that needs Pillow."""
-    try:
-        decoded = decode_png(data, zlib_ng, PIECE_BYTES)
-    except zlib_ng.error as error:  # type: ignore[misc]
-        raise ValueError(f"the PNG is damaged: {error}") from error
-    if decoded is None:
+def read_pngs(files: Sequence[str | bytes]) -> Iterator[Stored | ReadError | None]:
+    """For each path or file's bytes: its mask, its damage, or None if it needs another reader."""
+    done, known, contents = 0, None, None
+    while done < len(files):
+        results = decode_pngs(tuple(files[done:]), MOST_PICTURE_BYTES)
+        done += len(results)
+        for result in results:
+            if not isinstance(result, tuple):
+                yield None if result is None else ReadError(result)
+                continue
+            mask, facts = result
+            if facts is not known:
+                known, contents = facts, _contents(*facts)
+            if contents is not None and contents.kind == "rgb":
+                yield from_colours(mask, contents.has_zero)
+            else:
+                yield contents and Stored(mask, contents)
+
+
+def _contents(
+    values: tuple[int, ...],
+    has_zero: bool,
+    is_colour: bool,
+    depth: int,
+    palette: bytes,
+    transparency: bytes,
+) -> Contents | None:
+    """None where transparency makes more than the value 0 background."""
+    if palette:
+        if transparency.rstrip(b"\xff") not in (b"", b"\0"):
+            return None
+        palette = bytes(3) + palette[3:] if transparency.startswith(b"\0") else palette
+        return Contents("palette", values, has_zero, palette, WHITE)
+    if any(transparency) or len(values) > MOST_COLOURS:
         return None
-    mask, palette, has_zero = decoded
-    return Stored(mask, Contents("palette" if palette else "grey", mask.values, has_zero, palette))
+    if is_colour:
+        return Contents("rgb", values, has_zero)
+    return Contents("grey", values, has_zero, white=0xFFFF if depth == 16 else WHITE)

@@ -1,104 +1,74 @@
-"""The frames of one file: the pages of a TIFF or GIF, or the slices of an array."""
+"""The frames of one file: the pages of a TIFF or an animation, or the slices of an array."""
 
 from __future__ import annotations
 
-import math
+import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-from maskgauge.files.formats.arrays import read_header, read_pixels
-from maskgauge.files.formats.stored import Soft, Stored, from_array
-from maskgauge.files.sources import ARRAYS, Files, Source, named
+from maskgauge.files.formats.pages import PagedFile
+from maskgauge.files.formats.raster import as_mask, as_picture
+from maskgauge.files.formats.stored import Soft, Stored
+from maskgauge.files.sources import Files, Source, named
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-    from PIL.Image import Image
-
-_Page: TypeAlias = "NDArray[Any] | Image"
-_Reader: TypeAlias = Callable[[int], _Page]
 _MOST_OPEN = 16
 
 
-@contextmanager
-def _open_slices(files: Files, name: str) -> Iterator[tuple[int, _Reader]]:
-    with files.open_array(name) as file:
-        header = read_header(file)
-        if header.fortran_order or len(header.shape) == 2:  # No slice lies in one stretch.
-            whole = read_pixels(file, header).reshape(-1, *header.shape[-2:])
-            yield len(whole), lambda index: whole[index]
-            return
-        start, one = file.tell(), header._replace(shape=header.shape[1:])
-
-        def read(index: int) -> _Page:
-            file.seek(start + index * math.prod(one.shape) * one.dtype.itemsize)
-            return read_pixels(file, one)
-
-        yield header.shape[0], read
-
-
-@contextmanager
-def _open_pages(files: Files, name: str) -> Iterator[tuple[int, _Reader]]:
-    from maskgauge.files.formats.images import count_pages, open_image
-
-    with files.open(name) as file, open_image(file) as image:
-
-        def read(index: int) -> _Page:
-            image.seek(index)
-            return image
-
-        yield count_pages(image), read
-
-
-class _Opened(threading.local):
+class _OpenFiles(threading.local):
     """Each thread keeps its last few stacks open, as finding a frame afresh takes linear time."""
 
     def __init__(self) -> None:
-        self.readers: weakref.WeakKeyDictionary[Pages, tuple[_Reader, Callable[[], object]]]
-        self.readers = weakref.WeakKeyDictionary()
+        self.process = os.getpid()
+        self.files: weakref.WeakKeyDictionary[Pages, tuple[PagedFile, Callable[[], object]]]
+        self.files = weakref.WeakKeyDictionary()
+
+    def keep(self, count: int) -> None:
+        while len(self.files) > count:
+            _, close = self.files.pop(next(iter(self.files)))
+            close()
 
 
 class Pages(Source):
     """Items are the numbers of the frames."""
 
-    _opened = _Opened()
+    _open_files = _OpenFiles()
 
     def __init__(self, files: Files, name: str) -> None:
         self._files = files
         self._name = name
         self.file = files.describe(name)
-        self._open = _open_slices if name.lower().endswith(ARRAYS) else _open_pages
 
     def describe(self, item: int) -> str:
         return f"{self.file}, frame {item}"
 
     def count(self) -> int:
         try:
-            with self._open(self._files, self._name) as (count, _):
-                return count
+            with self._files.open_pages(self._name) as pages:
+                return pages.count
         except Exception as error:
             raise named(error, self.file) from error
 
     def decode(self, item: int) -> Stored | Soft:
-        page = self.page(item)
-        if isinstance(page, np.ndarray):
-            return from_array(page)
-        from maskgauge.files.formats.images import read_page
+        pages = self._pages()
+        pages.check_is_mask()
+        return as_mask(pages.raster(item))
 
-        return read_page(page)
+    def decode_picture(self, item: int) -> NDArray[Any]:
+        return as_picture(self._pages().raster(item))
 
-    def page(self, item: int) -> _Page:
-        """The frame as it is stored. An image holds it only until the next call."""
-        readers = self._opened.readers
-        if self not in readers:
-            if len(readers) >= _MOST_OPEN:
-                _, close = readers.pop(next(iter(readers)))
-                close()
+    def _pages(self) -> PagedFile:
+        opened = self._open_files
+        if opened.process != os.getpid():  # A forked process shares its parent's file positions.
+            opened.keep(0)
+            opened.process = os.getpid()
+        if self not in opened.files:
+            opened.keep(_MOST_OPEN - 1)
             stack = ExitStack()
-            _, reader = stack.enter_context(self._open(self._files, self._name))
-            readers[self] = reader, weakref.finalize(self, stack.close)
-        return readers[self][0](item)
+            pages = stack.enter_context(self._files.open_pages(self._name))
+            opened.files[self] = pages, weakref.finalize(self, stack.close)
+        return opened.files[self][0]

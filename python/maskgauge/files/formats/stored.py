@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from maskgauge._core import PackedMask
 from maskgauge.errors import ReadError, Remedy
+from maskgauge.files.formats.limits import check_colours
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids", "shares"]
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
-MOST_PIXELS = 1 << 30
 WHITE = 255
 GREY = 0x010101  # Its multiples are the grey colours.
 
@@ -34,11 +33,11 @@ class Contents(NamedTuple):
 
 
 class Geometry(NamedTuple):
-    """Where a volume lies, by array axis."""
+    """Where a volume lies. A format that declares only a spacing leaves the rest empty."""
 
-    spacing: tuple[float, ...]
-    origin: tuple[float, ...]
-    orientation: tuple[float, ...]
+    spacing: tuple[float, ...]  # by array axis
+    origin: tuple[float, ...] = ()  # leftward, backward and upward, as in DICOM
+    orientation: tuple[float, ...] = ()  # row by row, the matrix whose columns are x, y and z
 
 
 class Stored(NamedTuple):
@@ -53,12 +52,6 @@ class Soft(NamedTuple):
     levels: NDArray[Any]
     geometry: Geometry | None = None
     white: int = 0  # the full scale of lossy whole levels; 0 for floats
-
-
-def check_size(shape: tuple[int, ...]) -> None:
-    if math.prod(shape) > MOST_PIXELS:
-        size = " x ".join(map(str, shape))
-        raise ValueError(f"it claims to be {size}; the limit is 2^30 pixels")
 
 
 def stack_question(what: str) -> ReadError:
@@ -83,6 +76,23 @@ def packed(
     mask = PackedMask(array)
     if array.dtype.kind == "b":
         mask = mask.relabeled({1: WHITE})
-    has_zero = not (array.size and array.flat[0] and array.all())
-    white = {"b1": WHITE, "u1": WHITE, "u2": 0xFFFF}.get(array.dtype.str[1:], 0)
-    return Stored(mask, Contents(kind, mask.values, has_zero, palette, white), geometry)
+    contents = Contents(kind, mask.values, has_zero(array), palette, white_of_type(array))
+    return Stored(mask, contents, geometry)
+
+
+def has_zero(array: NDArray[Any]) -> bool:
+    return not (array.size and array.flat[0] and array.all())
+
+
+def white_of_type(array: NDArray[Any]) -> int:
+    return {"b1": WHITE, "u1": WHITE, "u2": 0xFFFF}.get(array.dtype.str[1:], 0)
+
+
+def from_colours(mask: PackedMask, has_black: bool) -> Stored:
+    """A mask of colours, or of grey levels if all its colours are grey."""
+    colours = mask.values
+    check_colours(len(colours))
+    if any(colour % GREY for colour in colours):
+        return Stored(mask, Contents("rgb", colours, has_black))
+    mask = mask.relabeled({colour: colour // GREY for colour in colours})
+    return Stored(mask, Contents("grey", mask.values, has_black, white=WHITE))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from maskgauge._core import to_full_range
 from maskgauge.errors import ReadError, Remedy
-from maskgauge.files.formats.images import read_page
+from maskgauge.files.formats import raster
 from maskgauge.files.formats.stored import Soft, Stored, packed
 
 if TYPE_CHECKING:
@@ -88,14 +88,11 @@ def _check_grey(frame: VideoFrame) -> None:
 
 def _exact_colours(frame: VideoFrame) -> Stored | Soft:
     """By the rules for a PNG of the same pixels."""
-    from PIL import Image
-
     if frame.format.has_palette:
-        image = Image.fromarray(_upright(_plane(frame, 0), frame))
-        image.putpalette(bytes(frame.planes[1]), "BGRX")
-        return read_page(image)
+        palette = np.frombuffer(frame.planes[1], np.uint8).reshape(-1, 4)[:, 2::-1].tobytes()
+        return raster.as_mask(raster.Raster(_upright(_plane(frame, 0), frame), palette=palette))
     pixels = frame.to_ndarray(format="rgba" if _has_alpha(frame) else "rgb24", threads=1)
-    return read_page(Image.fromarray(_upright(pixels, frame)))
+    return raster.as_mask(raster.from_channels(_upright(pixels, frame)))
 
 
 def as_mask(frame: VideoFrame, exact: bool, uses_alpha: Callable[[], bool]) -> Stored | Soft:

@@ -1,23 +1,20 @@
-"""NIfTI, NRRD and MetaImage files, with their place in space."""
+"""NRRD and MetaImage files through SimpleITK, with their place in space."""
 
 from __future__ import annotations
 
 import math
 import os
 import re
-from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
-from zlib_ng import gzip_ng, zlib_ng
+from zlib_ng import zlib_ng
 
-from maskgauge._core import read_file
+from maskgauge.errors import ReadError
 from maskgauge.extras import import_extra
-from maskgauge.files.formats.stored import Geometry, Soft, Stored, check_size, from_array
-
-# Headers hold single-precision or printed numbers, so files of one grid differ a little.
-SPACING_TOLERANCE = 1e-3  # relative
-ORIGIN_TOLERANCE = 0.05  # in smallest spacings
-ORIENTATION_TOLERANCE = 1e-3  # in direction cosines
+from maskgauge.files.formats.geometry import SHEARED, is_sheared
+from maskgauge.files.formats.limits import check_size
+from maskgauge.files.formats.slicer import list_segments, read_segments
+from maskgauge.files.formats.stored import Geometry, Soft, Stored, from_array
 
 _COMPRESSED = re.compile(rb"^(encoding: *gz|CompressedData *= *T)", re.I | re.M)
 _SKIPS = re.compile(rb"^(line ?skip:|HeaderSize *=) *-?[1-9]", re.I | re.M)
@@ -31,39 +28,30 @@ def read_volume(path: str) -> Stored | Soft:
     reader.SetFileName(path)
     try:
         reader.ReadImageInformation()
-        check_size(reader.GetSize())
-        if reader.HasMetaDataKey("vox_offset") and path.lower().endswith((".nii", ".nii.gz")):
-            _check_nifti(path, reader)
-        else:
-            _check_compressed(path)
+        channels = reader.GetNumberOfComponents()
+        check_size(reader.GetSize()[::-1] + (channels,) * (channels > 1))
+        _check_compressed(path)
         image = reader.Execute()
     except RuntimeError as error:
         # ITK's "Reason" is whatever errno last held.
         cause = str(error).partition("\nReason:")[0].strip().splitlines()[-1]
-        raise ValueError(f"it is damaged, or not a volume: {cause}") from error
+        raise ReadError(f"it is damaged, or not a volume: {cause}") from error
     size = image.GetSize()
-    if image.GetNumberOfComponentsPerPixel() > 1 or math.prod(size[3:]) > 1:
-        raise ValueError("it has several channels or time points; save one label for each voxel")
-    array = sitk.GetArrayViewFromImage(image).reshape(size[:3][::-1])
     rank = len(size)
+    fields = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
+    has_segments = rank == 3 and bool(list_segments(fields))
+    if (channels > 1 and not has_segments) or math.prod(size[3:]) > 1:
+        raise ReadError("it has several channels or time points; save one label for each voxel")
     cosines = [x for i, x in enumerate(image.GetDirection()) if max(divmod(i, rank)) < 3]
     geometry = Geometry(image.GetSpacing()[:3][::-1], image.GetOrigin()[:3], tuple(cosines))
+    if is_sheared(geometry):
+        raise ReadError(SHEARED)
+    layers = sitk.GetArrayViewFromImage(image).reshape(*size[:3][::-1], channels)
+    if has_segments:
+        return read_segments(layers, fields, geometry)
+    array = layers[..., 0]
     # The view dies with `image`, and floats are kept until they are cut.
     return from_array(array.copy() if array.dtype.kind == "f" else array, geometry=geometry)
-
-
-def _check_nifti(path: str, reader: Any) -> None:
-    """ITK reads a file that ends early without complaint, as if the rest were background."""
-    bits = math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix"))
-    due = int(float(reader.GetMetaData("vox_offset"))) + bits // 8
-    with open(path, "rb") as file:
-        zipped = file.read(2) == b"\x1f\x8b"
-        size = file.seek(0, os.SEEK_END)
-    if zipped:
-        with gzip_ng.open(path) as stream:  # type: ignore[no-untyped-call]
-            size = stream.seek(0, os.SEEK_END)  # This verifies the checksum too.
-    if size < due:
-        raise ValueError(f"it is truncated: it holds {size} of {due} bytes")
 
 
 def _check_compressed(path: str) -> None:
@@ -82,29 +70,12 @@ def _check_compressed(path: str) -> None:
         beside = os.path.join(os.path.dirname(path), os.fsdecode(detached[1]))
         if not os.path.isfile(beside):  # A list or a pattern of files.
             return
-        data = read_file(beside)
+        data = Path(beside).read_bytes()
     inflater = zlib_ng.decompressobj(32 + zlib_ng.MAX_WBITS)  # zlib or gzip
     try:
         while not inflater.eof:
             if not inflater.decompress(data, 1 << 20) and not inflater.eof:
-                raise ValueError("it is truncated: its compressed data end early")
+                raise ReadError("it is truncated: its compressed data end early")
             data = inflater.unconsumed_tail
     except zlib_ng.error as error:  # type: ignore[misc]
-        raise ValueError(f"its compressed data are damaged: {error}") from error
-
-
-def difference(reference: Geometry, prediction: Geometry) -> str:
-    """How two volumes' grids differ by more than rounding; empty if they do not."""
-    step = min(reference.spacing)
-    tolerances = (SPACING_TOLERANCE * step, ORIGIN_TOLERANCE * step, ORIENTATION_TOLERANCE)
-    return "; ".join(
-        f"{name} {_text(second)} against {_text(first)}"
-        for name, first, second, tolerance in zip(
-            Geometry._fields, reference, prediction, tolerances, strict=True
-        )
-        if any(abs(x - y) > tolerance for x, y in zip(first, second, strict=True))
-    )
-
-
-def _text(numbers: Sequence[float]) -> str:
-    return "(" + ", ".join(f"{number + 0:.6g}" for number in numbers) + ")"
+        raise ReadError(f"its compressed data are damaged: {error}") from error
