@@ -22,6 +22,11 @@ from .errors import ReadError as ReadError
 from .errors import Remedy as Remedy
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.report import Report as Report
+from .matching.confusion import Confusion as Confusion
+from .matching.instances import Matches as Matches
+from .matching.instances import connected_components as connected_components
+from .matching.instances import match as match
+from .matching.instances import match_segments as match_segments
 from .reports.demo import demo_clip as demo_clip
 from .reports.page import write_html as write_html
 from .scoring.distance import edt as edt

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <maskgauge/assignment.hpp>
+#include <maskgauge/cityscapes.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/distance.hpp>
 #include <maskgauge/file_limits.hpp>
 #include <maskgauge/levels.hpp>
+#include <maskgauge/matching.hpp>
 #include <maskgauge/overlap_table.hpp>
 #include <maskgauge/png.hpp>
 #include <maskgauge/rle.hpp>

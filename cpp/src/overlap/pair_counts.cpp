@@ -199,8 +199,12 @@ private:
     for (std::vector<std::uint32_t>& counters : std::span(dense_).first(copies)) {
       counters.resize(std::max(counters.size(), (std::size_t{any[0]} + 1) * 256));
     }
+    const auto upcoming = [&](std::size_t which) {
+      const Index bytes = sides_[which].type.bytes;
+      return Upcoming{block[which] + length * bytes, bytes};
+    };
     kernels<PairKernels>().count_each(labels, labels + block_pixels, length, dense_[0].data(),
-                                      dense_[copies - 1].data());
+                                      dense_[copies - 1].data(), upcoming(0), upcoming(1));
     return true;
   }
 

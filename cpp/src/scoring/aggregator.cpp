@@ -1,17 +1,15 @@
 #include <maskgauge/aggregator.hpp>
 
+#include "scoring/capped.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 namespace maskgauge {
-namespace {
+using detail::capped;
 
-double capped(double value, Unit unit, double diagonal) {
-  return unit == Unit::length           ? std::min(value, diagonal)
-         : unit == Unit::squared_length ? std::min(value, diagonal * diagonal)
-                                        : value;
-}
+namespace {
 
 /// NaN is worse than any number.
 double worse(double first, double second, Better better) {

@@ -92,12 +92,15 @@ void gather(const std::byte* first, int element_bytes, const std::uint16_t* plac
 }
 
 void count_each(std::uint16_t* __restrict reference, const std::uint16_t* __restrict prediction,
-                Index count, std::uint32_t* even, std::uint32_t* odd) {
+                Index count, std::uint32_t* even, std::uint32_t* odd, Upcoming one,
+                Upcoming other) {
   for (Index index = 0; index < count; ++index) {
     reference[index] = counter_of(reference[index], prediction[index]);
   }
   Index index = 0;
   for (; index + 8 <= count; index += 8) {
+    prefetch(one.first, index * one.element_bytes);
+    prefetch(other.first, index * other.element_bytes);
     for (Index next = 0; next < 8; next += 2) {
       std::uint32_t two = 0; // Loads are what limits the loop.
       std::memcpy(&two, reference + index + next, sizeof two);

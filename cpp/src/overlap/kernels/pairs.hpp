@@ -25,6 +25,12 @@ constexpr std::uint16_t counter_of(std::uint16_t reference, std::uint16_t predic
   return static_cast<std::uint16_t>(reference << 8 | (prediction ^ (reference << 5 & 0xe0)));
 }
 
+/// Where an array goes on.
+struct Upcoming {
+  const std::byte* first;
+  Index element_bytes;
+};
+
 struct PairKernels {
   /// Sets the bit of each of `count` adjacent elements that differs from the next, and of the last.
   /// Bits that are set already stay. Returns how many are set.
@@ -35,9 +41,9 @@ struct PairKernels {
   void (*gather)(const std::byte* first, int element_bytes, const std::uint16_t* places,
                  Index count, Word* out);
   /// Counts pixel by pixel, in turn into `even` and `odd`, which may be the same. Labels are below
-  /// 256, and `reference` is overwritten.
+  /// 256, and `reference` is overwritten. Meanwhile the arrays' next elements are prefetched.
   void (*count_each)(std::uint16_t* reference, const std::uint16_t* prediction, Index count,
-                     std::uint32_t* even, std::uint32_t* odd);
+                     std::uint32_t* even, std::uint32_t* odd, Upcoming one, Upcoming other);
   /// How many pixels of some links lie in `scored`, which has a word for each of the frame's, or
   /// is null for all.
   Index (*count_links)(const Link* first, const Link* last, const Word* scored);

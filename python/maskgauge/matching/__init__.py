@@ -1,0 +1,1 @@
+"""Classes and instances, from arrays: confusion matrices, and matching objects."""
