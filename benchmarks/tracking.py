@@ -25,7 +25,7 @@ from scipy import ndimage
 import maskgauge as mg
 from expected_error import TEST_NOISE, half_size_sequences
 from maskgauge.display import Tabular
-from maskgauge.files.frames import read_image, with_images
+from maskgauge.files.layout.companions import with_images
 from maskgauge.tracking.trials import ordered_map
 from suites import inputs
 
@@ -234,12 +234,12 @@ def subtracted(folder: str) -> list[Triple]:
 
     path = inputs.data_folder() / folder
     [(truths, pictures)] = with_images(path.parent / "groundtruth", path)
-    frames = np.array([np.atleast_3d(read_image(pictures, item)) for item in pictures.items])
+    frames = np.array([np.atleast_3d(pictures.source.picture(item)) for item in pictures.items])
     background = np.median(frames, axis=0).astype(np.float32)
     images = np.array([np.linalg.norm(frame - background, axis=-1) for frame in frames])
     smooth = ndimage.gaussian_filter(images, (0, 2, 2))
     # Hall monitor marks a thin unknown rim with 170; it counts as background here.
-    masks = [np.atleast_3d(read_image(truths, item))[..., 0] == 255 for item in truths.items]
+    masks = [np.atleast_3d(truths.source.picture(item))[..., 0] == 255 for item in truths.items]
     return list(zip(images, smooth > threshold_otsu(smooth.ravel()), masks, strict=True))
 
 

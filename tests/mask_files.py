@@ -5,9 +5,11 @@ import struct
 import zlib
 
 import numpy as np
+import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+import maskgauge as mg
 from maskgauge.cli import main
 
 # The first colours of the PASCAL VOC palette, which DAVIS uses too. Entry 7 is a grey.
@@ -98,3 +100,15 @@ def assert_scores(report, table):
     for name in table.summary():
         np.testing.assert_array_equal(report[name], table[name], name)
     assert dict(report.summary()) == dict(table.summary())
+
+
+def advised(*paths, **options):
+    """The keywords of each remedy that the refusal of these files offers, and its cause."""
+    with pytest.raises(mg.InputError) as refused:
+        mg.evaluate(*paths, **options)
+    return [remedy.keywords for remedy in refused.value.remedies], refused.value.cause
+
+
+def disc(radius=30, x=60, y=48, shape=(96, 128)):
+    rows, columns = np.indices(shape)
+    return (rows - y) ** 2 + (columns - x) ** 2 <= radius**2

@@ -61,6 +61,10 @@ const Topic mask_topic([](py::module_& module) {
                              })
       .def("area", &PackedMask::area)
       .def("relabeled",
+           [](const PackedMask& self, const std::vector<std::pair<Label, Label>>& mapping) {
+             return self.relabeled(mapping);
+           })
+      .def("relabeled",
            [](const PackedMask& self, const std::map<Label, Label>& mapping) {
              return self.relabeled(
                  std::vector<std::pair<Label, Label>>(mapping.begin(), mapping.end()));

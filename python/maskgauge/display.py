@@ -28,10 +28,11 @@ def cell(value: object) -> str:
 
 
 class Tabular(NamedTuple):
-    """Columns of equal length, and a line to print under them."""
+    """Columns of equal length, and up to two lines to print under them."""
 
     columns: Mapping[str, Sequence[Any] | NDArray[Any]]
     caption: str = ""
+    footnote: str = ""
 
     def _cells(self, most_rows: int | None) -> list[list[str]]:
         """Each column's heading and cells, without the middle of a long table."""
@@ -51,7 +52,7 @@ class Tabular(NamedTuple):
             width = max(map(len, cells))
             padded.append([pad(each, width) for each in cells])
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-        return "\n".join([*lines, printable(self.caption)] if self.caption else lines)
+        return "\n".join([*lines, *map(printable, filter(None, (self.caption, self.footnote)))])
 
     def html(self, most_rows: int | None = None) -> str:
         from html import escape
@@ -60,7 +61,8 @@ class Tabular(NamedTuple):
         for index, row in enumerate(zip(*self._cells(most_rows), strict=True)):
             tag = "td" if index else "th"
             rows.append("<tr>" + "".join(f"<{tag}>{escape(x)}</{tag}>" for x in row) + "</tr>")
-        return f"<table><caption>{escape(self.caption)}</caption>{''.join(rows)}</table>"
+        caption = "<br>".join(map(escape, filter(None, (self.caption, self.footnote))))
+        return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
 
 
 class Printable:

@@ -116,14 +116,14 @@ def test_sweep_of_floats_levels_and_files_agree(tmp_path):
 @pytest.mark.parametrize("dtype", ["f4", "i8", "u2"])
 def test_sweep_refuses_shares_for_grey_levels_in_a_type_with_another_white(dtype):
     levels = (255 * RAMPS).astype("u1")
-    with pytest.raises(ValueError, match=r"on the(ir)? scale"):
+    with pytest.raises(ValueError, match=r"white=255"):
         mg.sweep(REFERENCES, levels.astype(dtype))
     wide, narrow = (mg.sweep(REFERENCES, x, [64, 128]) for x in (levels.astype(dtype), levels))
     assert wide.ranking == narrow.ranking
 
 
 def test_sweep_refuses_thresholds_that_nothing_could_reach():
-    with pytest.raises(ValueError, match="uint8 values up to 1; give floats"):
+    with pytest.raises(ValueError, match="reach 1, .* white=1"):
         mg.sweep(REFERENCES, (RAMPS > 0.5).astype("u1"))
     with pytest.raises(ValueError, match="thresholds of at most 1"):
         mg.sweep(REFERENCES, RAMPS, [64, 128])

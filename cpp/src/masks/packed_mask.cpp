@@ -21,6 +21,24 @@ std::shared_ptr<const Pieces> read_pieces(const AnyView& mask) {
 
 Grid stored_grid(const Pieces& pieces) { return {pieces.shape(), {}, pieces.order()}; }
 
+/// Adds the pixels that `pieces` lacks, under `value`.
+void add_zeros(const Pieces& pieces, Label value, Pieces& out) {
+  Bitmap zeros;
+  const Label zero = 0;
+  Reader().paint_equal(pieces, {&zero, 1}, stored_grid(pieces), zeros);
+  const Box& box = zeros.box();
+  for (Index z = box.begin[0]; z < box.end[0]; ++z) {
+    for (Index y = box.begin[1]; y < box.end[1]; ++y) {
+      for (Index column = box.first_column(); column < box.end_column(); ++column) {
+        if (const Word bits = *zeros.bits().at(z, y, column); bits != 0) {
+          out.add({bits, value, static_cast<std::int32_t>(z), static_cast<std::int32_t>(y),
+                   static_cast<std::int32_t>(column)});
+        }
+      }
+    }
+  }
+}
+
 template <class T> void paint_dense(const Pieces& pieces, const View<T>& out) {
   check_view(out, "out");
   check_same_shape(out.shape(), "out", pieces.shape(), "the mask");
@@ -103,7 +121,9 @@ PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mappin
   auto renamed = std::make_shared<Pieces>();
   renamed->reset(shape(), pieces_->order());
   for (const auto& [from, to] : mapping) {
-    if (to != 0) {
+    if (to != 0 && from == 0) {
+      add_zeros(*pieces_, to, *renamed);
+    } else if (to != 0) {
       renamed->add(pieces_->of(from), to);
     }
   }

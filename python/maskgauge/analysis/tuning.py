@@ -14,10 +14,11 @@ import numpy as np
 from maskgauge import _core
 from maskgauge.analysis.comparison import Comparison, check_score
 from maskgauge.analysis.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
+from maskgauge.errors import EncodingError
 from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
-from maskgauge.files.encoding.soft import check_scale
-from maskgauge.files.encoding.values import level_of, white_of
+from maskgauge.files.encoding.census import Census
+from maskgauge.files.encoding.levels import FLOATS, check_float_scale, check_tops, cut_levels
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Table
 from maskgauge.scoring.score import frames_of, in_step, is_array
@@ -25,7 +26,6 @@ from maskgauge.scoring.score import frames_of, in_step, is_array
 Setting = dict[str, Any]
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 MOST_SETTINGS = 1024  # Each is tested against each.
-_WITH_WHITE = (np.uint8, np.uint16)
 
 
 class Tuning(Comparison):
@@ -191,45 +191,32 @@ def tune(
 
 
 class _SoftFrames:
-    """Checks that thresholds are on the scale of the predictions, as it is done for files.
+    """Cuts arrays, and checks that the thresholds are on their scale, as it is done for files."""
 
-    A file's white follows from all of its sequence's levels. An array is cut before those are
-    known, by its type, and so is refused at the end if they say otherwise.
-    """
-
-    def __init__(self, thresholds: Sequence[float]) -> None:
-        self._thresholds = thresholds
-        self._tops: dict[np.dtype[Any], float] = {}
+    def __init__(self, thresholds: Sequence[float], white: float | None) -> None:
+        self._thresholds, self._white = thresholds, white
+        self._census = Census()
 
     def take(self, frame: Any) -> Any:
         levels = _core.as_array(frame, "predictions")
         if math.isnan(top := float(levels.max(initial=0))):
-            raise ValueError("predictions holds NaN; replace that with 0")
-        self._tops[levels.dtype] = max(top, self._tops.get(levels.dtype, 0))
-        if levels.dtype.kind == "f":
-            try:
-                check_scale(levels, top, self._thresholds)
-            except ValueError as error:
-                raise ValueError(f"cannot cut a frame of predictions: {error}") from None
+            raise EncodingError("predictions holds NaN; replace that with 0")
+        if self._white is None and levels.dtype.kind == "f":
+            self._census.add_top(0, top)
+            check_float_scale(levels, top, self._thresholds)
+        elif self._white is None:
+            self._census.add_top(_white_of(levels), top)
         return levels
 
+    def cut(self, levels: Any, threshold: float) -> Any:
+        return cut_levels(levels, threshold, self._white or _white_of(levels))
+
     def check_all(self) -> None:
-        for dtype, top in self._tops.items():
-            white = 1 if top <= 1 else white_of(top)
-            assumed = np.iinfo(dtype).max if dtype in _WITH_WHITE else 1
-            if 0 < top <= 1 < min(self._thresholds):
-                remedy = "give thresholds of at most 1"
-            elif dtype.kind != "f" and top and white != assumed and min(self._thresholds) < 1:
-                remedy = "give floats from 0 to 1, or thresholds above 1 on the scale of the levels"
-            else:
-                continue
-            raise ValueError(f"predictions holds {dtype.name} values up to {top:g}; {remedy}")
+        check_tops(self._census.tops, min(self._thresholds))
 
 
-def _cut(levels: Any, threshold: float) -> Any:
-    if levels.dtype in _WITH_WHITE:  # Against a whole number, the pixels stay narrow.
-        return levels >= math.ceil(level_of(threshold, np.iinfo(levels.dtype).max))
-    return levels >= threshold
+def _white_of(levels: Any) -> float:
+    return np.iinfo(levels.dtype).max if levels.dtype in (np.uint8, np.uint16) else FLOATS
 
 
 def sweep(
@@ -257,9 +244,9 @@ def sweep(
         raise ValueError("a sweep tries many thresholds; list them in thresholds")
     if not is_path(references) and not is_path(predictions):
         sources = {"predictions": predictions, "references": references}
-        soft = _SoftFrames(cuts)
+        soft = _SoftFrames(cuts, options.pop("white", None))
         tuning = _score_settings(
-            lambda setting: partial(_cut, **setting),
+            lambda setting: partial(soft.cut, **setting),
             settings,
             sources,
             by,

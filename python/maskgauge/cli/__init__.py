@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -11,9 +12,9 @@ from typing import Any
 import click
 
 from maskgauge import __version__
+from maskgauge.cli.delivery import undelivered
 from maskgauge.cli.messages import message_of
 from maskgauge.embedding import get_cmake_dir
-from maskgauge.extras import MissingExtraError
 
 # Each command is the function of its name in the module of its name, imported only when it is used.
 COMMANDS = [
@@ -50,18 +51,30 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A name may be beyond the console's encoding.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        status: Any = 0
+        errors: list[Exception] = []
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            os._exit(141)  # As after SIGPIPE: click's status would be that of a failed gate.
-        except (ValueError, OSError, MissingExtraError) as error:
-            raise BadInput(message_of(error)) from error
-        except MemoryError as error:
-            raise BadInput("out of memory; try fewer --threads or smaller masks") from error
+            super().invoke(ctx)
+        except SystemExit as stop:
+            status = stop.code
+        except (click.ClickException, click.exceptions.Exit):
+            raise
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             sys.stdout.flush()
             os._exit(130)  # A normal exit would wait for threads that are deep in a large frame.
+        except Exception as error:  # A traceback would exit with 1, as a failed gate does.
+            errors.append(error)
+        errors[:0] = undelivered(ctx)
+        if faults := [each for each in errors if not isinstance(each, BrokenPipeError)]:
+            command = self.get_command(ctx, ctx.invoked_subcommand or "")
+            messages = dict.fromkeys(message_of(each, command) for each in faults)
+            raise BadInput("\n".join(messages)) from faults[0]
+        if errors:
+            os._exit(status or 141)  # As after SIGPIPE. A normal exit would flush the pipe again.
+        ctx.exit(status)
 
 
 def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -> None:

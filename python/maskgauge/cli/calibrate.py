@@ -11,6 +11,7 @@ from maskgauge import _core
 from maskgauge.cli.learning import Outputs, read_triples
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import (
+    READING,
     contrast_options,
     deformation_options,
     load_segmenter,
@@ -20,8 +21,8 @@ from maskgauge.cli.scene import (
     stack_option,
 )
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.frames import frames_missing, read_masks
 from maskgauge.files.layout.listing import list_clips
+from maskgauge.files.masks import Masks, frames_missing
 from maskgauge.tracking.calibration import calibrate_gain, fit_gain
 
 _SIMULATING = ("segmenter", "noise", "inside", "outside", "seed", "most")
@@ -35,7 +36,7 @@ def _sequences(
     for clip in list_clips(path, stack).clips:
         masks: list[_core.PackedMask] = []
         starts = []
-        frames = zip(clip.items, read_masks(clip, **reading), frames_missing(clip), strict=True)
+        frames = zip(clip.items, Masks(clip, **reading).binary(), frames_missing(clip), strict=True)
         for item, mask, missing in frames:
             if mask.ndim != 2 or (masks and mask.shape != masks[0].shape):
                 raise ValueError(
@@ -89,7 +90,7 @@ def calibrate(
     ones.
     """
     outputs = Outputs(output, plot, inputs=(sequences, images, predictions))
-    reading = {name: options.pop(name) for name in ("binary", "threshold")}
+    reading = {name: options.pop(name) for name in READING}
     scene = {name: options.pop(name) for name in _SIMULATING}
 
     with progress_bar("Calibrating") as progress:

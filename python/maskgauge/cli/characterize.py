@@ -12,6 +12,7 @@ from maskgauge import _core
 from maskgauge.cli.learning import Outputs, read_triples
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import (
+    READING,
     contrast_options,
     load_segmenter,
     mask_options,
@@ -20,8 +21,8 @@ from maskgauge.cli.scene import (
     stack_option,
 )
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.frames import read_masks
 from maskgauge.files.layout.listing import list_clips
+from maskgauge.files.masks import Masks
 from maskgauge.tracking import characterization
 from maskgauge.tracking.noise_model import NoiseModel
 
@@ -34,7 +35,7 @@ def _shapes(path: str, stack: Stack, most: int, reading: dict[str, Any]) -> list
     masks = [
         _core.PackedMask(mask)
         for clip in clips
-        for mask in read_masks(clip, **reading)
+        for mask in Masks(clip, **reading).binary()
         if mask.any()
     ]
     chosen = np.linspace(0, len(masks) - 1, min(most, len(masks))).round().astype(int)
@@ -79,7 +80,7 @@ def characterize(
     simulated and segmented, unless --images and --predictions give real ones.
     """
     outputs = Outputs(output, plot, inputs=(shapes, images, predictions))
-    reading = {name: options.pop(name) for name in ("binary", "threshold")}
+    reading = {name: options.pop(name) for name in READING}
     scene = {name: options.pop(name) for name in _SIMULATING}
 
     with progress_bar("Characterizing") as progress:

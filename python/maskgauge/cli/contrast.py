@@ -8,12 +8,14 @@ from typing import Any
 import click
 import numpy as np
 
+from maskgauge.cli.delivery import delivering, say
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import contrast_options, mask_options, refuse_given, stack_option
 from maskgauge.display import Tabular
 from maskgauge.files.documents import write_document
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.frames import read_image, read_masks, with_images
+from maskgauge.files.layout.companions import with_images
+from maskgauge.files.masks import Masks
 from maskgauge.files.output import check_outputs, write_csv
 from maskgauge.files.sources import Clip
 from maskgauge.tracking.contrast import Contrast
@@ -28,12 +30,12 @@ def _measure(
     tasks = (
         (pictures, item, mask)
         for clip, pictures in pairs
-        for item, mask in zip(pictures.items, read_masks(clip, **reading), strict=True)
+        for item, mask in zip(pictures.items, Masks(clip, **reading).binary(), strict=True)
     )
 
     def beta_of(task: tuple[Clip, Any, Any]) -> float:
         pictures, item, mask = task
-        image = read_image(pictures, item)
+        image = pictures.source.picture(item)
         try:
             return how(image, mask, threads=1)
         except ValueError as error:
@@ -120,8 +122,10 @@ def contrast(
         settings["over"] = over
         counts["outside the model's range"] = np.sum(~columns["in_range"] & ~undefined)
     if csv is not None:
-        write_csv(csv, columns)
+        with delivering():
+            write_csv(csv, columns)
     if json is not None:
-        write_document(json, "contrast table", {"settings": settings, "frames": columns})
+        with delivering():
+            write_document(json, "contrast table", {"settings": settings, "frames": columns})
     notes = [f"{name}: {value}" for name, value in (counts | settings).items() if value]
-    click.echo(Tabular(columns, "; ".join(notes)).text())
+    say(Tabular(columns, "; ".join(notes)).text())

@@ -16,7 +16,7 @@ from the true outline, and charges for change between frames, as a viewer does. 
 
 
 def _save(clip: DemoClip, folder: Path) -> None:
-    from maskgauge.files.frames import write_mask
+    from maskgauge.files.masks import write_mask
 
     videos = {f"methods/{name}": video for name, video in clip.predictions.items()}
     for name, video in {"reference": clip.reference, **videos}.items():

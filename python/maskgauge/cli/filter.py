@@ -13,20 +13,20 @@ import numpy as np
 
 from maskgauge._core import PATIENCE
 from maskgauge.cli.progress import progress_bar
-from maskgauge.cli.scene import deformation_options, mask_options, refuse_given, stack_option
+from maskgauge.cli.scene import (
+    READING,
+    deformation_options,
+    mask_options,
+    refuse_given,
+    stack_option,
+)
 from maskgauge.display import Tabular
 from maskgauge.files.formats.stacks import Pages
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.frames import (
-    frames_missing,
-    read_image,
-    read_labels,
-    with_images,
-    write_labels,
-    write_mask,
-)
+from maskgauge.files.layout.companions import with_images
 from maskgauge.files.layout.listing import list_clips
 from maskgauge.files.layout.pairing import some
+from maskgauge.files.masks import Masks, frames_missing, write_mask
 from maskgauge.files.sources import Clip
 from maskgauge.tracking.gain_schedule import GainSchedule
 from maskgauge.tracking.shape_filter import LabelShapeFilter, LabelStep, ShapeFilter
@@ -77,7 +77,7 @@ def _check_targets(
 
 
 def _read_probability(clip: Clip, item: Any) -> Any:
-    levels = read_image(clip, item)
+    levels = clip.source.picture(item)
     if levels.ndim == 3 and (levels == levels[..., :1]).all():
         levels = levels[..., 0]
     if levels.ndim == 3:
@@ -90,16 +90,15 @@ def _read_probability(clip: Clip, item: Any) -> Any:
     return levels
 
 
-def _open(
-    clip: Clip, probabilities: bool, binary: bool, threshold: float | None, **settings: Any
-) -> _Stream:
+def _open(clip: Clip, probabilities: bool, **settings: Any) -> _Stream:
+    reading = {name: settings.pop(name) for name in READING}
     if probabilities:
         frames = (_read_probability(clip, item) for item in clip.items)
         return ShapeFilter(**settings), frames, write_mask
-    meaning, masks = read_labels(clip, binary=binary, threshold=threshold)
-    if binary or threshold is not None:
-        return ShapeFilter(**settings), masks, write_mask
-    return LabelShapeFilter(**settings), masks, partial(write_labels, meaning=meaning)
+    masks = Masks(clip, **reading)
+    if reading["binary"] or reading["threshold"] is not None:
+        return ShapeFilter(**settings), masks.labels(), write_mask
+    return LabelShapeFilter(**settings), masks.labels(), masks.write
 
 
 def _filter_clip(
@@ -109,7 +108,7 @@ def _filter_clip(
     tracker, measurements, write = stream
     missing = frames_missing(clip)
     for index, (measurement, target) in enumerate(zip(measurements, targets, strict=True)):
-        image = None if pictures is None else read_image(pictures, pictures.items[index])
+        image = None if pictures is None else pictures.source.picture(pictures.items[index])
         for _ in range(min(missing[index], PATIENCE + 1)):  # By then it has let go.
             tracker.update(None)
         try:
@@ -169,7 +168,7 @@ def filter(
     elif images is None:
         raise click.UsageError("--schedule needs --images, to measure contrast on")
     if options["probabilities"]:
-        refuse_given(["binary", "threshold"], "--probabilities are filtered as they are")
+        refuse_given(READING, "--probabilities are filtered as they are")
     options["gain"] = gain if schedule is None else GainSchedule.load(schedule)
 
     listing = list_clips(masks, stack)

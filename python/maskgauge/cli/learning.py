@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from maskgauge._core import PATIENCE
+from maskgauge.cli.delivery import delivering, say
 from maskgauge.extras import import_extra
-from maskgauge.files.frames import frames_missing, read_image, read_masks, with_images
+from maskgauge.files.layout.companions import with_images
+from maskgauge.files.masks import Masks, frames_missing
 from maskgauge.files.output import atomic_write, check_outputs
 
 if TYPE_CHECKING:
@@ -52,14 +54,14 @@ def read_triples(
     def triples(
         truth: Clip, found: Clip, predicted: Clip, pictures: Clip
     ) -> Iterator[tuple[Any, Any, Any]]:
-        truths = read_masks(truth, **reading)
+        truths = Masks(truth, **reading).binary()
         waiting = deque(found.items)
-        masks = read_masks(predicted, **reading)
+        masks = Masks(predicted, **reading).binary()
         frames = zip(predicted.items, pictures.items, masks, frames_missing(predicted), strict=True)
         for own, item, prediction, missing in frames:
             if unannotated:
                 yield from [(None, None, None)] * min(missing, PATIENCE + 1)
-            image, reference = read_image(pictures, item), None
+            image, reference = pictures.source.picture(item), None
             if waiting and waiting[0] == own:
                 waiting.popleft()
                 reference = next(truths)
@@ -94,12 +96,13 @@ class Outputs:
     def write(self, learnt: NoiseModel | GainSchedule, what: str) -> None:
         """Saves, draws and prints it."""
         if self.output is not None:
-            learnt.save(self.output)
+            with delivering():
+                learnt.save(self.output)
         if self.plot is not None:
             figure = self.figures.Figure(layout="constrained")
             learnt.plot(ax=figure.subplots())
-            with atomic_write(self.plot, binary=True) as file:
+            with delivering(), atomic_write(self.plot, binary=True) as file:
                 figure.savefig(file, format=Path(self.plot).suffix[1:].lower())
-        click.echo(learnt.tabular().text())
+        say(learnt.tabular().text())
         if self.output is None:
             click.echo(f"Not saved: --output FILE keeps {what}.", err=True)

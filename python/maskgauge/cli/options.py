@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from maskgauge.cli.progress import progress_bar
+from maskgauge.evaluation.settings import Settings, backgrounds_of
 from maskgauge.extras import import_extra
 from maskgauge.protocols import PROTOCOLS
 from maskgauge.scoring.metrics import make_gauge
@@ -44,9 +45,15 @@ def _metrics(text: str) -> Any:
 
 
 def _labels(text: str) -> Any:
-    labels: Any = text if text == "all" else _numbers(text)
-    make_gauge(None, labels=labels)
-    return labels
+    """1+2+3,3"""
+    if text == "all":
+        return text
+    return Settings(labels=[_numbers(each.replace("+", ",")) for each in text.split(",")]).labels
+
+
+def backgrounds(text: str) -> list[Any]:
+    given = [each if each.startswith("#") else _numbers(each)[0] for each in text.split(",")]
+    return backgrounds_of(given * 2 if len(given) == 1 else given)
 
 
 def _parsed(parse: Callable[[Any], Any]) -> Callable[..., Any]:
@@ -81,9 +88,9 @@ _OPTIONS = [
     click.option("--binary", is_flag=True, help="All values but 0 are one object."),
     click.option(
         "--labels",
-        metavar="all|1,2",
+        metavar="all|1,2|1+2",
         callback=_parsed(_labels),
-        help="Take values as labels, just as they are: all, or only these.",
+        help="Take values as labels, just as they are: all, or only these. 1+2 is one region.",
     ),
     click.option(
         "--ignore",
@@ -97,6 +104,23 @@ _OPTIONS = [
         type=float,
         help="Cut soft predictions: the object is all from this value up. For whole grey levels, "
         "a value up to 1 is a share of white.",
+    ),
+    click.option(
+        "--white",
+        type=float,
+        help="The prediction's white, if it is not that of its type: 100 for percentages.",
+    ),
+    click.option(
+        "--reference-threshold",
+        type=float,
+        help="Cut the reference too, as where it counts votes.",
+    ),
+    click.option(
+        "--background",
+        metavar="VALUE[,VALUE]",
+        callback=_parsed(backgrounds),
+        help="The background's value or colour (#rrggbb), if it is not 0. Two are the reference's "
+        "and the prediction's.",
     ),
     click.option(
         "--palette",
@@ -120,6 +144,17 @@ _OPTIONS = [
         default="error",
         show_default=True,
         help="What a missing prediction is.",
+    ),
+    click.option(
+        "--resume",
+        type=click.Path(file_okay=False),
+        metavar="FOLDER",
+        help="Keep each finished sequence here, and score only what has changed since.",
+    ),
+    click.option(
+        "--keep-going",
+        is_flag=True,
+        help="Score all that can be read, list the failures, and exit with 2.",
     ),
     click.option("--threads", type=click.IntRange(1, 4096), help="[default: all usable CPUs]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of a Dask scheduler."),

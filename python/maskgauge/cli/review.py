@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import maskgauge as mg
+from maskgauge.cli.delivery import delivering, note_failures, say
 from maskgauge.cli.options import Command
 from maskgauge.display import Tabular
 from maskgauge.evaluation.report import Report
@@ -126,14 +127,16 @@ class Review:
 
     def finish(self, report: Report) -> None:
         """Writes the page, prints the verdict, and exits with 1 if a gate failed."""
+        note_failures([report])
         verdict = None
         if self.require or self.baseline is not None:
             verdict = mg.gate(
                 report, self.require, baseline=self.old, max_drop=self.max_drop, by=self.by
             )
-            click.echo(f"\n{verdict.tabular().text()}")
+            say(f"\n{verdict.tabular().text()}")
         if self.html is not None:
-            mg.write_html(report, self.html, by=self.by, images=self.images, verdict=verdict)
+            with delivering():
+                mg.write_html(report, self.html, by=self.by, images=self.images, verdict=verdict)
         if verdict is not None and not verdict.passed:
             raise SystemExit(1)
 
@@ -159,12 +162,16 @@ class Ranking:
         return ranking
 
     def finish(self, comparison: Comparison) -> None:
+        note_failures(comparison.reports.values())
         if self.csv is not None:
-            comparison.to_csv(self.csv)
+            with delivering():
+                comparison.to_csv(self.csv)
         if self.json is not None:
-            comparison.to_json(self.json)
-        click.echo(comparison.tabular().text())
+            with delivering():
+                comparison.to_json(self.json)
+        say(comparison.tabular().text())
         if self.pairs:
-            click.echo(f"\n{Tabular(comparison.pairs).text()}")
+            say(f"\n{Tabular(comparison.pairs).text()}")
         if self.html is not None:
-            mg.write_html(comparison, self.html, images=self.images)
+            with delivering():
+                mg.write_html(comparison, self.html, images=self.images)

@@ -12,11 +12,13 @@ import click
 from click.core import ParameterSource
 
 from maskgauge._core import K21, K22
+from maskgauge.cli.options import backgrounds
 from maskgauge.tracking.contrast import LOCAL_MARGIN
 from maskgauge.tracking.segmenters import Segmenter, is_thread_safe, make_segmenter
 from maskgauge.tracking.simulation import INSIDE, OUTSIDE, Gaussian
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+READING = ("binary", "threshold", "white", "background")
 
 
 def _numbers(count: int | None = None) -> Callable[[str], tuple[float, ...]]:
@@ -64,10 +66,17 @@ def contrast_options(margin: float | None = LOCAL_MARGIN) -> Callable[[Command],
 
 
 def mask_options() -> Callable[[Command], Command]:
-    """Adds `binary` and `threshold`, the keywords of `read_masks`."""
+    """Adds the keywords of `Masks`, which READING lists."""
     return _adding(
         click.option("--binary", is_flag=True, help="All values but 0 in a mask are one object."),
         click.option("--threshold", type=float, help="Cut soft masks here, as `score` does."),
+        click.option("--white", type=float, help="Their white, if it is not that of their type."),
+        click.option(
+            "--background",
+            type=lambda text: backgrounds(text)[1],
+            metavar="VALUE",
+            help="The masks' background, as a value or #rrggbb, if it is not 0.",
+        ),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from maskgauge.cli.delivery import delivering, say
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
 from maskgauge.cli.review import Review, review_options
 from maskgauge.evaluation.evaluate import evaluate
@@ -34,8 +35,10 @@ def score(
     with evaluation_keywords(options) as keywords:
         report = evaluate(reference, prediction, **keywords)
     if csv is not None:
-        report.to_csv(csv)
+        with delivering():
+            report.to_csv(csv)
     if json is not None:
-        report.save(json)
-    click.echo(report.tabular().text(MOST_ROWS))
+        with delivering():
+            report.save(json)
+    say(report.tabular().text(MOST_ROWS))
     review.finish(report)

@@ -8,58 +8,41 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from maskgauge.display import counted
+from maskgauge.errors import InputError, OptionError, PairingError, ReadError, Remedy
+from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips, read_names
+from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips
 from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.layout.pairing import composed, frame_numbers, some
 from maskgauge.files.output import StrPath
-from maskgauge.files.sources import Clip, Files, Source
+from maskgauge.files.paired import Feed, PairedClip, taken, time_steps
+from maskgauge.files.region import REGION
+from maskgauge.files.sources import Clip, Files
 
 MOST_PROBLEMS = 200
 
 
-class Frames(NamedTuple):
-    """Items of one source. None stands for an empty prediction."""
-
-    source: Source
-    items: Sequence[Any]
-
-
-class Unit(NamedTuple):
-    """One folder: a sequence, or a set of separate cases."""
-
-    name: str
-    frames: Sequence[str]
-    numbers: Sequence[int]  # ascending; a gap restarts the temporal terms
-    cases: Sequence[str] | None  # the names of the frames as sequences of their own
-    reference: Frames
-    predictions: list[Frames]
-    given: Any = None  # a reference item that is not scored, but whose objects count
-    region: Files | None = None  # the folder of ROI.bmp
-    category: str | None = None
-    volumes: bool = False
-
-
 class Plan(NamedTuple):
-    units: list[Unit]
+    clips: list[PairedClip]
     notes: list[list[str]]  # for each prediction
+    failures: list[Failure]  # what does not pair, if the run is to keep going
 
 
 def _chosen_clips(listing: Listing, settings: Settings, notes: list[str]) -> Listing:
     names = settings.sequences
-    for image_set in settings.description.image_sets:
-        if names is None and os.path.isfile(path := os.path.join(listing.path, image_set)):
-            names = read_names(path)
-            notes.append(f"the sequences are those of {image_set}")
+    if names is None and (image_set := listing.image_set(settings.description.image_sets)):
+        names = image_set[1]
+        notes.append(f"the sequences are those of {image_set[0]}")
     if names is None:
         return listing
     wanted = set(map(composed, names))
     clips = [x for x in listing.clips if wanted & {x.name, x.name.rpartition("/")[2]}]
     unknown = wanted - {name for x in clips for name in (x.name, x.name.rpartition("/")[2])}
     if unknown or not clips:
-        raise ValueError(
+        raise PairingError(
             f"{listing.path} lacks the sequences to score ({some(sorted(unknown)) or 'none named'}"
-            f"); it has {some([clip.name for clip in listing.clips])}. See --sequences"
+            f"); it has {some([clip.name for clip in listing.clips])}",
+            Remedy("name those with {}", sequences=...),
         )
     return listing._replace(clips=clips)
 
@@ -81,142 +64,167 @@ def _within_roi(
     try:
         first, last = map(int, folder.bytes_of("temporalROI.txt").decode("utf-8-sig").split())
     except ValueError:
-        raise ValueError(f"{where} must hold two numbers, the first frame and the last") from None
+        raise ReadError(f"{where} must hold two numbers, the first frame and the last") from None
     if numbers is None:
-        raise ValueError(f"{where} numbers the frames, but their names do not; rename them")
+        raise ReadError(f"{where} numbers the frames, but their names do not; rename them")
     chosen = [index for index, number in enumerate(numbers) if first <= number <= last]
     if len(chosen) < last - first + 1:
         notes.append(f"{clip.name} has references for {len(chosen)} of frames {first} to {last}")
     return chosen
 
 
-def _unit(clip: Clip, settings: Settings, alone: bool, notes: list[str]) -> tuple[Unit, Any]:
-    """The reference's part of a unit, and the indices of its frames in the clip."""
-    rule = settings.description.frames
-    separate = settings.stills or clip.nature != "video"
-    if separate and settings.protocol:
-        raise ValueError(f"--protocol {settings.protocol} scores videos, not {clip.nature}")
+def _reference_part(
+    clip: Clip, settings: Settings, alone: bool, notes: list[str]
+) -> tuple[PairedClip, Sequence[int]]:
+    """A clip that has no prediction yet, and the places of its frames among the reference's."""
+    protocol = settings.description
+    separate = settings.stills or clip.nature != "video" or protocol.nature == "cases"
+    if separate and protocol.nature == "video":
+        raise OptionError(f"the protocol {settings.protocol} scores videos, not {clip.nature}")
     numbers = None if separate else clip.frame_ids or frame_numbers(clip.frames)
     chosen: Sequence[int] = range(len(clip.frames))
     region = category = None
-    if rule == "inner":
+    if protocol.frames == "inner":
         chosen = chosen[1:-1]
-    elif rule == "roi":
+    elif protocol.frames == "roi":
         folder = _video_folder(clip)
         chosen = _within_roi(clip, folder, numbers, notes)
         category = os.path.basename(os.path.normpath(folder.parent().path)) if folder else ""
-        region = folder if folder and folder.has("ROI.bmp") else None
+        region = folder if folder and folder.has(REGION) else None
         if region is None:
-            notes.append(f"{clip.name} has no ROI.bmp, so all its pixels are scored")
+            notes.append(f"{clip.name} has no {REGION}, so all its pixels are scored")
     if not chosen:
-        raise ValueError(
+        raise InputError(
             f"{clip.name} has {counted(len(clip.frames), 'frame')}, and none is left to score"
-            + (f" under --protocol {settings.protocol}" if settings.protocol else "")
+            + (f" under the protocol {settings.protocol}" if settings.protocol else "")
         )
-    if numbers is None or any(first >= second for first, second in pairwise(numbers)):
-        numbers = range(len(clip.frames))
-    frames = _taken(clip.frames, chosen)
+    frames = taken(clip.frames, chosen)
     cases = frames if alone else [f"{clip.name}/{x}" for x in frames] if separate else None
-    unit = Unit(
+    paired = PairedClip(
         clip.name,
         frames,
-        _taken(numbers, chosen),
+        taken(time_steps(numbers, len(clip.frames)), chosen),
         cases if separate else None,
-        Frames(clip.source, _taken(clip.items, chosen)),
+        Feed(clip.source, taken(clip.items, chosen)),
         [],
-        clip.items[0] if rule == "inner" else None,
+        clip.items[0] if protocol.frames == "inner" else None,
         region,
         category,
         clip.nature == "volumes",
     )
-    return unit, chosen
+    return paired, chosen
 
 
-def _taken(values: Sequence[Any], chosen: Sequence[int]) -> Sequence[Any]:
-    return values if len(chosen) == len(values) else [values[index] for index in chosen]
-
-
-def _what_was_read(units: Sequence[Unit], protocol: str | None) -> str:
-    frames = sum(len(unit.frames) for unit in units)
-    if all(unit.cases for unit in units):
-        return counted(frames, "volume" if units[0].volumes else "still")
-    text = f"{counted(len(units), 'sequence')}, {counted(frames, 'frame')}"
-    if len(units) == 1 and frames > 1 and protocol is None:
-        text = f"read as one sequence of {frames} frames (for unrelated images, use --stills)"
-    gaps = sum(y - x > 1 for unit in units for x, y in pairwise(unit.numbers))
+def _what_was_read(clips: Sequence[PairedClip], protocol: str | None) -> str:
+    frames = sum(len(clip.frames) for clip in clips)
+    if all(clip.cases for clip in clips):
+        return counted(frames, "volume" if all(clip.volumes for clip in clips) else "still")
+    text = f"{counted(len(clips), 'sequence')}, {counted(frames, 'frame')}"
+    if len(clips) == 1 and frames > 1 and protocol is None:
+        text = f"read as one sequence of {frames} frames, and not as stills"
+    spans = (clip.numbers for clip in clips if not isinstance(clip.numbers, range))
+    gaps = sum(y - x > 1 for numbers in spans for x, y in pairwise(numbers))
     return text + (f"; temporal terms restart at {counted(gaps, 'gap')}" if gaps else "")
 
 
-def _counts_from_one(wanted: Clip, offered: Clip) -> bool:
-    """Where the first frame need not exist, nothing else would show that all pairs are off."""
-    if len(wanted.frames) != len(offered.frames) or wanted.frames == offered.frames:
-        return False
-    numbers = [list(frame_numbers(clip.frames) or ()) for clip in (wanted, offered)]
-    return numbers == [list(range(first, first + len(wanted.frames))) for first in (0, 1)]
+class _Pairing:
+    """Gives each clip its frames of one more prediction, and gathers all that is wrong."""
+
+    def __init__(self, wanted: Listing, offered: Listing, settings: Settings) -> None:
+        self._wanted, self._offered, self._settings = wanted, offered, settings
+        self.problems: list[str] = []
+        self.remedies: list[Remedy] = []
+        # For each clip with a problem, the problem and the places of the frames that it concerns.
+        self.lost: dict[int, tuple[str, Sequence[int]]] = {}
+        self.notes = [*offered.notes]
+        self.is_hopeless = False
+
+    def add_to(self, parts: Sequence[tuple[PairedClip, Sequence[int]]]) -> None:
+        wanted, offered = self._wanted, self._offered
+        absent = {}
+        paired = 0
+        counterparts = match_clips(wanted, offered)
+        for index, (clip, found) in enumerate(zip(wanted.clips, counterparts, strict=True)):
+            part, chosen = parts[index]
+            items: Sequence[Any] = [None] * len(clip.frames)
+            try:
+                if found is not None:
+                    items = match_frames(clip, found, wanted.form == offered.form == "file")
+            except PairingError as error:
+                self.lost[index] = error.cause, range(len(chosen))
+                self.remedies += error.remedies
+            paired += len(items) - items.count(None)
+            items = taken(items, chosen)
+            part.predictions.append(Feed((found or clip).source, items))
+            if index not in self.lost and None in items:
+                places = [place for place, item in enumerate(items) if item is None]
+                names = some(taken(part.frames, places), MOST_PROBLEMS)
+                what = f"missing {names}" if found else "the whole sequence is missing"
+                absent[index] = f"{part.name}: {what}", places
+        self._judge(absent, paired, any(counterparts))
+
+    def _judge(self, absent: dict[int, Any], paired: int, any_clip_pairs: bool) -> None:
+        clips = self._offered.clips
+        total = sum(len(clip.frames) for clip in clips)
+        self.is_hopeless = bool(absent and total and not paired and not self.lost)
+        sparse = any(clip.sparse for clip in clips)
+        if self.is_hopeless or (absent and self._settings.missing == "error" and not sparse):
+            self.lost |= absent
+        elif empty := sum(len(places) for _, places in absent.values()):
+            self.notes.append(f"{counted(empty, 'missing prediction')} scored as empty")
+        self.problems = [problem for _, (problem, _) in sorted(self.lost.items())]
+        if len(self.problems) > MOST_PROBLEMS:
+            self.problems[MOST_PROBLEMS:] = [f"and {len(self.problems) - MOST_PROBLEMS} more"]
+        if self.is_hopeless:
+            has = clips[0].frames if any_clip_pairs else [clip.name for clip in clips]
+            self.problems.append(f"nothing pairs with what it has: {some(has)}")
+        elif absent.keys() & self.lost.keys() and not self.remedies:
+            advice = "to score what is missing as empty masks, use {}"
+            self.remedies.append(Remedy(advice, missing="empty"))
+        if total > paired and not self.lost:
+            self.notes.append(f"{total - paired} of {total} predicted frames have no reference")
 
 
-def _add_prediction(
-    units: Sequence[tuple[Unit, Any]], wanted: Listing, offered: Listing, settings: Settings
-) -> tuple[list[str], list[str]]:
-    """Gives each unit its frames of one more prediction. Returns the notes and the problems."""
-    sparse = any(clip.sparse for clip in offered.clips)
-    problems, absent = [], []
-    paired = unpaired = 0
-    counterparts = match_clips(wanted, offered)
-    for (unit, chosen), clip, found in zip(units, wanted.clips, counterparts, strict=True):
-        items: Sequence[Any] = [None] * len(clip.frames)
-        try:
-            if found is not None:
-                items = match_frames(clip, found, wanted.form == offered.form == "file")
-        except ValueError as error:
-            problems.append(str(error))
-            continue
-        paired += sum(item is not None for item in items)
-        if settings.description.frames == "inner" and found and _counts_from_one(clip, found):
-            problems.append(
-                f"{unit.name}: its frames count from 1, but the reference's from 0; renumber them"
-            )
-        items = _taken(items, chosen)
-        unit.predictions.append(Frames((found or clip).source, items))
-        missing = [name for name, item in zip(unit.frames, items, strict=True) if item is None]
-        unpaired += len(missing)
-        if missing and found is None:
-            absent.append(f"{unit.name}: the whole sequence is missing")
-        elif missing:
-            absent.append(f"{unit.name}: missing {some(missing, MOST_PROBLEMS)}")
-
-    total = sum(len(clip.frames) for clip in offered.clips)
-    if absent and total and not paired:
-        has = [x.name for x in offered.clips] if not any(counterparts) else offered.clips[0].frames
-        problems += [*absent, f"nothing pairs with what it has: {some(has)}"]
-    elif absent and settings.missing == "error" and not sparse:
-        problems += [*absent, "to score what is missing as empty masks, use --missing empty"]
-    notes = [f"{counted(unpaired, 'missing prediction')} scored as empty"] if unpaired else []
-    if total > paired:
-        notes.append(f"{total - paired} of {total} predicted frames have no reference")
-    return notes, problems
-
-
-def make_plan(reference: StrPath, predictions: Sequence[StrPath], settings: Settings) -> Plan:
-    """Raises ValueError with every problem of pairing at once."""
-    notes: list[str] = []
+def make_plan(
+    reference: StrPath, predictions: Sequence[StrPath], settings: Settings, keep_going: bool = False
+) -> Plan:
+    """Raises PairingError with every problem at once, or with `keep_going` leaves those out."""
     listing = list_clips(reference, settings.stack, settings.description.layout)
+    notes = [*listing.notes]
     wanted = _chosen_clips(listing, settings, notes)
-    units = [_unit(clip, settings, len(wanted.clips) == 1, notes) for clip in wanted.clips]
-    plan = Plan([unit for unit, _ in units], [])
-    read = _what_was_read(plan.units, settings.protocol)
+    alone = len(listing.clips) == 1
+    parts = [_reference_part(clip, settings, alone, notes) for clip in wanted.clips]
     paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]
-    listings = {
-        path: list_clips(path, settings.stack, PREDICTIONS) for path in dict.fromkeys(paths)
-    }
-    complaints = {}
-    for path in paths:
-        own_notes, problems = _add_prediction(units, wanted, listings[path], settings)
-        plan.notes.append([read, *own_notes, *notes])
-        if len(problems) > MOST_PROBLEMS:
-            problems[MOST_PROBLEMS - 1 : -1] = [f"and {len(problems) - MOST_PROBLEMS} more"]
-        if problems:
-            complaints[path] = "\n  ".join([f"{path} does not pair with the reference:", *problems])
-    if complaints:
-        raise ValueError("\n".join(complaints.values()))
-    return plan
+    listings = {x: list_clips(x, settings.stack, PREDICTIONS) for x in dict.fromkeys(paths)}
+    pairings = [_Pairing(wanted, listings[path], settings) for path in paths]
+    for pairing in pairings:
+        pairing.add_to(parts)
+    failed = {path: each for path, each in zip(paths, pairings, strict=True) if each.problems}
+    clips, failures = _without_lost([clip for clip, _ in parts], failed)
+    if failed and (not keep_going or not clips or any(x.is_hopeless for x in pairings)):
+        lines = (
+            "\n  ".join([f"{path} does not pair with the reference:", *each.problems])
+            for path, each in failed.items()
+        )
+        remedies = {str(x): x for each in failed.values() for x in each.remedies}
+        raise PairingError("\n".join(lines), *remedies.values())
+    read = _what_was_read(clips, settings.protocol)
+    return Plan(clips, [[read, *each.notes, *notes] for each in pairings], failures)
+
+
+def _without_lost(
+    clips: Sequence[PairedClip], failed: dict[str, _Pairing]
+) -> tuple[list[PairedClip], list[Failure]]:
+    kept, failures = [], []
+    for index, clip in enumerate(clips):
+        lost: set[int] = set()
+        for path, pairing in failed.items():
+            if index in pairing.lost:
+                problem, places = pairing.lost[index]
+                failures.append(Failure(clip.name, f"{path} does not pair: {problem}"))
+                lost.update(places)
+        if not lost:
+            kept.append(clip)
+        elif len(lost) < len(clip.frames):
+            kept.append(clip.part([x for x in range(len(clip.frames)) if x not in lost]))
+    return kept, failures

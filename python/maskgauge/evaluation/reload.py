@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from maskgauge._core import PackedMask
-from maskgauge.evaluation.measure import Candidate, Loader, Stretch, read_region
+from maskgauge.errors import InputError
 from maskgauge.evaluation.plan import make_plan
 from maskgauge.evaluation.settings import Settings
-from maskgauge.files.encoding.colours import Value
-from maskgauge.files.encoding.values import VOID, Reading
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from maskgauge.files.decoding import decode_rows
+from maskgauge.files.encoding.census import Census
+from maskgauge.files.encoding.doubts import Findings
+from maskgauge.files.encoding.readings import encodings_of
+from maskgauge.files.encoding.rules import VOID
+from maskgauge.files.paired import PairedClip
+from maskgauge.files.reader import FramePair, Reader
+from maskgauge.files.sample import Sample
 
 
 class FrameMasks(NamedTuple):
@@ -27,35 +32,66 @@ class FrameMasks(NamedTuple):
 
 
 class Reloader:
+    """Reads under the encodings that the report keeps."""
+
     def __init__(
         self, reference: str, prediction: str, settings: dict[str, Any], readings: dict[str, Any]
     ) -> None:
         self._settings = Settings(**settings)
         self._readings = readings
-        self._frames = {
-            (unit.cases[index] if unit.cases else unit.name, frame): (unit, index)
-            for unit in make_plan(reference, [prediction], self._settings).units
-            for index, frame in enumerate(unit.frames)
-        }
+        self._sequences: dict[str, tuple[PairedClip, range]] = {}
+        for clip in make_plan(reference, [prediction], self._settings, keep_going=True).clips:
+            if clip.cases is None:
+                self._sequences[clip.name] = clip, range(len(clip.frames))
+            for place, case in enumerate(clip.cases or ()):
+                self._sequences[case] = clip, range(place, place + 1)
+
+    def pairs(
+        self, sequence: str, frames: Sequence[str] | None = None
+    ) -> Iterator[tuple[str, FramePair]]:
+        """All or some frames of a sequence, each with its name, in order and as they were scored.
+
+        A frame that cannot be read is left out, unless it was asked for by name.
+        """
+        whole, places = self._sequences.get(sequence, (None, range(0)))
+        if whole is None or whole.name not in self._readings:
+            raise InputError(f"the files hold no scored sequence {sequence}")
+        wanted = None if frames is None else set(frames)
+        clip = whole.part(
+            places if wanted is None else [x for x in places if whole.frames[x] in wanted]
+        )
+        if lacking := (wanted or set()) - {*clip.frames}:
+            raise InputError(f"the files hold no scored frame {min(lacking)} of {sequence}")
+        reading = self._readings[clip.name]
+        reader = Reader(clip, self._sample(clip, reading), [self._settings.rules()], check=False)
+        matches = reading.get("matches") if isinstance(reading, dict) else None
+        for [batch] in reader.batches():
+            for pair in batch:
+                pair = pair._replace(spacing=self._settings.spacing or pair.spacing)
+                if matches is not None:
+                    pair = pair._replace(prediction=pair.prediction.relabeled(dict(matches)))
+                yield clip.frames[pair.place], pair
+        if wanted and reader.unread:
+            raise reader.unread[0].error
+
+    def _sample(self, clip: PairedClip, reading: Any) -> Sample:
+        first, second = encodings_of(reading, self._settings.threshold)
+        sample = Sample([(Findings(first, Census()), Findings(second, Census()))], None)
+        if clip.frames:
+            [row] = decode_rows(clip.feeds, [0])
+            sample.rows[clip.numbers[0]] = row
+            sample.note_first(clip, 0, row)
+        return sample
 
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
-        unit, index = self._frames.get((sequence, frame), (None, 0))
-        if unit is None or unit.name not in self._readings:
-            raise ValueError(f"the files hold no scored frame {frame} of {sequence}")
-        meanings = ({Value(*x[:3]): x[3] for x in side} for side in self._readings[unit.name])
-        candidate = Candidate(unit.predictions[0], self._settings.rules(), Reading(*meanings))
-        erase_void = self._settings.description.void == "erased"
-        loader = Loader(Stretch(unit.reference, [candidate]), erase_void)
-        loaded = next(loader.load(index, loader.reference(unit.reference.items[index])))
-        reference = loaded.reference_mask
-        valid = ~_pixels(reference, VOID) if VOID in reference.values else None
-        if region := read_region(unit.region, reference.shape):
-            valid = _pixels(region, 1) & (True if valid is None else valid)
-        spacing = self._settings.spacing or loaded.spacing
+        [(_, pair)] = self.pairs(sequence, [frame])
+        valid = ~_pixels(pair.reference, VOID) if VOID in pair.reference.values else None
+        if pair.valid is not None:
+            valid = _pixels(pair.valid, 1) & (True if valid is None else valid)
         return FrameMasks(
-            _pixels(reference, label), _pixels(loaded.prediction, label), valid, spacing
+            _pixels(pair.reference, label), _pixels(pair.prediction, label), valid, pair.spacing
         )
 
 
 def _pixels(mask: PackedMask, label: int) -> NDArray[np.bool_]:
-    return mask.relabeled({label: 1}).unpack().astype(bool)
+    return mask.relabeled({label: 1}).unpack(np.uint8).view(bool)

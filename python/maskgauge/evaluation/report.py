@@ -14,6 +14,7 @@ from maskgauge.errors import OptionError
 from maskgauge.evaluation.captions import caption
 from maskgauge.evaluation.figures import Figures, summary_fields
 from maskgauge.evaluation.share import Share
+from maskgauge.files.encoding.readings import readings_text
 from maskgauge.files.layout.pairing import composed, some
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.protocols import PROTOCOLS, Protocol
@@ -189,7 +190,7 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
         if not self.lengths:
             return Tabular({}, caption(self))
         table = self.protocol.table(self) if self.protocol.table else default_table(self, by)
-        return Tabular(table, caption(self))
+        return Tabular(table, caption(self), readings_text(self.readings.values()))
 
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
         """Reads one row's two masks again, as they were scored."""

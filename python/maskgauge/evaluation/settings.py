@@ -5,25 +5,34 @@ from __future__ import annotations
 import math
 import operator
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from maskgauge.files.encoding.values import Rules
+from maskgauge.errors import OptionError, Remedy
+from maskgauge.files.encoding.rules import VOID, Background, Rules
 from maskgauge.files.layout.listing import read_names
 from maskgauge.files.output import StrPath
 from maskgauge.protocols import PROTOCOLS, Protocol
-from maskgauge.scoring.metrics import Labels, Metrics, Spacing, make_gauge
+from maskgauge.scoring.metrics import Metrics, Spacing, make_gauge
+
+if TYPE_CHECKING:
+    from maskgauge.evaluation.method import Method
 
 
 class Options(TypedDict, total=False):
     """The keywords of `evaluate` that say how to read the files. docs/files.md explains them."""
 
     protocol: str | None
-    labels: Labels
+    labels: Literal["all"] | Iterable[int | Iterable[int]] | None
     binary: bool
     ignore: int | Iterable[int]
+    background: Background | tuple[Background, Background] | None
     threshold: float | None
+    reference_threshold: float | None
+    white: float | None
     palette: Literal["index", "colour"] | None
     stills: bool
     stack: Literal["frames", "volume"] | None
@@ -38,6 +47,29 @@ def _whole_numbers(values: Any, name: str) -> list[int]:
         return sorted(set(map(operator.index, each)))
     except TypeError:
         raise TypeError(f"{name} must be whole numbers, got {values!r}") from None
+
+
+def _labels(given: Any) -> list[Any]:
+    """The single labels, and then the regions, each a list of several."""
+    each = [
+        _whole_numbers(x, "labels") for x in (given if isinstance(given, Iterable) else [given])
+    ]
+    regions = sorted({tuple(x) for x in each if len(x) > 1})
+    if any(0 in region for region in regions):
+        raise OptionError("the background cannot be part of a region; leave 0 out")
+    return [*sorted({x[0] for x in each if len(x) == 1}), *map(list, regions)]
+
+
+def backgrounds_of(given: Any) -> list[Background]:
+    """The reference's and the prediction's, from one value or two."""
+    pair = [given] * 2 if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
+    colours = [x for x in pair if isinstance(x, str)]
+    if len(pair) != 2 or not all(re.fullmatch("#[0-9a-fA-F]{6}", x) for x in colours):
+        raise OptionError(
+            "a background is a whole number or a colour as #rrggbb, or one of these for each "
+            f"side; got {given!r}"
+        )
+    return [x.lower() if isinstance(x, str) else _whole_numbers(x, "background")[0] for x in pair]
 
 
 @dataclass
@@ -56,6 +88,9 @@ class Settings:
     missing: Literal["error", "empty"] = "error"
     spacing: Any = None
     sequences: Any = None
+    background: Any = None
+    reference_threshold: float | None = None
+    white: float | None = None
 
     def __post_init__(self) -> None:
         for name, choices in {
@@ -66,16 +101,20 @@ class Settings:
         }.items():
             if getattr(self, name) not in choices:
                 known = ", ".join(filter(None, choices))
-                raise ValueError(f"{name} must be one of {known}; got {getattr(self, name)!r}")
+                raise OptionError(f"{name} must be one of {known}; got {getattr(self, name)!r}")
         self.metrics = self._with_protocol_families(self.metrics)
         self.ignore = _whole_numbers(self.ignore, "ignore")
         if self.labels is not None and not (isinstance(self.labels, str) and self.labels == "all"):
-            self.labels = _whole_numbers(self.labels, "labels")
-            make_gauge(None, labels=self.labels, ignore=self.ignore)
-        if self.threshold is not None:
-            self.threshold = float(self.threshold)
-            if not math.isfinite(self.threshold):
-                raise ValueError(f"threshold must be a finite number, got {self.threshold}")
+            self.labels = _labels(self.labels)
+            make_gauge(None, labels=self.listed_labels, ignore=self.ignore)
+        if self.background is not None:
+            self.background = backgrounds_of(self.background)
+        for name in ("threshold", "reference_threshold", "white"):
+            if (number := getattr(self, name)) is not None:
+                setattr(self, name, float(number))
+                if not math.isfinite(number) or (name == "white" and number <= 0):
+                    kind = "positive" if name == "white" else "finite"
+                    raise OptionError(f"{name} must be a {kind} number, got {number}")
         if self.spacing is not None:
             steps = self.spacing if isinstance(self.spacing, Iterable) else [self.spacing]
             self.spacing = [float(step) for step in steps]
@@ -93,25 +132,60 @@ class Settings:
         return [dict(metric) for metric in make_gauge([*asked, *needed]).metrics]
 
     def _check_combinations(self) -> None:
-        if self.labels is not None and (self.binary or self.threshold is not None):
-            raise ValueError("--binary and --threshold make one object; leave out --labels")
+        one_object = self.binary or (self.threshold, self.reference_threshold) != (None, None)
+        if self.labels is not None and one_object:
+            raise OptionError(
+                "merging or cutting values makes one object", Remedy("leave out {}", labels=None)
+            )
         if self.labels is not None and self.description.classes is not None:
-            raise ValueError(f"--protocol {self.protocol} has one object; leave out --labels")
-        if self.stills and self.protocol is not None:
-            raise ValueError(f"--protocol {self.protocol} scores videos; leave out --stills")
+            raise OptionError(
+                f"the protocol {self.protocol} has one object", Remedy("leave out {}", labels=None)
+            )
+        if self.stills and self.description.nature == "video":
+            raise OptionError(
+                f"the protocol {self.protocol} scores videos", Remedy("leave out {}", stills=None)
+            )
 
     @property
     def description(self) -> Protocol:
         return PROTOCOLS[self.protocol]
 
+    @property
+    def regions(self) -> dict[int, list[int]]:
+        """The values that make each listed label. Regions are numbered on from the last value."""
+        listed = self.labels if isinstance(self.labels, list) else []
+        several = [each for each in listed if isinstance(each, list)]
+        single = {each: [each] for each in listed if not isinstance(each, list)}
+        first = max((*single, *(each[-1] for each in several), 0)) + 1
+        return single | dict(enumerate(several, first))
+
+    @property
+    def listed_labels(self) -> list[int]:
+        return list(self.regions)
+
+    def region_names(self) -> dict[int, str]:
+        return {x: "+".join(map(str, y)) for x, y in self.regions.items() if len(y) > 1}
+
     def rules(self) -> Rules:
-        return Rules(
-            labels=tuple(self.labels) if isinstance(self.labels, list) else self.labels,
+        protocol = self.description
+        pairs = [(value, label) for label, values in self.regions.items() for value in values]
+        if self.region_names() and (0, 0) in pairs:
+            raise OptionError("the background cannot be scored beside regions; leave 0 out")
+        rules = Rules(
+            labels=tuple({x for x, _ in pairs}) if isinstance(self.labels, list) else self.labels,
+            regions=(*pairs, (VOID, VOID)) if self.region_names() else (),
             binary=bool(self.binary),
             ignore=frozenset(self.ignore),
-            threshold=self.threshold,
+            thresholds=(self.reference_threshold, self.threshold),
+            white=self.white,
+            backgrounds=self.background and tuple(self.background),
             palette=self.palette,
-            classes=self.description.classes,
-            void_is_background=self.description.void == "background",
-            proposals=self.description.objects == "matched",
+            classes=protocol.classes or (),
+            void=protocol.void,
+            own_numbers=protocol.objects == "matched",
         )
+        return protocol.rules(rules) if protocol.rules else rules
+
+    def method(self) -> Method:
+        method: Method = resolve_name(self.description.method)(self)
+        return method

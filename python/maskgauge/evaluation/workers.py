@@ -2,155 +2,166 @@
 
 from __future__ import annotations
 
-import math
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, Self, TypeAlias
 
-from maskgauge.evaluation.measure import (
-    Candidate,
-    Method,
-    Result,
-    Stretch,
-    Tally,
-    measure_stretches,
-    mixed_sizes,
-)
-from maskgauge.evaluation.plan import Frames, Unit
-from maskgauge.files.formats.stored import Stored
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from maskgauge.errors import InputError
+from maskgauge.evaluation.stretch import Outcome, Stretch, measure_stretches
+from maskgauge.files.sample import take_sample
 
 Progress: TypeAlias = Callable[[int, int], None]
+_Task: TypeAlias = list[Stretch]
 
-# Frames in a task. A thread's are few, so that all end together; a cluster's task costs 5 ms.
-THREAD_FRAMES = 24
-EXECUTOR_FRAMES = 256
+# Frames in a task. Tasks shrink toward the end of a run, so that all workers end together.
+MOST_FRAMES = 256
+FEWEST_FRAMES = 8
+EXECUTOR_WORKERS = 8  # An executor does not say how many it has.
 EXECUTOR_TASKS = 2048  # in flight
-# Below this many pixels the interpreter is most of a frame's cost, and threads only queue for it.
-SMALL_FRAME = 1 << 16
 
 
-class Job(NamedTuple):
-    unit: Unit
-    candidates: list[Candidate]
+class Workers:
+    """Measures whole clips, each given as one Stretch. Use it as a context manager."""
 
-
-def _stretch(job: Job, part: slice) -> Stretch:
-    def cut(frames: Frames) -> Frames:
-        return Frames(frames.source, frames.items[part])
-
-    unit = job.unit
-    candidates = [each._replace(frames=cut(each.frames)) for each in job.candidates]
-    given = unit.given if part.start == 0 else None
-    return Stretch(cut(unit.reference), candidates, given, unit.region, unit.cases is None)
-
-
-def _tasks(jobs: Sequence[Job], size: int) -> Iterator[list[Stretch]]:
-    """Long units are cut and short ones joined. A volume is a task by itself."""
-    task, room = [], size
-    for job in jobs:
-        start = 0
-        while start < len(job.unit.frames):
-            count = 1 if job.unit.volumes else min(room, len(job.unit.frames) - start)
-            task.append(_stretch(job, slice(start, start + count)))
-            start += count
-            room = 0 if job.unit.volumes else room - count
-            if room == 0:
-                yield task
-                task, room = [], size
-    if task:
-        yield task
-
-
-def _in_order(
-    executor: Executor, tasks: Iterator[list[Stretch]], window: int, *arguments: Any
-) -> Iterator[list[Result]]:
-    pending: deque[tuple[Any, list[Stretch]]] = deque()
-
-    def first_result() -> list[Result]:
-        future, task = pending[0]
-        try:
-            results: list[Result] = future.result()
-        except (ValueError, TypeError, AttributeError):
-            # Dask's executor unpacks a good result as an error if its worker dies just after
-            # delivering it. Doing the task here settles that: a true error comes again.
-            results = measure_stretches(task, *arguments)
-        pending.popleft()
-        return results
-
-    try:
-        for task in tasks:
-            pending.append((executor.submit(measure_stretches, task, *arguments), task))
-            while len(pending) >= window or (pending and pending[0][0].done()):
-                yield first_result()
-        while pending:
-            yield first_result()
-    finally:
-        for future, _ in pending:
-            future.cancel()
-
-
-class Workers(NamedTuple):
-    executor: Executor | None
-    threads: int
-    progress: Progress | None
-
-    def _results(
-        self, jobs: Sequence[Job], method: Method, total: int
-    ) -> Generator[list[Result], None, None]:
-        if self.executor is not None:
-            size = max(1, min(EXECUTOR_FRAMES, total // 16))
-            yield from _in_order(self.executor, _tasks(jobs, size), EXECUTOR_TASKS, method)
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
-        threads = min(self.threads, total)
-        method = method._replace(threads=self.threads // threads)
-        size = max(1, min(THREAD_FRAMES, total // (4 * threads)))
-        if threads > 1 and _has_small_frames(jobs[0].unit):
-            threads, size = 1, 8 * size
+    def __init__(
+        self, executor: Executor | None, threads: int, total: int, progress: Progress | None
+    ) -> None:
+        self.is_remote = executor is not None
+        self._workers = EXECUTOR_WORKERS if self.is_remote else max(1, min(threads, total))
+        self._window = EXECUTOR_TASKS if self.is_remote else 4 * self._workers
+        self._stop = threading.Event()
+        self._arguments = () if self.is_remote else (threads // self._workers, self._stop)
         # Even one thread is a pool's, so that this one hears Ctrl-C during a long frame.
-        pool, stop = ThreadPoolExecutor(threads), threading.Event()
-        try:
-            yield from _in_order(pool, _tasks(jobs, size), 8 * threads, method, stop)
-        except BaseException:
-            stop.set()
-            pool.shutdown(wait=False)
-            raise
-        pool.shutdown()
+        self._executor = executor or ThreadPoolExecutor(self._workers)
+        self._progress, self.total = progress, total
+        self._given = self._done = 0
 
-    def measure(self, jobs: Sequence[Job], method: Method) -> Generator[list[Tally], None, None]:
-        """For each job in turn, a tally for each of its candidates."""
-        total, done = sum(len(job.unit.frames) for job in jobs), 0
-        if not total:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._stop.set()
+        if not self.is_remote:
+            self._executor.shutdown(wait=failure is None, cancel_futures=True)
+
+    def skip(self, frames: int) -> None:
+        """Counts frames that need no work."""
+        self._given += frames
+        self._advance(frames)
+
+    def add(self, frames: int) -> None:
+        """Counts frames that are to be read once more."""
+        self.total += frames
+
+    def _advance(self, frames: int) -> None:
+        self._done += frames
+        if self._progress is not None:
+            self._progress(self._done, self.total)
+
+    def _task_size(self) -> int:
+        if self._workers == 1:
+            return MOST_FRAMES
+        fewest = min(FEWEST_FRAMES, max(1, self.total // (2 * self._workers)))
+        return max(fewest, min(MOST_FRAMES, (self.total - self._given) // (2 * self._workers)))
+
+    def _cut(self, whole: Stretch) -> Iterator[Stretch | Outcome]:
+        """A long clip is sampled here, so that all of its stretches get the same encodings."""
+        clip, start = whole.clip, 0
+        count = len(clip.frames)
+        if count <= 1.5 * self._task_size():
+            self._given += count
+            yield whole
             return
-        with closing(self._results(jobs, method, total)) as tasks:
-            results = (result for task in tasks for result in task)
-            for unit, candidates in jobs:
-                tallies, shape, start = [Tally() for _ in candidates], None, 0
-                while start < len(unit.frames):
-                    result = next(results)
-                    shape = shape or result.shape
-                    if unit.cases is None and result.shape != shape:
-                        source, items = unit.reference
-                        raise mixed_sizes(source, (items[0], shape), (items[start], result.shape))
-                    for tally, more in zip(tallies, result.tallies, strict=True):
-                        tally.extend(more)
-                    start, done = start + result.frames, done + result.frames
-                    if self.progress is not None:
-                        self.progress(done, total)
-                yield tallies
-            next(results, None)  # Lets the pool wind down.
+        try:
+            sample = whole.sample or take_sample(clip, whole.rules)
+        except InputError as error:
+            self._given += count
+            yield Outcome(error=error)
+            return
+        leads = clip.cases is None and any(method.needs_lead_in for method in whole.methods)
+        while start < count:
+            stop = min(start + self._task_size(), count)
+            lead_in = leads and start > 0
+            self._given += stop - start
+            part = clip.part(range(start - lead_in, stop))
+            yield whole._replace(clip=part, sample=sample, lead_in=lead_in)
+            start = stop
 
+    def measure(self, clips: Iterable[Stretch]) -> Iterator[Outcome]:
+        """The outcome of each clip in turn. The clips are taken only as workers need them."""
+        counts: deque[int] = deque()
 
-def _has_small_frames(unit: Unit) -> bool:
-    if unit.volumes:
-        return False
-    read = unit.reference.source.read(unit.reference.items[0])
-    return (
-        math.prod(read.mask.shape if isinstance(read, Stored) else read.levels.shape) < SMALL_FRAME
-    )
+        def stretches() -> Iterator[Stretch | Outcome]:
+            for whole in clips:
+                counts.append(len(whole.clip.frames))
+                yield from self._cut(whole)
+
+        outcome, frames = None, 0
+        for count, part in self._in_order(self._joined(stretches())):
+            count = count or counts[0]
+            self._advance(count)
+            if outcome is None:
+                outcome = part
+            else:
+                outcome.extend(part)
+            frames += count
+            if frames == counts[0]:
+                counts.popleft()
+                yield outcome
+                outcome, frames = None, 0
+
+    def _joined(self, stretches: Iterable[Stretch | Outcome]) -> Iterator[_Task | Outcome]:
+        """Short clips share a task, which on a cluster costs milliseconds."""
+        task: _Task = []
+        for stretch in stretches:
+            if isinstance(stretch, Stretch):
+                task.append(stretch)
+            full = 2 * sum(len(each.clip.frames) for each in task) >= self._task_size()
+            if task and (isinstance(stretch, Outcome) or stretch.clip.volumes or full):
+                yield task
+                task = []
+            if isinstance(stretch, Outcome):
+                yield stretch
+        if task:
+            yield task
+
+    def _in_order(self, tasks: Iterable[_Task | Outcome]) -> Iterator[tuple[int, Outcome]]:
+        """Each stretch's outcome, with its number of frames, or with 0 for a whole clip."""
+        pending: deque[tuple[Future[list[Outcome]], _Task]] = deque()
+
+        def oldest() -> Iterator[tuple[int, Outcome]]:
+            outcomes = self._result(*pending[0])
+            counts = [len(each.clip.frames) - each.lead_in for each in pending.popleft()[1]]
+            return zip(counts, outcomes, strict=True)
+
+        try:
+            for task in tasks:
+                if isinstance(task, Outcome):
+                    while pending:
+                        yield from oldest()
+                    yield 0, task
+                    continue
+                pending.append((self._submit(task), task))
+                while len(pending) >= self._window or (pending and pending[0][0].done()):
+                    yield from oldest()
+            while pending:
+                yield from oldest()
+        finally:
+            for future, _ in pending:
+                future.cancel()
+
+    def _submit(self, task: Sequence[Stretch]) -> Future[list[Outcome]]:
+        work: Any = measure_stretches
+        return self._executor.submit(work, task, *self._arguments)
+
+    def _result(self, future: Future[list[Outcome]], task: _Task) -> list[Outcome]:
+        try:
+            return future.result()
+        except (ValueError, TypeError, AttributeError):
+            if not self.is_remote:
+                raise
+            # Dask's executor unpacks a good result as an error if its worker dies just after
+            # delivering it. Bad input comes as a value, so this is that or a fault that repeats.
+            return self._submit(task).result()

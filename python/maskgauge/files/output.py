@@ -2,17 +2,38 @@
 
 from __future__ import annotations
 
+import io
 import os
+import re
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, BinaryIO, TextIO, TypeAlias
+
+from maskgauge.errors import OptionError
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 
+STANDARD_OUTPUT = "-"
+
+
+def _standard_stream(path: StrPath) -> TextIO | None:
+    """This process's own output, under any name, even where a shell has sent it to a file."""
+    if os.fspath(path) == STANDARD_OUTPUT:
+        return sys.stdout
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            if os.path.samestat(os.stat(path), os.fstat(stream.fileno())):
+                return stream
+    return None
+
+
 def _is_stream(path: StrPath) -> bool:
-    """A pipe or a device, such as /dev/stdout, which is written to and never replaced."""
+    """A pipe, a device or an open descriptor, which is added to and never replaced."""
+    if _standard_stream(path) or re.match(r"/(dev|proc/\w+)/fd/", os.path.abspath(path)):
+        return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
@@ -28,8 +49,10 @@ def _is_input_mask(path: str, inputs: Iterable[str]) -> bool:
 
 
 def check_outputs(*paths: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> None:
-    """Raises ValueError unless each path can be written and is neither an input nor repeated."""
+    """Raises OptionError unless each path can be written and is neither an input nor repeated."""
     taken = {os.path.realpath(path): "an input" for path in inputs if path is not None}
+    if sum(path == STANDARD_OUTPUT for path in paths) > 1:
+        raise OptionError("only one output can be standard output; name a file for the others")
     for path in paths:
         if path is None or _is_stream(path):
             continue
@@ -48,25 +71,50 @@ def check_outputs(*paths: StrPath | None, inputs: Iterable[StrPath | None] = ())
         else:
             taken[real] = "another output"
             continue
-        raise ValueError(f"cannot write {path}: {problem}")
+        raise OptionError(f"cannot write {path}: {problem}")
 
 
 @contextmanager
 def atomic_write(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
-    """Opens a file that takes the place of `path` only if the block ends without an exception."""
+    """Opens a file that takes the place of `path` only if the block ends without an exception.
+
+    "-" is standard output. An OSError, as from a full disk, names the path.
+    """
     check_outputs(path)
-    mode = "b" if binary else ""
-    # File names that are not valid Unicode end up in results.
-    text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
-    options = {} if binary else text
-    if _is_stream(path):
-        with open(path, "w" + mode, **options) as file:
+    try:
+        with _opened_stream(path) if _is_stream(path) else _replacement(path) as file:
+            if binary:
+                yield file
+                return
+            # File names that are not valid Unicode end up in results.
+            text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+            try:
+                yield text
+            finally:
+                text.detach()
+    except OSError as error:
+        if error.errno is not None and error.filename is None:
+            error.filename = os.fspath(path)
+        raise
+
+
+@contextmanager
+def _opened_stream(path: StrPath) -> Iterator[BinaryIO]:
+    if (stream := _standard_stream(path)) is None:
+        with open(path, "ab") as file:
             yield file
         return
+    stream.flush()
+    yield stream.buffer
+    stream.buffer.flush()
+
+
+@contextmanager
+def _replacement(path: StrPath) -> Iterator[BinaryIO]:
     target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".maskgauge-{os.urandom(6).hex()}.part")
     try:
-        with open(partial, "x" + mode, **options) as file:
+        with open(partial, "xb") as file:
             yield file
         with suppress(FileNotFoundError):
             os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))

@@ -64,6 +64,12 @@ def named(error: Exception, where: str) -> Exception:
 class Source:
     """Reads a frame, given the item that stands for it."""
 
+    file: str  # of a source that is one file
+
+    def files_of(self, items: Sequence[Any]) -> list[str]:
+        """The paths that these items, less any that are None, are read from."""
+        return [self.file]
+
     def run_up(self, item: Any) -> int:
         """How many frames must be decoded before this one can be."""
         return 0
@@ -130,6 +136,9 @@ class Files(Source):
 
     def describe(self, item: str) -> str:
         return self._prefix + item
+
+    def files_of(self, items: Sequence[str | None]) -> list[str]:
+        return [self._prefix + item for item in items if item is not None]
 
     def bytes_of(self, item: str) -> bytes:
         with self.open(item) as file:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from maskgauge.evaluation.report import Report
+    from maskgauge.files.encoding.rules import Rules
     from maskgauge.protocols.tables import Cells
     from maskgauge.scoring.aggregation import Columns
 
@@ -23,6 +24,12 @@ Totals: TypeAlias = Mapping[str, "Columns"]
 class Protocol(NamedTuple):
     families: tuple[str, ...] = ()
     """Scored whatever else is asked for."""
+    method: str = "maskgauge.evaluation.families:Families"
+    """The Method that measures and concludes, named as `pkgutil.resolve_name` takes it."""
+    nature: Literal["any", "video", "cases"] = "any"
+    """"video" refuses stills and volumes, and "cases" takes every frame as a still."""
+    rules: Callable[[Rules], Rules] | None = None
+    """Changes what the options say about values."""
     frames: Literal["all", "inner", "roi"] = "all"
     """"inner" leaves out the first and last; "roi" follows temporalROI.txt and ROI.bmp."""
     layout: Layout = REFERENCES

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from maskgauge.files.encoding.values import VOID
+from maskgauge.files.encoding.rules import VOID
 from maskgauge.protocols.base import Protocol, Totals
 from maskgauge.protocols.tables import Cells, beyond
 from maskgauge.scoring.aggregation import Columns, add_up, means_by
@@ -81,6 +81,7 @@ def _cdnet_table(report: Report) -> Cells:
 
 CDNET = Protocol(
     families=("overlap",),
+    nature="video",
     frames="roi",
     classes=((0, 0), (50, 0), (85, VOID), (170, VOID), (255, 1)),
     per_object=_cdnet_videos,

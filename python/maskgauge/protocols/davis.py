@@ -60,6 +60,7 @@ def _davis_table(report: Report) -> Cells:
 
 DAVIS = Protocol(
     families=("overlap", "boundary"),
+    nature="video",
     frames="inner",
     image_sets=("ImageSets/2017/val.txt", "ImageSets/480p/val.txt"),
     objects="reference",
@@ -73,6 +74,7 @@ DAVIS = Protocol(
 )
 
 DAVIS_UNSUPERVISED = DAVIS._replace(
+    method="maskgauge.evaluation.proposals:Proposals",
     frames="all",
     objects="matched",
     void="erased",

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.files.frames import read_image
 from maskgauge.files.layout.listing import IMAGES, list_clips
 from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
@@ -179,7 +178,9 @@ class Images:
         # A still is a sequence of its own, whose name starts with its folder's.
         for clip in (sequence, sequence.rpartition("/")[0], self._only):
             if clip is not None and (clip, frame) in self._items:
-                return read_image(*self._items[clip, frame])
+                found, item = self._items[clip, frame]
+                picture: NDArray[Any] = found.source.picture(item)
+                return picture
         return None
 
 

@@ -6,7 +6,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 import maskgauge as mg
-from mask_files import COLOURS, assert_scores, clip, grey, npy, palette, refusal, rgb, save
+from mask_files import COLOURS, advised, assert_scores, clip, grey, npy, palette, refusal, rgb, save
 
 
 @pytest.fixture
@@ -37,7 +37,8 @@ def test_a_lone_wrong_label_among_labelled_sequences_is_an_error(tmp_path):
     for side, label in (("a", 128), ("b", 255)):
         save(tmp_path / side / "both", clip(objects=(128, 255)))
         save(tmp_path / side / "lone", clip(objects=(label,)))
-    assert list(mg.evaluate(tmp_path / "a", tmp_path / "b").sequences["iou"]) == [1, 1, 0, 0]
+    paths = tmp_path / "a", tmp_path / "b"
+    assert list(mg.evaluate(*paths, **advised(*paths)[0][0]).sequences["iou"]) == [1, 1, 0, 0]
 
 
 def test_no_shared_label(saved):
@@ -68,7 +69,7 @@ def test_255_beside_other_labels(saved):
     for labels in ("all", [1, 2]):
         expected = mg.score_sequence(references, predictions, labels=labels)
         assert_scores(mg.evaluate(*paths, labels=labels), expected)
-    assert "none of the --labels" in refusal(*paths, "--labels", "9")
+    assert "none of the labels" in refusal(*paths, "--labels", "9")
     assert set(mg.evaluate(*saved(references, references))["label"]) == {1, 2, 255}
 
 
@@ -99,7 +100,7 @@ def test_the_same_colours_at_other_indices(saved):
     paths = saved(
         clip(objects=(1, 2)), clip(objects=(2, 1)), palette, lambda x: palette(x, swapped)
     )
-    assert "--palette index or --palette colour" in refusal(*paths)
+    assert names_all(refusal(*paths), "--palette index", "--palette colour")
     assert mg.evaluate(*paths, palette="colour").summary()["iou"] == 1
     assert mg.evaluate(*paths, palette="index").summary()["iou"] == 0
 
@@ -228,8 +229,8 @@ def test_real_classes_against_a_binary_prediction(data, tmp_path):
 @pytest.mark.parametrize("options", [(), ("--binary",)])
 def test_two_colours_without_black_are_not_scored_against_a_binary_mask(saved, colours, options):
     paths = saved(clip() * 255, clip(1), grey, lambda mask: rgb(mask, colours))
-    assert "prediction has the values" in refusal(*paths, *options)
-    assert "no background" in refusal(*paths[::-1], *options)
+    assert "--background" in refusal(*paths, *options)
+    assert "--background" in refusal(*paths[::-1], *options)
 
 
 def test_binary_does_not_make_a_whole_frame_the_object(tmp_path):

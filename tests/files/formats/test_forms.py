@@ -23,8 +23,9 @@ from mask_files import (
     save,
 )
 from maskgauge.files.formats import limits
-from maskgauge.files.frames import read_image, read_masks, with_images, write_mask
+from maskgauge.files.layout.companions import with_images
 from maskgauge.files.layout.listing import list_clips
+from maskgauge.files.masks import Masks, write_mask
 
 
 def with_alpha(colour, alpha):
@@ -237,14 +238,14 @@ def test_images_and_masks_as_arrays(tmp_path):
     for index, mask in enumerate(clip(), 8):
         write_mask(tmp_path / f"video/groundtruth/gt{index:04}.png", mask)
     [(masks, images)] = with_images(tmp_path / "video", tmp_path / "video")
-    np.testing.assert_array_equal(list(read_masks(masks)), clip() > 0)
-    pictures = [read_image(images, item) for item in images.items]
+    np.testing.assert_array_equal(list(Masks(masks).binary()), clip() > 0)
+    pictures = [images.source.picture(item) for item in images.items]
     np.testing.assert_array_equal(pictures, COLOURS[clip(objects=(1, 2))])
 
     [labelled] = list_clips(tmp_path / "video/input").clips
-    with pytest.raises(ValueError, match="--binary"):
-        next(read_masks(labelled))
-    assert next(read_masks(labelled, binary=True)).sum() == 120
+    with pytest.raises(ValueError, match="binary=True"):
+        next(Masks(labelled).binary())
+    assert next(Masks(labelled, binary=True).binary()).sum() == 120
     (tmp_path / "video/input/frame_9.png").unlink()
     with pytest.raises(ValueError, match="no image for:\n  video: gt0009"):
         with_images(tmp_path / "video", tmp_path / "video")

@@ -105,7 +105,7 @@ def test_what_compression_has_mixed_is_refused(tmp_path):
     truth = save(tmp_path / "truth", labels, palette)
     colour = encode(tmp_path / "a.mp4", COLOURS[labels], "libx264", "yuv420p", "rgb24")
     assert "in colour" in refusal(truth, colour)
-    assert "b.mkv" in refusal(truth, encode(tmp_path / "b.mkv", labels, pixels="yuv420p"))
+    assert "dark" in refusal(truth, encode(tmp_path / "b.mkv", labels, pixels="yuv420p"))
 
 
 @pytest.mark.parametrize(

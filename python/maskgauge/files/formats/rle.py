@@ -25,6 +25,9 @@ class RunLengths(Source):
     def __init__(self, path: str) -> None:
         self.path = path
 
+    def files_of(self, items: Sequence[Frame | None]) -> list[str]:
+        return sorted({item.file or self.path for item in items if item is not None} | {self.path})
+
     def describe(self, item: Frame) -> str:
         return item.file or f"{self.path}, frame {item.name}"
 

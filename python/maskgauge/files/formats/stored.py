@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # "grey" is any plain number; "rgb" is red + 256 green + 65536 blue; "ids" are objects by number;
-# "shares" are floats of at most 1, all of which a threshold above 1 has made background.
-Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids", "shares"]
+# "cut" is what a threshold has made of soft values.
+Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids", "cut"]
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
 WHITE = 255

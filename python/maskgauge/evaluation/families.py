@@ -1,0 +1,60 @@
+"""The default method: the score families, on each object of each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from maskgauge._core import FrameError, Gauge, Measurements, Trace
+from maskgauge.errors import InputError
+from maskgauge.evaluation.method import Batch, Measured, Method
+from maskgauge.evaluation.settings import Settings
+from maskgauge.evaluation.summaries import record, summarize
+from maskgauge.files.encoding.rules import VOID
+
+
+class Families(Method):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.needs_lead_in = any(each["family"] == "perceptual" for each in settings.metrics)
+
+    def gauge(self, batch: Batch, spacing: Sequence[float] | None) -> Gauge:
+        """For frames whose files give this spacing."""
+        settings = self.settings
+        spacing = settings.spacing or spacing
+        if batch.memory.get("spacing", ()) != spacing:
+            labels: Any = settings.listed_labels or "all"
+            gauge = Gauge(settings.metrics, labels, [VOID], spacing, batch.threads)
+            batch.memory.update(spacing=spacing, gauge=gauge)
+        found: Gauge = batch.memory["gauge"]
+        return found
+
+    def measure(self, batch: Batch) -> list[Measurements]:
+        trace = batch.memory.setdefault("trace", Trace())
+        measured, start = [], 0
+        for spacing, alike in groupby(batch.frames, lambda frame: frame.spacing):
+            frames = [(x.shared or x.reference, x.prediction, x.valid, x.follows) for x in alike]
+            try:
+                gauge = self.gauge(batch, spacing)
+                measured.append(gauge.measure_all(frames, trace, batch.lead_in and start == 0))
+            except FrameError as error:
+                where = batch.describe(start + error.index)
+                raise InputError(f"cannot score {where}: {error}") from None
+            start += len(frames)
+        return measured
+
+    def labels(self, measured: Measured) -> Any:
+        """The objects that get a row in every frame, or "all" for those that are in it."""
+        truth, listed = measured.reference_labels, self.settings.listed_labels
+        if self.settings.description.objects != "either":
+            return sorted(truth & {*listed} if listed else truth)
+        labels = truth | measured.prediction_labels
+        return listed or ("all" if len(labels) > 1 else list(labels) or [1])
+
+    def conclude(self, measured: Measured) -> Any:
+        batches = (each for piece in measured.pieces for each in piece)
+        return record(measured.clip, batches, self.labels(measured), self.settings)
+
+    def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
+        return summarize(shares, self.settings)

@@ -1,0 +1,63 @@
+"""How a protocol gets from labelled frames to the numbers of a report."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from maskgauge.files.paired import PairedClip
+from maskgauge.files.reader import FramePair
+
+if TYPE_CHECKING:
+    from maskgauge.evaluation.settings import Settings
+
+
+class Batch(NamedTuple):
+    """Consecutive frames of one stretch, with one prediction."""
+
+    clip: PairedClip  # the stretch; `FramePair.place` is an index of its frames
+    frames: Sequence[FramePair]
+    lead_in: bool  # whether the first frame only leads into the second, and is not to be scored
+    memory: dict[str, Any]  # the method's own, from one batch of the stretch to the next
+    threads: int
+
+    def describe(self, index: int) -> str:
+        source, items = self.clip.reference
+        return source.describe(items[self.frames[index].place])
+
+
+class Measured(NamedTuple):
+    """A whole sequence, or some separate cases, with one prediction."""
+
+    clip: PairedClip  # without the frames that could not be read
+    pieces: list[Any]  # what `Method.measure` gave, in order
+    reference_labels: set[int]
+    prediction_labels: set[int]
+    again: Callable[[Method, Mapping[int, int]], Measured]
+    """Reads the clip once more for another method, with the prediction's labels renamed."""
+    matches: dict[int, int]
+    """For a method that matches objects to fill: the label under which each predicted one was
+    scored. The report keeps it, so that its masks can be read again."""
+
+
+class Method(ABC):
+    """A method is pickled for workers, as are its pieces. Its shares are kept by `resume`."""
+
+    needs_lead_in = False
+    """Whether a frame's measurement depends on the frame before it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def measure(self, batch: Batch) -> Any:
+        """Runs in a worker, and gives a piece. No result may depend on where batches are cut."""
+
+    @abstractmethod
+    def conclude(self, measured: Measured) -> Any:
+        """Gives the clip's share of the report."""
+
+    @abstractmethod
+    def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
+        """Gives the fields of a Report that hold its numbers."""

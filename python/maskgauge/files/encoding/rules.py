@@ -1,0 +1,42 @@
+"""What the options and the protocol say about values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from maskgauge.files.layout.pairing import some
+
+VOID = -(1 << 62)  # The label of reference pixels that are not scored.
+
+# The two sides, as indices of the pairs that hold something for each.
+REFERENCE, PREDICTION = 0, 1
+SIDE_NAMES = ("reference", "prediction")
+
+Background: TypeAlias = int | str  # a value, or a colour as "#rrggbb"
+
+
+class Rules(NamedTuple):
+    """The keywords of `evaluate` that concern values, and a protocol's additions."""
+
+    labels: Literal["all"] | tuple[int, ...] | None = None
+    regions: tuple[tuple[int, int], ...] = ()  # (label, region) for each label of each region
+    binary: bool = False
+    ignore: frozenset[int] = frozenset()
+    thresholds: tuple[float | None, float | None] = (None, None)
+    white: float | None = None  # of the prediction
+    backgrounds: tuple[Background, Background] | None = None
+    palette: Literal["index", "colour"] | None = None
+    classes: tuple[tuple[int, int], ...] = ()  # a protocol's own (value, label)
+    # "erased" makes both masks background where the reference is void.
+    void: Literal["ignored", "background", "erased"] = "ignored"
+    own_numbers: bool = False  # The prediction numbers its objects itself, and is matched later.
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether the files alone must show that their values are labels."""
+        return self.labels is None and not self.binary and self.thresholds == (None, None)
+
+
+def listed(values: Iterable[int]) -> str:
+    return "{" + some(sorted(values)) + "}"

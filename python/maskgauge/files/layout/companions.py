@@ -1,0 +1,37 @@
+"""The images, or the other masks, that go with a set of masks."""
+
+from __future__ import annotations
+
+from maskgauge.errors import PairingError
+from maskgauge.files.formats.stored import Stack
+from maskgauge.files.layout.listing import IMAGES, PREDICTIONS, list_clips
+from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.pairing import some
+from maskgauge.files.output import StrPath
+from maskgauge.files.sources import Clip
+
+
+def with_images(
+    masks: StrPath, images: StrPath, *, are_masks: bool = False, stack: Stack = None
+) -> list[tuple[Clip, Clip]]:
+    """Each clip of masks, with a clip that has the image of each of its frames, in the same order.
+
+    Raises PairingError, listing them all, if images are missing. With `are_masks`, the images are
+    a second set of masks.
+    """
+    wanted, offered = (
+        list_clips(masks, stack),
+        list_clips(images, stack, layout=PREDICTIONS if are_masks else IMAGES),
+    )
+    pairs, problems = [], []
+    for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):
+        direct = wanted.form == offered.form == "file"
+        items = match_frames(clip, found, direct) if found else [None] * len(clip.frames)
+        if missing := [x for x, item in zip(clip.frames, items, strict=True) if item is None]:
+            problems.append(f"  {clip.name}: {some(missing)}")
+        elif found:
+            pairs.append((clip, found._replace(frames=clip.frames, items=items)))
+    if problems:
+        kind = "mask" if are_masks else "image"
+        raise PairingError("\n".join([f"{images} has no {kind} for:", *problems]))
+    return pairs

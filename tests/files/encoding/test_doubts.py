@@ -1,0 +1,238 @@
+"""Files that would give a wrong score are refused, and the advice leads to the right one."""
+
+import io
+
+import matplotlib.image
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+import maskgauge as mg
+from mask_files import (
+    advised,
+    assert_scores,
+    clip,
+    disc,
+    grey,
+    npy,
+    palette,
+    refusal,
+    rgb,
+    run,
+    save,
+)
+
+TRUTH, GUESS = disc()[None], disc(x=62)[None]
+IOU = mg.score(TRUTH[0], GUESS[0])["iou"]
+NPY = {"image": npy, "suffix": ".npy"}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def both(references, predictions, first=None, **second):
+        first = second if first is None else first
+        return save(tmp_path / "a", references, **first), save(
+            tmp_path / "b", predictions, **second
+        )
+
+    return both
+
+
+def iou_as_advised(paths, **options):
+    remedies, _ = advised(*paths, **options)
+    return mg.evaluate(*paths, **options | remedies[0]).summary()["iou"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "form"), [((17, 53), NPY), ((40, 50), {}), ((1, 2), {"image": palette})]
+)
+def test_two_labels_differ_whatever_else_the_run_holds(tmp_path, labels, form):
+    for side, masks, label in zip("ab", (TRUTH, GUESS), labels, strict=True):
+        save(tmp_path / side / "own", masks * label, **form)
+    paths = tmp_path / "a", tmp_path / "b"
+    assert {"labels": "all"} in advised(*paths)[0]
+    alone = mg.evaluate(*paths, labels="all")
+    assert list(alone["iou"]) == [0, 0]
+    for side in "ab":
+        save(tmp_path / side / "unrelated", clip(objects=(3, 4)), **form)
+    beside = mg.evaluate(*paths)
+    assert list(beside["iou"][beside["sequence"] == "own"]) == [0, 0]
+
+
+def test_a_binary_pair_stays_one_object_beside_labelled_sequences(tmp_path):
+    for side, masks in (("a", 255 * TRUTH), ("b", GUESS)):
+        save(tmp_path / side / "binary", masks)
+        save(tmp_path / side / "labels", clip(objects=(1, 2)))
+    assert mg.evaluate(tmp_path / "a", tmp_path / "b")["iou"][0] == IOU
+
+
+def test_class_zero_is_scored_when_it_is_listed(saved):
+    frames = clip(objects=(1, 2)), clip(2, objects=(1, 255))
+    report = mg.evaluate(*saved(*frames, image=palette), labels=[0, 1, 2])
+    assert_scores(report, mg.score_sequence(*frames, labels=[0, 1, 2]))
+    assert report.masks("a", "00001", 0).reference.sum() == (frames[0][1] == 0).sum()
+
+
+def test_regions_unite_labels(saved):
+    frames = clip(objects=(1, 2, 3)), clip(2, objects=(2, 1, 3))
+    paths = saved(*frames)
+    report = mg.evaluate(*paths, labels=[[1, 2, 3], 3])
+    assert report.names == {4: "1+2+3"}
+    for label, values in ((4, (1, 2, 3)), (3, (3,))):
+        expected = mg.score_sequence(*(np.isin(x, values) for x in frames))
+        assert list(report["iou"][report["label"] == label]) == list(expected["iou"])
+    assert "1+2+3" in run(*paths, "--labels", "1+2+3,3").stdout
+
+
+@pytest.mark.parametrize("void", [-1, -100, 99, 250, 255, 9999, 65535, 2**31 - 1])
+def test_a_value_far_from_the_labels_is_not_taken_for_an_object(saved, void):
+    paths = saved(np.where(disc(5, 10, 10), void, TRUTH), GUESS.astype(int), **NPY)
+    assert iou_as_advised(paths) == IOU
+
+
+def test_a_label_that_is_merely_missed_is_scored(saved):
+    report = mg.evaluate(*saved(clip(objects=(1, 2, 53)), clip(objects=(1, 2))))
+    assert list(report.sequences["iou"]) == [1, 1, 0]
+
+
+def test_real_void_of_labelme(data, tmp_path):
+    reference = next((data / "formats/labelme").glob("**/*.npy"))
+    np.save(tmp_path / "b.npy", np.load(reference).clip(0))
+    assert iou_as_advised((reference, tmp_path / "b.npy")) == 1
+
+
+def enlarged(factor, how):
+    return lambda mask: grey(255 * mask).resize((128 * factor, 96 * factor), how)
+
+
+def through(codec, **options):
+    def image(mask):
+        file = io.BytesIO()
+        grey(255 * mask).save(file, codec, **options)
+        return Image.open(file).convert("L")
+
+    return image
+
+
+BLENDED = {
+    "bilinear twice": enlarged(2, Image.BILINEAR),
+    "bilinear thrice": enlarged(3, Image.BILINEAR),
+    "bicubic": enlarged(2, Image.BICUBIC),
+    "antialiased": lambda mask: grey(255 * mask).reduce(2),
+    "blurred": lambda mask: grey(gaussian_filter(255.0 * mask, 0.5)),
+    "JPEG, then PNG": through("JPEG"),
+    "best JPEG, then PNG": through("JPEG", quality=100),
+    "WebP, then PNG": through("WEBP"),
+    "16 bits": lambda mask: Image.fromarray(gaussian_filter(65535.0 * mask, 0.4).astype("u2")),
+}
+
+
+@pytest.mark.parametrize("name", BLENDED)
+def test_blended_edges_are_not_objects(saved, name):
+    assert iou_as_advised(saved(TRUTH, GUESS, image=BLENDED[name])) == pytest.approx(IOU, abs=0.01)
+
+
+def test_blended_colours_are_not_objects(saved):
+    def image(mask):
+        return rgb(mask.astype(int)).resize((256, 192), Image.BILINEAR)
+
+    assert "blend" in refusal(*saved(TRUTH, GUESS, image=image))
+
+
+def test_speckle_and_small_cells_are_labels(saved):
+    rng = np.random.default_rng(0)
+    speckle = rng.choice([0, 128, 255], (2, 1, 40, 40))
+    assert_scores(mg.evaluate(*saved(*speckle)), mg.score_sequence(*speckle, labels="all"))
+    cells = np.zeros((1, 64, 64), int)
+    cells[0, 1::4, 1::4] = np.arange(256).reshape(16, 16)
+    assert mg.evaluate(*saved(cells, cells)).summary()["iou"] == 1
+
+
+@pytest.mark.parametrize("raters", [2, 3, 5])
+@pytest.mark.parametrize("swapped", [False, True])
+def test_votes_are_not_labels(saved, raters, swapped):
+    votes = sum(disc(30 + step - raters // 2, 62).astype(int) for step in range(raters))[None]
+    paths = saved(votes, TRUTH) if swapped else saved(TRUTH, votes)
+    assert iou_as_advised(paths) == mg.score(TRUTH[0], votes[0] > raters / 2)["iou"]
+
+
+def test_a_false_part_inside_an_object_is_scored(saved):
+    report = mg.evaluate(*saved(TRUTH, GUESS.astype(int) + disc(8)))
+    assert list(report["label"]) == [1, 2]
+
+
+def colour_mapped(mask):
+    file = io.BytesIO()
+    matplotlib.image.imsave(file, mask)
+    return file.getvalue()
+
+
+INVERTED = {
+    "matplotlib": colour_mapped,
+    "black on white": lambda mask: grey(255 * ~mask),
+    "black on white, 1 bit": lambda mask: Image.fromarray(~mask),
+    "red on white": lambda mask: rgb(mask.astype(int), [(255, 255, 255), (255, 0, 0)]),
+    "object first in the palette": lambda mask: palette(~mask, [(253, 231, 36), (68, 1, 84)]),
+}
+
+
+@pytest.mark.parametrize("name", INVERTED)
+@pytest.mark.parametrize("sides", ["both", "reference", "prediction"])
+def test_the_background_is_not_scored_as_the_object(saved, name, sides):
+    plain, odd = {"image": lambda mask: grey(255 * mask)}, {"image": INVERTED[name]}
+    first, second = (plain if sides == other else odd for other in ("prediction", "reference"))
+    assert iou_as_advised(saved(TRUTH, GUESS, first, **second)) == IOU
+
+
+def test_an_object_may_fill_the_border(saved):
+    paths = saved(255 * ~TRUTH, 255 * ~GUESS)
+    assert {"background": 0} in advised(*paths)[0]
+    assert_scores(mg.evaluate(*paths, background=0), mg.score_sequence(~TRUTH, ~GUESS))
+    assert "--background '#440154'" in refusal(*saved(TRUTH, GUESS, image=colour_mapped))
+    assert run(*paths, "--background", "#440154").exit_code == 0
+
+
+SOFT = gaussian_filter(GUESS.astype(float), (0, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("white", "dtype"),
+    [(100, "u1"), (255, "u2"), (1023, "u2"), (4095, "u2"), (255, "i8"), (100, "f4"), (10, "u1")],
+)
+def test_a_share_of_an_unknown_white_is_refused(saved, white, dtype):
+    levels = (white * SOFT).round().astype(dtype)
+    right = mg.score(TRUTH[0], levels[0] >= white / 2)["iou"]
+    paths = saved(TRUTH, levels, **NPY)
+    assert iou_as_advised(paths, threshold=0.5) == right
+    for sources in (paths, (TRUTH, levels)):
+        with pytest.raises(mg.EncodingError, match=f"white={white}"):
+            mg.sweep(*sources, [0.3, 0.5])
+        ranked = mg.sweep(*sources, [0.5], by="iou", white=white)
+        assert ranked.reports["threshold=0.5"].summary()["iou"] == right
+
+
+@pytest.mark.parametrize("command", ["contrast", "filter"])
+def test_other_commands_refuse_it_too(saved, tmp_path, command):
+    from click.testing import CliRunner
+
+    from maskgauge.cli import main
+
+    images, masks = map(str, saved(255 * SOFT, 100 * SOFT))
+    output = [masks, str(tmp_path / "out"), "--gain", "1"]
+    arguments = [
+        command,
+        *([images, masks] if command == "contrast" else output),
+        "--threshold",
+        "0.5",
+    ]
+    refused = CliRunner().invoke(main, arguments)
+    assert (refused.exit_code, "--white 100" in refused.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+    assert CliRunner().invoke(main, [*arguments, "--white", "100"]).exit_code == 0
+
+
+def test_python_callers_read_keywords(saved):
+    with pytest.raises(mg.EncodingError, match=r"threshold=0\.5") as refused:
+        mg.evaluate(*saved(255 * TRUTH, 255 * SOFT))
+    assert "--" not in str(refused.value)
