@@ -123,9 +123,9 @@ def test_sweep_refuses_shares_for_grey_levels_in_a_type_with_another_white(dtype
 
 
 def test_sweep_refuses_thresholds_that_nothing_could_reach():
-    with pytest.raises(ValueError, match="reach 1, .* white=1"):
+    with pytest.raises(ValueError, match="white=1"):
         mg.sweep(REFERENCES, (RAMPS > 0.5).astype("u1"))
-    with pytest.raises(ValueError, match="thresholds of at most 1"):
+    with pytest.raises(ValueError, match="threshold of at most 1"):
         mg.sweep(REFERENCES, RAMPS, [64, 128])
 
 
