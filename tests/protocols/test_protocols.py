@@ -4,6 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import maskgauge as mg
 from mask_files import clip, grey, palette, refusal, run, save
@@ -127,6 +128,25 @@ def test_cdnet_pools_videos_then_averages_categories(tmp_path):
     (folder / "temporalROI.txt").write_text("3")
     paths = tmp_path / "dataset", tmp_path / "results"
     assert "temporalROI.txt must hold" in refusal(*paths, "--protocol", "cdnet")
+
+
+@pytest.mark.parametrize("colour", [(255, 0, 0), (40, 40, 40), (255, 255, 255)])
+def test_cdnet_scores_all_that_is_not_black_in_the_roi(tmp_path, colour):
+    reference = 255 * clip()
+    reference[:, 20:] = 85
+    paths = tmp_path / "video", save(tmp_path / "results", 0 * clip())
+    save(tmp_path / "video/groundtruth", reference)
+    region = np.zeros((24, 40, 3), "u1")
+    region[:4], region[4:10, :20] = colour, 255
+    Image.fromarray(region).save(tmp_path / "video/ROI.bmp")
+    summary = mg.evaluate(*paths, protocol="cdnet").summary()
+    assert (summary["f_measure"], summary["fn"] + summary["tn"]) == (0, 4 * (160 + 120))
+
+    for rows, cause in ((slice(0), "all black"), (slice(20, None), "nothing is scored")):
+        region[:], region[rows] = 0, colour
+        Image.fromarray(region).save(tmp_path / "video/ROI.bmp")
+        assert cause in refusal(*paths, "--protocol", "cdnet")
+    assert "nothing is scored" in refusal(*paths, "--ignore", "0,85,255")
 
 
 @pytest.mark.parametrize("method", ["agame", "andiff", "cut", "lvo", "osvos", "stm"])

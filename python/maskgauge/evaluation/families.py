@@ -11,6 +11,7 @@ from maskgauge.errors import InputError
 from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.summaries import record, summarize
+from maskgauge.files.encoding.doubts import nothing_scored
 from maskgauge.files.encoding.rules import VOID
 
 
@@ -54,7 +55,11 @@ class Families(Method):
 
     def conclude(self, measured: Measured) -> Any:
         batches = (each for piece in measured.pieces for each in piece)
-        return record(measured.clip, batches, self.labels(measured), self.settings)
+        share = record(measured.clip, batches, self.labels(measured), self.settings)
+        counts = (share.frames[name].any() for name in ("tp", "fp", "fn", "tn"))
+        if measured.clip.region is not None and not any(counts):
+            raise nothing_scored(measured.clip.name)
+        return share
 
     def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
         return summarize(shares, self.settings)

@@ -17,6 +17,7 @@ from maskgauge.files.encoding.rules import (
     PREDICTION,
     REFERENCE,
     SIDE_NAMES,
+    VOID,
     Background,
     Rules,
     listed,
@@ -48,6 +49,10 @@ def check_run(sequences: Mapping[str, _Pair], rules: Rules) -> None:
         for name, (first, second) in sequences.items()
     }
     used = _union(objects.values())
+    for name, ((encoding, census, _), _) in sequences.items():
+        values = encoding.form.values(census)
+        if 0 < len(values) <= len(encoding.renamed) and {*map(encoding.label, values)} == {VOID}:
+            raise nothing_scored(name)
     _check_levels(sequences, rules)
     inverted = [pair[PREDICTION].backdrop for pair in sequences.values()]
     if 2 * sum(map(bool, inverted)) > len(inverted):
@@ -72,6 +77,10 @@ def check_run(sequences: Mapping[str, _Pair], rules: Rules) -> None:
                 raise error.within(name) from None
         if all(used) and not used[REFERENCE] & used[PREDICTION]:
             raise _nothing_shared(*used)
+
+
+def nothing_scored(name: str) -> EncodingError:
+    return EncodingError(f"{name}: all of the reference is void or left out, so nothing is scored")
 
 
 def _union(pairs: Iterable[_Sets]) -> _Sets:
