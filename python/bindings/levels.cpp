@@ -1,38 +1,61 @@
+// Masks and levels on their way from a decoder to the reference's grid.
 #include "convert.hpp"
 
 #include <maskgauge/levels.hpp>
+#include <maskgauge/resize.hpp>
 
 namespace maskgauge::python {
 namespace {
 
-template <class T> py::array stretched_luma(const py::array& luma, int bits) {
-  const AnyView view = view_of(luma, "luma");
-  if (view.type != ElementType::of<T>()) {
-    wrong_type("luma", "of the smallest unsigned type that holds its bits", luma.dtype());
-  }
+/// A new array of `shape` that `fill` writes from `levels`, without the GIL.
+template <class T, class Fill>
+py::array derived_levels(const py::array& levels, const std::vector<Index>& shape,
+                         const Fill& fill) {
+  const AnyView view = view_of(levels, "levels");
   Dims strides = view.byte_strides;
+  bool fits = view.type == ElementType::of<T>();
   for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    fits = fits && strides[axis] % Index{sizeof(T)} == 0;
     strides[axis] /= Index{sizeof(T)};
   }
-  const View<const T> from(static_cast<const T*>(luma.data()), view.shape, strides);
-  py::array full = py::array_t<T>(std::vector(view.shape.begin(), view.shape.end()));
-  const View<T> out = writable_view<T>(full);
+  if (!fits) {
+    wrong_type("levels", "an aligned array of uint8, uint16 or float32", levels.dtype());
+  }
+  check_shape(Dims(shape), "shape");
+  py::array result = py::array_t<T>(shape);
+  const View<T> out = writable_view<T>(result);
   {
     const Unlocked unlocked;
-    if constexpr (sizeof(T) == 1) {
-      to_full_range(from, out);
-    } else {
-      to_full_range(from, bits, out);
-    }
+    fill(View<const T>(static_cast<const T*>(static_cast<const void*>(view.data)), view.shape,
+                       strides),
+         out);
   }
-  return full;
+  return result;
 }
 
 const Topic levels_topic([](py::module_& module) {
   module.def("to_full_range", [](py::handle luma, int bits) {
-    const py::array array = as_array(luma, "luma");
-    return bits == 8 ? stretched_luma<std::uint8_t>(array, bits)
-                     : stretched_luma<std::uint16_t>(array, bits);
+    const py::array levels = as_array(luma, "luma");
+    const std::vector<Index> shape(levels.shape(), levels.shape() + levels.ndim());
+    if (bits == 8) {
+      return derived_levels<std::uint8_t>(
+          levels, shape, [](const auto& from, const auto& out) { to_full_range(from, out); });
+    }
+    return derived_levels<std::uint16_t>(
+        levels, shape, [=](const auto& from, const auto& out) { to_full_range(from, bits, out); });
+  });
+
+  module.def("resize_linear", [](py::handle array, const std::vector<Index>& shape) {
+    const py::array levels = as_array(array, "levels");
+    const auto fill = [](const auto& from, const auto& out) { resize_linear(from, out); };
+    return levels.itemsize() == 1   ? derived_levels<std::uint8_t>(levels, shape, fill)
+           : levels.itemsize() == 2 ? derived_levels<std::uint16_t>(levels, shape, fill)
+                                    : derived_levels<float>(levels, shape, fill);
+  });
+
+  module.def("resize_nearest", [](const PackedMask& mask, const std::vector<Index>& shape) {
+    const Unlocked unlocked;
+    return resize_nearest(mask, Dims(shape));
   });
 });
 

@@ -4,12 +4,15 @@
 #include <maskgauge/assignment.hpp>
 #include <maskgauge/cityscapes.hpp>
 #include <maskgauge/contrast.hpp>
+#include <maskgauge/crop.hpp>
 #include <maskgauge/distance.hpp>
 #include <maskgauge/file_limits.hpp>
 #include <maskgauge/levels.hpp>
 #include <maskgauge/matching.hpp>
+#include <maskgauge/outlines.hpp>
 #include <maskgauge/overlap_table.hpp>
 #include <maskgauge/png.hpp>
+#include <maskgauge/resize.hpp>
 #include <maskgauge/rle.hpp>
 #include <maskgauge/runtime.hpp>
 #include <maskgauge/scorer.hpp>

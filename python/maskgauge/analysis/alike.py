@@ -12,6 +12,9 @@ from maskgauge.analysis.series import changes
 from maskgauge.evaluation.report import Report
 from maskgauge.files.layout.pairing import some
 
+# These say where the frames are, and differ from tool to tool. The frames themselves are checked.
+_ABOUT_FILES = ("sequences", "resize", "offset", "step")
+
 
 def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The order of the families changes no number."""
@@ -33,7 +36,7 @@ def check_settings(
     differences = [
         f"{key} is {json.dumps(value)} against {json.dumps(second[key])}"
         for key, value in first.items()
-        if key in second and key != "sequences" and value != second[key]
+        if key in second and key not in _ABOUT_FILES and value != second[key]
     ]
     if differences:
         raise ValueError(

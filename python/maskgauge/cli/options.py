@@ -146,6 +146,24 @@ _OPTIONS = [
         help="What a missing prediction is.",
     ),
     click.option(
+        "--offset",
+        type=int,
+        metavar="N",
+        help="Add this to a reference frame's number to get the prediction's. A video's frames "
+        "count from 0.",
+    ),
+    click.option(
+        "--step",
+        metavar="K|1/K",
+        help="The prediction has K frames for each of the reference's, or one for each K.",
+    ),
+    click.option(
+        "--resize",
+        is_flag=True,
+        help="Score predictions of another size on the reference's grid: labels by the nearest "
+        "pixel, soft values linearly before the cut.",
+    ),
+    click.option(
         "--resume",
         type=click.Path(file_okay=False),
         metavar="FOLDER",

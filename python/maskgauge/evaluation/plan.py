@@ -93,6 +93,13 @@ def _reference_part(
         region = folder if folder and folder.has(REGION) else None
         if region is None:
             notes.append(f"{clip.name} has no {REGION}, so all its pixels are scored")
+    steps = time_steps(numbers, len(clip.frames))
+    if len(aligned := settings.alignment.scored(clip)) < len(clip.frames):
+        # The frames that the step leaves are consecutive in time.
+        kept = time_steps(numbers and taken(numbers, aligned), len(aligned))
+        by_place = dict(zip(aligned, kept, strict=True))
+        steps = [by_place.get(place, 0) for place in range(len(clip.frames))]
+        chosen = [place for place in chosen if place in by_place]
     if not chosen:
         raise InputError(
             f"{clip.name} has {counted(len(clip.frames), 'frame')}, and none is left to score"
@@ -103,7 +110,7 @@ def _reference_part(
     paired = PairedClip(
         clip.name,
         frames,
-        taken(time_steps(numbers, len(clip.frames)), chosen),
+        taken(steps, chosen),
         cases if separate else None,
         Feed(clip.source, taken(clip.items, chosen)),
         [],
@@ -149,7 +156,8 @@ class _Pairing:
             items: Sequence[Any] = [None] * len(clip.frames)
             try:
                 if found is not None:
-                    items = match_frames(clip, found, wanted.form == offered.form == "file")
+                    direct = wanted.form == offered.form == "file"
+                    items = match_frames(clip, found, direct, self._settings.alignment)
             except PairingError as error:
                 self.lost[index] = error.cause, range(len(chosen))
                 self.remedies += error.remedies
@@ -192,6 +200,7 @@ def make_plan(
     listing = list_clips(reference, settings.stack, settings.description.layout)
     notes = [*listing.notes]
     wanted = _chosen_clips(listing, settings, notes)
+    notes += settings.alignment.notes(wanted.clips)
     alone = len(listing.clips) == 1
     parts = [_reference_part(clip, settings, alone, notes) for clip in wanted.clips]
     paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]

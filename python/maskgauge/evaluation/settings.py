@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from maskgauge.errors import OptionError, Remedy
 from maskgauge.files.encoding.rules import VOID, Background, Rules
+from maskgauge.files.layout.alignment import Alignment, as_step
 from maskgauge.files.layout.listing import read_names
 from maskgauge.files.output import StrPath
 from maskgauge.protocols import PROTOCOLS, Protocol
@@ -39,6 +40,9 @@ class Options(TypedDict, total=False):
     missing: Literal["error", "empty"]
     spacing: Spacing
     sequences: StrPath | Iterable[str] | None
+    resize: bool
+    offset: int | None
+    step: float | str | None
 
 
 def _whole_numbers(values: Any, name: str) -> list[int]:
@@ -91,6 +95,9 @@ class Settings:
     background: Any = None
     reference_threshold: float | None = None
     white: float | None = None
+    resize: bool = False
+    offset: int | None = None
+    step: Any = None
 
     def __post_init__(self) -> None:
         for name, choices in {
@@ -115,6 +122,11 @@ class Settings:
                 if not math.isfinite(number) or (name == "white" and number <= 0):
                     kind = "positive" if name == "white" else "finite"
                     raise OptionError(f"{name} must be a {kind} number, got {number}")
+        self.resize = bool(self.resize)
+        if self.offset is not None:
+            self.offset = operator.index(self.offset)
+        if self.step is not None:
+            self.step = str(as_step(self.step))
         if self.spacing is not None:
             steps = self.spacing if isinstance(self.spacing, Iterable) else [self.spacing]
             self.spacing = [float(step) for step in steps]
@@ -151,6 +163,10 @@ class Settings:
         return PROTOCOLS[self.protocol]
 
     @property
+    def alignment(self) -> Alignment:
+        return Alignment(self.offset, self.step)
+
+    @property
     def regions(self) -> dict[int, list[int]]:
         """The values that make each listed label. Regions are numbered on from the last value."""
         listed = self.labels if isinstance(self.labels, list) else []
@@ -183,6 +199,7 @@ class Settings:
             classes=protocol.classes or (),
             void=protocol.void,
             own_numbers=protocol.objects == "matched",
+            resize=self.resize,
         )
         return protocol.rules(rules) if protocol.rules else rules
 

@@ -25,6 +25,7 @@ class Stretch(NamedTuple):
     sample: Sample | None = None  # None if the stretch is the whole clip, and samples itself
     lead_in: bool = False  # whether its first frame belongs to the stretch before
     renaming: Mapping[int, int] | None = None  # of the prediction's labels
+    decoders: int = 1  # the threads that decoding a video may use
 
 
 @dataclass
@@ -49,12 +50,12 @@ class Outcome:
 
 
 def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
-    clip, methods, rules, sample, lead_in, renaming = stretch
+    clip, methods, rules, sample, lead_in, renaming, decoders = stretch
     sample = sample or take_sample(clip, rules)
     reader = Reader(clip, sample, rules)
     pieces: list[list[Any]] = [[] for _ in methods]
     memories: list[dict[str, Any]] = [{} for _ in methods]
-    for batch in reader.batches(threads):
+    for batch in reader.batches(max(threads, decoders)):
         if stop is not None and stop.is_set():
             raise InterruptedError
         for method, frames, own, memory in zip(methods, batch, pieces, memories, strict=False):

@@ -18,6 +18,8 @@ _Task: TypeAlias = list[Stretch]
 # Frames in a task. Tasks shrink toward the end of a run, so that all workers end together.
 MOST_FRAMES = 256
 FEWEST_FRAMES = 8
+RUN_UP_SHARE = 8  # A stretch is so many times as long as what is decoded only to reach the next.
+MOST_DECODERS = 16  # threads for one video, each of which holds a frame
 EXECUTOR_WORKERS = 8  # An executor does not say how many it has.
 EXECUTOR_TASKS = 2048  # in flight
 
@@ -66,13 +68,19 @@ class Workers:
         fewest = min(FEWEST_FRAMES, max(1, self.total // (2 * self._workers)))
         return max(fewest, min(MOST_FRAMES, (self.total - self._given) // (2 * self._workers)))
 
+    def _share_of_threads(self, frames: int) -> int:
+        """A long stretch that cannot be cut uses the idle cores within its decoder."""
+        return (
+            1 if self.is_remote else min(MOST_DECODERS, round(self._workers * frames / self.total))
+        )
+
     def _cut(self, whole: Stretch) -> Iterator[Stretch | Outcome]:
         """A long clip is sampled here, so that all of its stretches get the same encodings."""
         clip, start = whole.clip, 0
         count = len(clip.frames)
         if count <= 1.5 * self._task_size():
             self._given += count
-            yield whole
+            yield whole._replace(decoders=self._share_of_threads(count))
             return
         try:
             sample = whole.sample or take_sample(clip, whole.rules)
@@ -83,10 +91,14 @@ class Workers:
         leads = clip.cases is None and any(method.needs_lead_in for method in whole.methods)
         while start < count:
             stop = min(start + self._task_size(), count)
+            # A video's stretch ends near a key frame, or the next would decode much of it again.
+            while stop < count and clip.run_up(stop - leads) * RUN_UP_SHARE > stop - start:
+                stop += 1
             lead_in = leads and start > 0
             self._given += stop - start
             part = clip.part(range(start - lead_in, stop))
-            yield whole._replace(clip=part, sample=sample, lead_in=lead_in)
+            decoders = self._share_of_threads(stop - start)
+            yield whole._replace(clip=part, sample=sample, lead_in=lead_in, decoders=decoders)
             start = stop
 
     def measure(self, clips: Iterable[Stretch]) -> Iterator[Outcome]:

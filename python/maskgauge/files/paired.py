@@ -63,5 +63,9 @@ class PairedClip(NamedTuple):
             predictions=predictions,
         )
 
+    def run_up(self, place: int) -> int:
+        """The most frames that a video must decode before it can give this one."""
+        return max((x.run_up(y[place]) for x, y in self.feeds if y[place] is not None), default=0)
+
     def sequence_at(self, place: int) -> str:
         return self.name if self.cases is None else self.cases[place]

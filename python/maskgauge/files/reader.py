@@ -15,6 +15,7 @@ from maskgauge.files.formats.geometry import difference
 from maskgauge.files.formats.stored import Soft, Stored
 from maskgauge.files.paired import Feed, PairedClip
 from maskgauge.files.region import read_region
+from maskgauge.files.resizing import can_resize, fitted
 from maskgauge.files.sample import Sample, hard_pair
 
 
@@ -92,7 +93,7 @@ class Reader:
         fresh = decode_rows(feeds, [x for x in places if x not in known])
         for place, row in known.items():
             fresh.insert(place - places.start, row)
-        return fresh
+        return [fitted(row, self.rules) for row in fresh]
 
     def _faults(self, place: int, row: Row) -> list[InputError]:
         reference = row[0]
@@ -112,8 +113,7 @@ class Reader:
             if isinstance(prediction, ReadError):
                 faults.append(prediction)
             elif shape_of(prediction) != shape:
-                sizes = f"size {size_text(shape_of(prediction))} against {size_text(shape)}"
-                faults.append(self._misfit(place, column, sizes))
+                faults.append(self._other_size(place, column, reference, prediction))
             elif (theirs := prediction.geometry) and (own := reference.geometry):
                 texts = filter(None, [difference(own, theirs)])
                 faults += (self._misfit(place, column, text) for text in texts)
@@ -122,6 +122,16 @@ class Reader:
     def _name(self, place: int, column: int) -> str:
         source, items = self.clip.feeds[column]
         return source.describe(items[place])
+
+    def _other_size(
+        self, place: int, column: int, reference: Stored | Soft, prediction: Stored | Soft
+    ) -> PairingError:
+        sizes = f"size {size_text(shape_of(prediction))} against {size_text(shape_of(reference))}"
+        if can_resize(reference, prediction):
+            cause = f"{self._name(place, column)} does not fit {self._name(place, 0)}: {sizes}"
+            return PairingError(cause, Remedy("to score it on that grid, use {}", resize=True))
+        other = "extent in space" if reference.geometry and prediction.geometry else "aspect ratio"
+        return self._misfit(place, column, f"{sizes}, and another {other}")
 
     def _misfit(self, place: int, column: int, difference: str) -> PairingError:
         return PairingError(

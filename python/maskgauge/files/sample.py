@@ -21,6 +21,7 @@ from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, Rules
 from maskgauge.files.encoding.settle import settle
 from maskgauge.files.formats.stored import GREY, WHITE, Soft, Stored
 from maskgauge.files.paired import Feed, PairedClip
+from maskgauge.files.resizing import fitted
 
 _SAMPLE_PIXELS = 1_600_000
 _FEWEST, _FEWEST_STILLS, _MOST = 3, 8, 16
@@ -158,7 +159,8 @@ def _spread(clip: PairedClip, shape: Sequence[int]) -> list[int]:
     fewest = 1 if clip.volumes else _FEWEST if clip.cases is None else _FEWEST_STILLS
     count = max(fewest, min(_MOST, _SAMPLE_PIXELS // max(1, math.prod(shape))))
     last = len(clip.frames) - 1
-    return sorted({step * last // (count - 1) for step in range(1, count)} - {0})
+    places = (step * last // (count - 1) for step in range(1, count))
+    return sorted({max(0, place - clip.run_up(place)) for place in places} - {0})
 
 
 class _Sampler:
@@ -173,7 +175,9 @@ class _Sampler:
         return self.sample.first[1] if self.sample.first else ()
 
     def take(self, places: Sequence[int], *, keep: bool) -> None:
-        for place, row in zip(places, decode_rows(self.feeds, places), strict=True):
+        rules = [candidate.rules for candidate in self.candidates]
+        rows = (fitted(row, rules) for row in decode_rows(self.feeds, places))
+        for place, row in zip(places, rows, strict=True):
             for decoded in row:
                 if isinstance(decoded, ReadError):
                     if any(remedy.keywords for remedy in decoded.remedies):

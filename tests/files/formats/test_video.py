@@ -12,6 +12,8 @@ from maskgauge.files.formats.video_writer import write_video
 from maskgauge.files.layout.listing import list_clips
 from videos import av, cut_outs, encode
 
+video_stream = pytest.importorskip("maskgauge.files.formats.video_stream")
+
 TRUTH, FOUND = clip(count=30, shape=(32, 48)), clip(2, count=30, shape=(32, 48))
 EXPECTED = mg.score_sequence(TRUTH, FOUND)
 
@@ -31,6 +33,7 @@ def dense(read):
         ("a.avi", "ffv1", "bgr0", {}),
         ("a.mkv", "ffv1", "yuv420p", {}),
         ("a.mkv", "ffv1", "gray16le", {}),
+        ("a.mkv", "ffv1", "gray10le", {}),
         ("a.mp4", "libx264", "yuv420p", {"g": 7, "bf": 2}),
         ("a.mp4", "libx264", "yuvj420p", {}),
         ("a.mkv", "libx264", "yuv420p10le", {}),
@@ -92,7 +95,7 @@ def test_lossless_video_keeps_labels(tmp_path, form):
     assert_scores(mg.evaluate(reference, video), mg.score_sequence(truth, found, labels="all"))
 
 
-@pytest.mark.parametrize("pixels", ["yuv420p", "yuvj420p"])
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuvj420p", "yuv420p10le"])
 def test_a_threshold_means_the_same_in_both_ranges(tmp_path, pixels):
     levels = np.repeat([0, 20, 32, 255], 16)[None, None].repeat(16, axis=1)
     video = encode(tmp_path / "a.mp4", levels, "libx264", pixels, qp=1)
@@ -147,6 +150,30 @@ def test_a_truncated_video_is_an_error(tmp_path, name, codec, muxing):
         path.write_bytes(data[:end])
         with pytest.raises(ReadError, match=f"{name}.*truncated"):
             mg.evaluate(path, path)
+
+
+def test_a_run_keeps_going_past_a_truncated_video(tmp_path):
+    for name in ("bear", "camel"):
+        save(tmp_path / "truth" / name, TRUTH)
+        path = encode(tmp_path / f"run/{name}.mkv", FOUND)
+    path.write_bytes(path.read_bytes()[:-500])
+    assert "camel.mkv: it is truncated" in refusal(tmp_path / "truth", path.parent)
+    report = mg.evaluate(tmp_path / "truth", path.parent, keep_going=True)
+    assert [each.sequence for each in report.failures] == ["camel"]
+    assert_scores(report, EXPECTED)
+
+
+@pytest.mark.parametrize("keys", [10, 45, 1000])
+def test_threads_decode_little_twice(tmp_path, monkeypatch, keys):
+    truth, found = clip(count=200), clip(2, count=200)
+    paths = [
+        encode(tmp_path / name, 255 * masks, "libx264", "yuv420p", g=keys, sc_threshold=0, qp=5)
+        for name, masks in (("a.mp4", truth), ("b.mp4", found))
+    ]
+    checks, is_sound = [], video_stream._is_sound
+    monkeypatch.setattr(video_stream, "_is_sound", lambda *x: checks.append(x[2]) or is_sound(*x))
+    assert_scores(mg.evaluate(*paths, threads=4), mg.score_sequence(truth, found))
+    assert 400 <= len(checks) <= 450
 
 
 def test_damage_that_ffmpeg_would_hide_is_an_error(tmp_path):

@@ -31,6 +31,7 @@ class Rules(NamedTuple):
     # "erased" makes both masks background where the reference is void.
     void: Literal["ignored", "background", "erased"] = "ignored"
     own_numbers: bool = False  # The prediction numbers its objects itself, and is matched later.
+    resize: bool = False  # whether the prediction is brought to the reference's size
 
     @property
     def says_nothing(self) -> bool:

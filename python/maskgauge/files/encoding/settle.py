@@ -176,7 +176,7 @@ def _set_beside_a_cut(draft: _Draft) -> None:
     """The other side is cut into one object, so this one must be one too."""
     objects = draft.objects
     top = max(objects, default=0)
-    white = WHITE if top <= WHITE else 0xFFFF
+    white = WHITE if top <= WHITE else max(top, draft.census.white or 0xFFFF)
     plain = draft.form.name == "grey" and draft.encoding.label(0) in (0, VOID)
     soft_edges = len(objects) > 1 and any(_SHADE <= x != WHITE for x in objects)
     black_and_white = objects == {white} <= draft.values
@@ -209,7 +209,8 @@ def _join(reference: _Draft, prediction: _Draft, rules: Rules) -> None:
     lone = [(draft, min(own)) for draft, own in zip(drafts, sets, strict=True) if own]
     if not lone or max(map(len, sets)) > 1:
         return
-    white = [is_white(draft.form, label) for draft, label in lone]
+    # A file may declare a white of its own, as video of 10 bits does.
+    white = [is_white(x.form, label) or WHITE < label == x.census.white for x, label in lone]
     coloured = any(draft.form.has_colours for draft, _ in lone)
     # A palette's one colour, against the grey that it becomes when it is converted.
     converted = any(draft.form.has_indices and label == 1 for draft, label in lone) and any(

@@ -7,9 +7,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from maskgauge.display import counted
 from maskgauge.errors import OptionError, PairingError, Remedy
 from maskgauge.files.formats.video import Video
-from maskgauge.files.layout.pairing import counted, frame_numbers, some
+from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.sources import Clip
 
 
@@ -75,6 +76,14 @@ class Alignment(NamedTuple):
             return range(len(reference.frames))
         targets = self._targets(_numbers(reference), self.offset or 0)
         return [index for index, target in enumerate(targets) if target is not None]
+
+    def notes(self, references: Sequence[Clip]) -> list[str]:
+        if not self.given:
+            return []
+        given = [f"{name} {x}" for name, x in self._asdict().items() if x is not None]
+        left_out = sum(len(clip.frames) - len(self.scored(clip)) for clip in references)
+        rest = f", which leaves out {counted(left_out, 'reference frame')}" if left_out else ""
+        return [f"frames are paired with {' and '.join(given)}{rest}"]
 
     def pair(self, wanted: Clip, offered: Clip) -> list[int | None]:
         """For each wanted frame, the index of the offered one."""

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from maskgauge.errors import PairingError
 from maskgauge.files.formats.stored import Stack
+from maskgauge.files.layout.alignment import Alignment
 from maskgauge.files.layout.listing import IMAGES, PREDICTIONS, list_clips
-from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.matching import BY_NAME, match_clips, match_frames
 from maskgauge.files.layout.pairing import some
 from maskgauge.files.output import StrPath
 from maskgauge.files.sources import Clip
 
 
 def with_images(
-    masks: StrPath, images: StrPath, *, are_masks: bool = False, stack: Stack = None
+    masks: StrPath,
+    images: StrPath,
+    *,
+    are_masks: bool = False,
+    stack: Stack = None,
+    alignment: Alignment = BY_NAME,
 ) -> list[tuple[Clip, Clip]]:
     """Each clip of masks, with a clip that has the image of each of its frames, in the same order.
 
@@ -26,7 +32,7 @@ def with_images(
     pairs, problems = [], []
     for clip, found in zip(wanted.clips, match_clips(wanted, offered), strict=True):
         direct = wanted.form == offered.form == "file"
-        items = match_frames(clip, found, direct) if found else [None] * len(clip.frames)
+        items = match_frames(clip, found, direct, alignment) if found else [None] * len(clip.frames)
         if missing := [x for x, item in zip(clip.frames, items, strict=True) if item is None]:
             problems.append(f"  {clip.name}: {some(missing)}")
         elif found:

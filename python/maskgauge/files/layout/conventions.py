@@ -6,8 +6,9 @@ import os
 import re
 from typing import NamedTuple
 
+from maskgauge.display import counted
 from maskgauge.errors import PairingError, Remedy
-from maskgauge.files.layout.pairing import case_of, counted, some
+from maskgauge.files.layout.pairing import case_of, some
 from maskgauge.files.layout.walking import Folder, common_parts, with_suffix
 from maskgauge.files.sources import ARRAYS, MASK_SUFFIXES, VOLUMES, stem_of
 

@@ -140,7 +140,7 @@ def _list_folders(
     skip = len(common_parts(folders + videos))
     if not videos:
         skip = max(0, min(skip, max(len(each.parts) for each in folders) - 1))
-    clips, passed = _video_clips(videos, skip), []
+    clips, passed = _video_clips(videos, skip, not layout.exclusive), []
     for each in folders:
         (parts, files, names), others = without_companions(each, layout, path)
         passed += others
@@ -154,18 +154,29 @@ def _list_folders(
     return Listing(path, clips, "folder" if bare else "tree", passed_over(passed))
 
 
-def _video_clip(name: str, files: Files, file: str) -> Clip:
+def _video_clip(name: str, files: Files, file: str, *, may_fail: bool = False) -> Clip:
     video = Video(files, file)
-    return Clip(composed(name), video, list(map(str, range(video.count()))), range(video.count()))
+    try:
+        count = video.count()
+    except ReadError:
+        if not may_fail:
+            raise
+        count = 1  # Its pairing fails, and so it alone is lost to a run that keeps going.
+    return Clip(composed(name), video, list(map(str, range(count))), range(count))
 
 
-def _video_clips(folders: list[Folder], skip: int) -> list[Clip]:
+def _video_clips(folders: list[Folder], skip: int, may_fail: bool) -> list[Clip]:
     videos = [(parts[skip:], files, name) for parts, files, names in folders for name in names]
     # As in <sequence>/alpha.mov, where the folder has the name.
     by_folder = len(videos) > 1 and len({stem_of(name) for *_, name in videos}) == 1
     by_folder = by_folder and all(parts for parts, *_ in videos)
     return [
-        _video_clip("/".join(parts if by_folder else (*parts, stem_of(name))), files, name)
+        _video_clip(
+            "/".join(parts if by_folder else (*parts, stem_of(name))),
+            files,
+            name,
+            may_fail=may_fail,
+        )
         for parts, files, name in videos
     ]
 

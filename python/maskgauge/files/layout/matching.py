@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from maskgauge.errors import PairingError, Remedy
+from maskgauge.errors import InputError, PairingError, Remedy
+from maskgauge.files.formats.video import Video
 from maskgauge.files.layout.alignment import Alignment, check_numbering, is_video, pair_with_video
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.pairing import case_of, pair_cases, pair_names, some
@@ -112,6 +113,8 @@ def _across_folders(wanted: Listing, offered: Listing) -> list[Clip | None]:
 def _pair_frames(wanted: Clip, offered: Clip, alignment: Alignment) -> Sequence[int | None]:
     for clip in (wanted, offered):
         _check_distinct(clip.frames, "it has the frame")
+        if isinstance(clip.source, Video):
+            clip.source.count()  # It raises if the video is damaged.
     if alignment.given:
         return alignment.pair(wanted, offered)
     if is_video(wanted) or is_video(offered):
@@ -135,6 +138,6 @@ def match_frames(
         return [by_id.get(each) for each in wanted.frame_ids]
     try:
         found = _pair_frames(wanted, offered, alignment)
-    except PairingError as error:
-        raise error.within(wanted.name) from None
+    except InputError as error:
+        raise PairingError(f"{wanted.name}: {error.cause}", *error.remedies) from None
     return [None if index is None else offered.items[index] for index in found]

@@ -50,10 +50,6 @@ def some(names: Sequence[object], most: int = MOST_NAMED) -> str:
     return ", ".join(map(str, islice(names, most))) + rest
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
-
-
 def _pattern(name: str) -> str:
     return _DIGITS.sub("0", name)
 
