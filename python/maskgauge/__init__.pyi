@@ -3,15 +3,16 @@ from . import plot as plot
 from ._core import Reference as Reference
 from ._core import simd_level as simd_level
 from ._core import simd_levels as simd_levels
+from .analysis.breakdown import breakdown as breakdown
 from .analysis.comparison import Comparison as Comparison
 from .analysis.comparison import compare as compare
-from .analysis.gates import Verdict as Verdict
 from .analysis.gates import gate as gate
 from .analysis.merging import merge as merge
 from .analysis.moments import worst_moments as worst_moments
 from .analysis.tuning import Tuning as Tuning
 from .analysis.tuning import sweep as sweep
 from .analysis.tuning import tune as tune
+from .analysis.verdict import Verdict as Verdict
 from .embedding import get_cmake_dir as get_cmake_dir
 from .embedding import get_include as get_include
 from .errors import EncodingError as EncodingError

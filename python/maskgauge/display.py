@@ -27,12 +27,20 @@ def cell(value: object) -> str:
     return printable(str(value))
 
 
+def _holds_names(values: Sequence[Any] | NDArray[Any]) -> bool:
+    """A column of numbers may begin with empty cells."""
+    return isinstance(next((each for each in values if each != ""), ""), str)
+
+
 class Tabular(NamedTuple):
-    """Columns of equal length, and up to two lines to print under them."""
+    """Columns of equal length, and a caption and more lines to print under them."""
 
     columns: Mapping[str, Sequence[Any] | NDArray[Any]]
     caption: str = ""
-    footnote: str = ""
+    lines: Sequence[str] = ()
+
+    def _under(self) -> list[str]:
+        return [printable(line) for line in (self.caption, *self.lines) if line]
 
     def _cells(self, most_rows: int | None) -> list[list[str]]:
         """Each column's heading and cells, without the middle of a long table."""
@@ -48,11 +56,11 @@ class Tabular(NamedTuple):
         """Plain text: names to the left, numbers to the right."""
         padded = []
         for cells, values in zip(self._cells(most_rows), self.columns.values(), strict=True):
-            pad = str.ljust if len(values) and isinstance(values[0], str) else str.rjust
+            pad = str.ljust if len(values) and _holds_names(values) else str.rjust
             width = max(map(len, cells))
             padded.append([pad(each, width) for each in cells])
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-        return "\n".join([*lines, *map(printable, filter(None, (self.caption, self.footnote)))])
+        return "\n".join(lines + self._under())
 
     def html(self, most_rows: int | None = None) -> str:
         from html import escape
@@ -61,7 +69,7 @@ class Tabular(NamedTuple):
         for index, row in enumerate(zip(*self._cells(most_rows), strict=True)):
             tag = "td" if index else "th"
             rows.append("<tr>" + "".join(f"<{tag}>{escape(x)}</{tag}>" for x in row) + "</tr>")
-        caption = "<br>".join(map(escape, filter(None, (self.caption, self.footnote))))
+        caption = "<br>".join(map(escape, self._under()))
         return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
 
 

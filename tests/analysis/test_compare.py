@@ -56,7 +56,7 @@ def test_the_ranking_is_columns_as_any_table():
 def test_an_interval_holds_its_mean_under_the_papers_normalization():
     paper = [mg.Perceptual(normalization="paper")]
     for lengths in ([0, 100] * 4, [100] * 7 + [90]):
-        (standing,) = mg.compare({"a": scored(lengths, paper)}, "weighted_zeta").ranking
+        (standing,) = mg.compare({"a": steady(*lengths, metrics=paper)}, "weighted_zeta").ranking
         assert standing.low < standing.mean < standing.high
 
 
@@ -88,11 +88,18 @@ def test_one_sequence_is_cut_into_blocks():
     assert result.resampled.endswith("blocks of frames")
     assert (result.ties("a"), result.ties("c")) == (["b"], [])
     standing = result.ranking[-1]
-    assert standing.high - standing.low == pytest.approx(4.2 * stats.sem(lengths) / 100, rel=0.4)
+    blocks = int(result.resampled.split()[0])
+    means = [lengths[np.arange(200) * blocks // 200 == x].mean() / 100 for x in range(blocks)]
+    low, high = stats.ttest_1samp(means, 0).confidence_interval()
+    assert 0.99 <= (standing.high - standing.low) / (high - low) < 1.5
 
 
-def test_one_frame_tells_nothing_apart():
-    result = mg.compare({"a": scored([90]), "b": scored([10])})
+@pytest.mark.parametrize("frames", [1, 70, 300])
+def test_one_short_or_drifting_sequence_tells_nothing_apart(frames):
+    drift = np.linspace(60, 90, frames)
+    result = mg.compare({"a": scored(drift), "b": scored(drift - 9)})
+    assert "told apart" not in repr(result)
+    assert np.isnan(result.pairs["p"]).all()
     assert np.isnan(result.ranking[0].low)
     assert result.ties("a") == ["b"]
     assert "too little data" in repr(result)
@@ -233,11 +240,20 @@ def test_folders_of_one_name_are_told_apart(folders, tmp_path):
 
 @pytest.mark.parametrize("by", ["j_and_f", "j_recall", "j_decay"])
 def test_protocol_scores_of_one_sequence(tmp_path, by):
-    reference, *paths = save_bars(tmp_path, a={"s": [90] * 22}, b={"s": range(95, 29, -3)})
+    lengths = np.random.default_rng(0).integers(30, 95, 122)
+    reference, *paths = save_bars(tmp_path, a={"s": [96] * 122}, b={"s": [95] * 4 + [*lengths[4:]]})
     result = mg.compare({x.name: x for x in paths}, by, reference=reference, protocol="davis")
-    assert result.best == "a"
-    standing = result.ranking[1]
+    standing = next(x for x in result.ranking if x.name == "b")
     assert np.isnan(standing.low) if by == "j_decay" else standing.low < standing.mean
+
+
+def test_pooled_counts_of_one_video_are_left_out_by_blocks(tmp_path):
+    lengths = np.random.default_rng(0).integers(30, 95, 100)
+    reference, path = save_bars(tmp_path, a={"s": lengths})
+    report = mg.evaluate(reference, path, protocol="cdnet")
+    blocks = np.arange(100) * 3 // 100
+    found = np.array([lengths[blocks != block].mean() for block in range(3)])
+    assert split([report], "f_measure").values[0] == pytest.approx(-2 * 2 * found / (100 + found))
 
 
 def test_pooled_counts_of_a_real_video(data):
@@ -246,5 +262,4 @@ def test_pooled_counts_of_a_real_video(data):
     result = mg.compare(methods, "f_measure", reference=highway, protocol="cdnet")
     best = result.ranking[0]
     assert (best.name, best.mean) == ("test_A", pytest.approx(1138710 / (1138710 + 283809)))
-    assert 0.5 < best.low < best.mean < best.high <= 1
-    assert mg.compare(result.reports).ties("test_A") == []
+    assert not result.resampled  # Its 200 frames hold only a few passing cars.

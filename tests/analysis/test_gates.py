@@ -99,7 +99,7 @@ def test_a_failed_gate_exits_1_and_still_writes_its_files(folders, tmp_path):
         (["--require", "quality"], "in quotes"),
         (["--require", "quality>=nan"], "cannot read"),
         (["--require", "hd95<5"], "add surface"),
-        (["--max-drop", "0.1"], "needs a --baseline"),
+        (["--max-drop", "0.1"], "give a saved report as --baseline"),
         (["--baseline", "old.json", "--max-drop", "1%"], "cannot read"),
         (["--baseline", "absent.json"], "absent.json"),
         (["--baseline", "old.json", "--json", "old.json"], "also an input"),
@@ -115,6 +115,7 @@ def test_bad_gates_are_refused_before_scoring(folders, tmp_path, monkeypatch, ar
 
 
 def test_a_baseline_of_other_frames_is_refused(folders, tmp_path):
-    (folders[0] / "fine/000.png").unlink()
+    for folder in folders:
+        (folder / "fine/000.png").rename(folder / "fine/001.png")
     result = run("score", folders[0], folders[2], "--baseline", tmp_path / "old.json")
     assert (result.exit_code, "only the baseline has fine/000" in result.stderr) == (2, True)

@@ -7,7 +7,10 @@ from scipy import signal, stats
 from maskgauge.analysis.statistics import Resampler, correlation_time, count_blocks, holm
 
 TRIALS = 1000
-SERIES = [(100, 0), (100, 0.8), (400, 0.95), (2000, 0.95)]  # frames, correlation of neighbours
+# Frames, and the correlation of neighbours.
+LONG_SERIES = [(100, 0), (400, 0.8), (2000, 0.95)]
+SERIES = [*LONG_SERIES, (100, 0.5), (100, 0.8), (200, 0.8), (400, 0.95)]
+SERIES_TRIALS = 2000
 # How to draw the scores of sequences, and their true mean.
 SCORES = {
     "normal": (lambda rng, size: rng.normal(0.8, 0.05, size), 0.8),
@@ -57,35 +60,38 @@ def test_real_differences_are_found(sequences, effect):
 
 
 def correlated(frames, memory):
-    noise = np.random.default_rng(4).normal(size=(400, frames + 200))
+    noise = np.random.default_rng(4).normal(size=(SERIES_TRIALS, frames + 200))
     return signal.lfilter([1], [1, -memory], noise)[:, 200:]
 
 
 def blocks(series):
     """The blocks' means, for each group of series that are cut into equally many."""
     counts = np.array([count_blocks(len(each), [each]) for each in series])
-    for count in set(counts):
+    for count in set(counts) - {0}:
         parts = np.array_split(series[counts == count], count, axis=1)
         yield np.transpose([part.mean(axis=1) for part in parts])
 
 
 @pytest.mark.parametrize(("frames", "memory"), SERIES)
-def test_blocks_cover_where_frames_would_not(frames, memory):
-    series = correlated(frames, memory)
-    share = sum(coverage(means, 0) * len(means) for means in blocks(series)) / len(series)
-    naive = np.mean(stats.ttest_1samp(series, 0, axis=1).pvalue > 0.05)
-    print(f"{frames} frames, correlation {memory}: {share:.1%}, frame by frame {naive:.1%}")
-    assert share >= 0.92
-    assert not memory or naive < 0.6
-
-
-@pytest.mark.parametrize(("frames", "memory"), SERIES)
 def test_equal_methods_on_one_sequence(frames, memory):
-    share = (
-        sum(np.sum(p_values(means) < 0.05) for means in blocks(correlated(frames, memory))) / 400
+    series = correlated(frames, memory)
+    cut = list(blocks(series))
+    tested = sum(map(len, cut)) / len(series)
+    apart = sum(np.sum(p_values(means) < 0.05) for means in cut) / len(series)
+    missed = sum((1 - coverage(means, 0)) * len(means) for means in cut) / len(series)
+    naive = np.mean(stats.ttest_1samp(series, 0, axis=1).pvalue < 0.05)
+    print(
+        f"{frames} frames, correlation {memory}: {tested:.1%} tested, {apart:.1%} told apart, "
+        f"{missed:.1%} of intervals miss; frame by frame, {naive:.1%}"
     )
-    print(f"{frames} frames, correlation {memory}: {share:.1%} told apart")
-    assert share <= 0.09
+    assert max(apart, missed) <= 0.06
+    assert tested > 0.8 or (frames, memory) not in LONG_SERIES
+    assert naive > 0.2 or not memory
+
+
+@pytest.mark.parametrize("frames", [10, 30, 70])
+def test_a_short_sequence_is_never_tested(frames):
+    assert not list(blocks(correlated(frames, 0.9)))
 
 
 def test_a_method_that_always_wins_is_told_apart_however_unevenly():

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from maskgauge.analysis.series import changes
+from maskgauge.errors import OptionError, PairingError
+from maskgauge.evaluation.captions import first_quality
 from maskgauge.evaluation.report import Report
+from maskgauge.evaluation.share import changes
 from maskgauge.files.layout.pairing import some
 
 # These say where the frames are, and differ from tool to tool. The frames themselves are checked.
@@ -31,7 +33,7 @@ def check_settings(
     other: Mapping[str, Any],
     action: str = "compare",
 ) -> None:
-    """Raises ValueError, naming each difference."""
+    """Raises OptionError, naming each difference."""
     first, second = _flat(one), _flat(other)
     differences = [
         f"{key} is {json.dumps(value)} against {json.dumps(second[key])}"
@@ -39,7 +41,7 @@ def check_settings(
         if key in second and key not in _ABOUT_FILES and value != second[key]
     ]
     if differences:
-        raise ValueError(
+        raise OptionError(
             f"cannot {action} {names[0]} with {names[1]}, as their settings differ: "
             f"{'; '.join(differences)}. Score both in the same way"
         )
@@ -54,7 +56,7 @@ class _Frame(NamedTuple):
 
 
 def _by_row(report: Report) -> _Frame:
-    if "tp" not in report.frames:
+    if "tn" not in report.frames:
         return _Frame(report.diagonal)
     area = report["tp"] + report["fn"]
     return _Frame(report.diagonal, area, area + report["fp"] + report["tn"])
@@ -84,13 +86,40 @@ def _check_frames(names: tuple[str, str], first: Report, second: Report) -> None
             problems.append(f"only {name} has {some(extra, 4)}")
     start = f"cannot compare {names[0]} with {names[1]}"
     if problems:
-        raise ValueError(
+        raise PairingError(
             f"{start}, as their frames differ: {'; '.join(problems)}. Score both on the same frames"
         )
     if unlike := [key for key, x in frames[0].items() if frames[1].get(key, x) != x]:
-        raise ValueError(
+        raise PairingError(
             f"{start}, as their references differ in {some(unlike, 4)}: in size, in area or in the "
             "pixels left out. Score both against the same masks"
+        )
+
+
+def _check_lengths(names: tuple[str, str], first: Report, second: Report) -> None:
+    every = first.lengths | second.lengths
+    if unlike := [x for x in every if first.lengths.get(x) != second.lengths.get(x)]:
+        raise PairingError(
+            f"cannot compare {names[0]} with {names[1]}, as their frames differ in "
+            f"{some(unlike, 4)}. Score both on the same frames"
+        )
+
+
+def check_definitions(settings: Mapping[str, Mapping[str, Any]], score: str) -> None:
+    """Raises OptionError unless one definition of `score` made all of the named results."""
+    first = {name: first_quality(x["metrics"]) for name, x in settings.items()}
+    older = [name for name, own in first.items() if own]
+    changed = {
+        name + x.removeprefix("quality")
+        for own in first.values()
+        for x in own
+        for name in ("quality", "frame_quality", "flicker")
+    }
+    if score in changed and len(older) < len(settings):
+        raise OptionError(
+            f"cannot compare on {score}: {some(older)} holds the first definition of quality, "
+            "whose numbers mean something else. Score its masks again, or compare on another "
+            "score, such as iou"
         )
 
 
@@ -99,4 +128,6 @@ def check_alike(reports: Mapping[str, Report]) -> None:
     (first_name, first), *others = reports.items()
     for name, report in others:
         check_settings((first_name, name), first.settings, report.settings)
-        _check_frames((first_name, name), first, report)
+        # Under a protocol with pools, the rows, if any, may follow the prediction.
+        by_length = first.pools and first.settings["protocol"] is not None
+        (_check_lengths if by_length else _check_frames)((first_name, name), first, report)

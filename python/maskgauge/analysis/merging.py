@@ -12,7 +12,7 @@ from maskgauge.display import counted
 from maskgauge.errors import PairingError
 from maskgauge.evaluation.captions import first_quality
 from maskgauge.evaluation.figures import summary_fields
-from maskgauge.evaluation.report import Failure, Report
+from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.share import Share
 from maskgauge.files.layout.pairing import in_order, some
 from maskgauge.scoring.results import Table
@@ -60,20 +60,22 @@ def _notes(reports: list[tuple[str, Report]], share: Share) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _still_failed(reports: list[Report]) -> list[Failure]:
-    """A sequence that failed in one run may have been scored in another."""
-    failures = {x.sequence: x for report in reports for x in report.failures}
+def _mended(report: Report, others: list[Report]) -> Report:
+    """Without what failed in it, where another run has scored that whole."""
+    failed = {x.sequence for x in report.failures}
     mended = {
         name
-        for report in reports
-        for name, found in report.find(failures.keys() - {x for x, _ in report.failures}).items()
+        for other in others
+        for name, found in other.find(failed - {x.sequence for x in other.failures}).items()
         if found
     }
-    return [failure for name, failure in failures.items() if name not in mended]
+    return report.restricted({*report.lengths, *failed} - mended) if mended else report
 
 
 def merge(results: Iterable[Scored] | Mapping[str, Table]) -> Report:
     """Joins results that hold different sequences, and were scored with the same settings.
+
+    A sequence that failed in one of them is taken from another that has it whole.
 
     Args:
         results: Reports or the paths of saved ones; or a Table for each sequence, by name.
@@ -95,6 +97,7 @@ def merge(results: Iterable[Scored] | Mapping[str, Table]) -> Report:
         return as_report(results)
     if is_path(results) or not (named := _named(results)):
         raise ValueError("results must list at least one report")
+    named = [(name, _mended(report, [x for _, x in named])) for name, report in named]
     _check(named)
     reports = [report for _, report in named]
     share = Share.join(reports)
@@ -119,6 +122,6 @@ def merge(results: Iterable[Scored] | Mapping[str, Table]) -> Report:
         readings={name: x for report in reports for name, x in report.readings.items()},
         names={label: x for report in reports for label, x in report.names.items()},
         tags={tag: sorted(own, key=share.places.__getitem__) for tag, own in tags.items()},
-        failures=_still_failed(reports),
+        failures=list(dict.fromkeys(x for report in reports for x in report.failures)),
         **summary_fields(share, settings),
     )

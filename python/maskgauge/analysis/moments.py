@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from maskgauge.analysis.series import badness, capped, changes, frame_score, numbered
-from maskgauge.analysis.sources import Scored, as_report, choose_score
+from maskgauge.analysis.sources import Scored, as_report, score_of
 from maskgauge.analysis.statistics import Floats
 
 # So many good frames between bad ones do not end a moment, or flicker would fill the list.
@@ -41,9 +41,25 @@ def worst_moments(result: Scored, by: str | None = None, count: int = 12) -> lis
 
     A moment reaches out from its worst frame for as long as the score stays nearer to that
     frame's than to the result's best.
+
+    Args:
+        result: A Report, the path of a saved one, or a Table from `score_sequence`.
+        by: The score that tells bad from good. By default, `quality`.
+        count: The most moments to give.
+
+    Returns:
+        Each one's `sequence`, `label`, `first` and `last` frame, worst `frame`, and `value` there.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> table = mg.score_sequence([[[1, 1]]] * 3, [[[1, 1]], [[1, 0]], [[1, 1]]])
+        >>> [(x.frame, x.value) for x in mg.worst_moments(table, by="iou")]
+        [('1', 0.5)]
     """
     report = as_report(result)
-    score = frame_score(report, choose_score(by, report.overall))
+    score = frame_score(report, score_of(report, by))
+    if score not in report.frames:  # A protocol may have pooled figures alone.
+        return []
     _, sequence = numbered(report["sequence"])
     rows = np.lexsort((report["label"], sequence))  # Each object's rows together, in time.
     edges = np.flatnonzero(np.append(changes(sequence[rows], report["label"][rows]), True))

@@ -30,7 +30,9 @@ def frame_score(report: Report, score: str) -> str:
     """`score`, or where a protocol has it only for whole sequences, the one that frames do have."""
     if score in report.frames:
         return score
-    return "boundary_f" if score in ("f_recall", "f_decay") else "iou"
+    likely = "boundary_f" if score in ("f_recall", "f_decay") else "iou"
+    own = (report.protocol.class_means.get(score), likely, *report.kinds)
+    return next((name for name in own if name is not None and name in report.frames), score)
 
 
 def badness(report: Report, score: str, values: Any) -> Floats:
@@ -44,6 +46,14 @@ def numbered(names: Iterable[Any]) -> tuple[list[Any], NDArray[np.intp]]:
     places: dict[Any, int] = {}
     numbers = np.array([places.setdefault(name, len(places)) for name in names], np.intp)
     return list(places), numbers
+
+
+def summary_of(report: Report, score: str) -> float:
+    """A figure of the summary, by today's rules even in a report that an earlier release saved."""
+    figures = report.figures
+    if figures.is_pooled(score):
+        return float(figures.defined(report.overall[score]))
+    return float(figures.by_group([score], np.zeros(len(report.lengths), np.intp), 1)[score][0])
 
 
 def sequence_means(report: Report, score: str) -> dict[str, float]:
@@ -65,6 +75,8 @@ class Timeline(NamedTuple):
 
 def timelines(report: Report, score: str) -> dict[str, Timeline]:
     """A score over time, for each sequence."""
+    if score not in report.frames:
+        return {}
     first = changes(report["sequence"], report["frame"])
     frame = np.where(report.counted, np.cumsum(first) - 1, -1)
     values = means_by(frame, int(first.sum()), {score: capped(report, score)})[score]

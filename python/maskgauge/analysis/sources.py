@@ -9,17 +9,21 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from maskgauge import _core
+from maskgauge.errors import OptionError, Remedy
+from maskgauge.evaluation.captions import first_quality
 from maskgauge.evaluation.figures import summary_fields
 from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.share import Share
 from maskgauge.files.documents import parse_json
 from maskgauge.files.output import StrPath
+from maskgauge.protocols import PROTOCOLS
 from maskgauge.scoring.aggregation import joined, kinds_of
 from maskgauge.scoring.metrics import Metrics, make_gauge
 from maskgauge.scoring.results import Table
 
 Scored: TypeAlias = Report | Table | Mapping[str, Table] | StrPath
 ONLY_SEQUENCE = "sequence"
+_REPORT_START = b'{"format": 2,\n"kind": "report"'
 
 
 def is_path(value: object) -> bool:
@@ -31,7 +35,11 @@ def is_saved_report(path: StrPath) -> bool:
     if not (os.fspath(path).lower().endswith(".json") and os.path.isfile(path)):
         return False
     with open(path, "rb") as file:
-        document = parse_json(file.read(), path)
+        text = file.read()
+    if text.startswith(_REPORT_START):  # As it was saved, so it need not be parsed twice.
+        return True
+    # Any encoding that JSON allows spells the word so, if its zero bytes are dropped.
+    document = parse_json(text, path) if b'"report"' in text.replace(b"\0", b"") else None
     return isinstance(document, dict) and document.get("kind") == "report"
 
 
@@ -57,7 +65,7 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
         each = {str(name): part.settings[key] for name, part in tables.items()}
         settings[key] = first if all(x == first for x in each.values()) else each
     if isinstance(settings["metrics"], dict):
-        raise ValueError("the sequences were scored with different metrics; use the same for all")
+        raise OptionError("the sequences were scored with different metrics; use the same for all")
     kinds = kinds_of(make_gauge(settings["metrics"]))
     named = {str(name): part for name, part in tables.items() if part.summary().frames}
     rows = [
@@ -86,11 +94,40 @@ def metrics_for(score: str | None, metrics: Metrics) -> Metrics:
 
 def choose_score(score: str | None, known: Collection[str]) -> str:
     """`score` if it is known. None is `quality`, or else the first figure that is no count."""
-    if score is None:
+    if score is None and known:
         details = ("tp", "fp", "fn", "tn", "weighted_error")
         return min(known, key=lambda x: (not x.startswith("quality"), x.startswith(details)))
+    if score is None:
+        raise OptionError("this result holds no score")
     if score in known:
         return score
     if family := _family_of(score):
-        raise ValueError(f"{score} is not among the scores; add {family} to the metrics")
-    raise ValueError(f"there is no score {score!r}; choose from {', '.join(known)}")
+        raise OptionError(
+            f"{score} is not among the scores", Remedy(f"add {family} to {{}}", metrics=...)
+        )
+    if owners := [name for name, x in PROTOCOLS.items() if name and score in x.figure_names]:
+        raise OptionError(
+            f"{score} is a benchmark's figure, and not among the scores",
+            *(Remedy("score with {}", protocol=name) for name in owners),
+        )
+    raise OptionError(f"there is no score {score!r}; choose from {', '.join(known)}")
+
+
+def score_of(report: Report, score: str | None) -> str:
+    """As `choose_score`, where None is first the protocol's main figure."""
+    if score is None and report.protocol.score in report.overall:
+        score = report.protocol.score
+    older = score not in report.overall and first_quality(report.settings["metrics"])
+    if older and _family_of(score) == "perceptual":
+        raise OptionError(f"this report was made before there was {score}; score it again")
+    return choose_score(score, report.overall)
+
+
+def check_score(score: str | None, metrics: Metrics, options: Mapping[str, Any]) -> None:
+    """Refuses an unknown score before the work, where all the figures are known by then."""
+    name = options.get("protocol")
+    protocol = PROTOCOLS.get(name)
+    if score is not None and protocol is not None and (name is None or protocol.per_object):
+        families = (x for family in protocol.families for x in make_gauge(family).names)
+        known = (*make_gauge(metrics).names, *families, *protocol.figure_names)
+        choose_score(score, dict.fromkeys(known))

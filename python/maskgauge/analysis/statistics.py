@@ -24,8 +24,10 @@ RESAMPLES = 4000
 MOST_RESAMPLED = 1000
 # A resample of few units often repeats one of them, and would have no spread to divide by.
 LEAST_SPREAD = 0.1
-FEWEST_BLOCKS, MOST_BLOCKS = 4, 20
-CORRELATION_TIMES_PER_BLOCK = 8
+# A short sequence hides its own drift, and seems to have a short memory when it has a long one.
+FEWEST_FRAMES = 100
+FEWEST_BLOCKS, MOST_BLOCKS = 3, 10
+CORRELATION_TIMES_PER_BLOCK = 32
 
 
 class Resampler:
@@ -98,6 +100,11 @@ def correlation_time(series: Floats) -> float:
 
 
 def count_blocks(frames: int, series: Iterable[Floats]) -> int:
-    """Into how many blocks to cut a sequence, so that they are long beside every series' memory."""
-    length = CORRELATION_TIMES_PER_BLOCK * max(map(correlation_time, series))
-    return min(frames, MOST_BLOCKS, max(FEWEST_BLOCKS, int(frames / length)))
+    """Into how many blocks to cut a sequence, so that they are long beside every series' memory.
+
+    It is 0 for a sequence that is shorter than one such block, and so supports no test.
+    """
+    if frames < FEWEST_FRAMES:
+        return 0
+    blocks = int(frames / (CORRELATION_TIMES_PER_BLOCK * max(map(correlation_time, series))))
+    return blocks and min(MOST_BLOCKS, max(FEWEST_BLOCKS, blocks))

@@ -64,7 +64,7 @@ def split(reports: Sequence[Report], score: str) -> Units:
     frames, series = aligned(lines)
     used = ~np.isnan(series).all(axis=0)
     blocks = count_blocks(int(used.sum()), [*series, *np.diff(series, axis=0)])
-    if blocks < 2:
+    if not blocks:
         return nothing
     block = np.maximum(np.cumsum(used) - 1, 0) * blocks // used.sum()
     of_frame = dict(zip(frames.tolist(), block.tolist(), strict=True))

@@ -24,6 +24,8 @@ COMMANDS = [
     "compare",
     "demo",
     "filter",
+    "gate",
+    "merge",
     "score",
     "sweep",
 ]

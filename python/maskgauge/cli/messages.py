@@ -10,13 +10,18 @@ from maskgauge.errors import InputError
 from maskgauge.extras import MissingExtraError
 
 
+def _spelled(value: Any) -> str:
+    if isinstance(value, list):  # A region.
+        return "+".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def as_flag(name: str, value: Any) -> str:
     flag = "--" + name.replace("_", "-")
     if value is None or value is ... or isinstance(value, bool):
         return flag
     values = value if isinstance(value, (list, tuple)) else [value]
-    text = ",".join(f"{each:g}" if isinstance(each, float) else str(each) for each in values)
-    return f"{flag} {shlex.quote(text)}"
+    return f"{flag} {shlex.quote(','.join(map(_spelled, values)))}"
 
 
 def message_of(error: Exception, command: click.Command | None = None) -> str:

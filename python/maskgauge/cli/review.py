@@ -5,7 +5,8 @@ The work is imported only when it is asked for, so that a plain `maskgauge score
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,15 +14,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import maskgauge as mg
-from maskgauge.cli.delivery import delivering, note_failures, say
+from maskgauge.cli.delivery import delivering, note_failures, say, undelivered
 from maskgauge.cli.options import Command
 from maskgauge.display import Tabular
+from maskgauge.errors import InputError, OptionError, Remedy
 from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.output import check_outputs
 
 if TYPE_CHECKING:
     from maskgauge.analysis.comparison import Comparison
+    from maskgauge.analysis.verdict import Verdict
+
+MOST_ROWS = 400
+_PAIRS_IN_WORDS = (
+    "p is the chance of so large a difference between equal methods; p_holm allows for the number "
+    "of pairs, and tells two apart below 0.05"
+)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -38,7 +47,25 @@ def _file_option(name: str, text: str) -> Callable[[Any], Any]:
 
 
 _page_options = _together(
-    click.option("--by", metavar="SCORE", help="The score that counts. [default: quality]"),
+    click.option(
+        "--by",
+        metavar="SCORE",
+        help="The score that counts. [default: quality, or the protocol's own]",
+    ),
+    _file_option(
+        "--names",
+        "The names of the labels, for a table by class: nnU-Net's dataset.json, or a label and its "
+        "name on each line.",
+    ),
+    _file_option(
+        "--attributes", "A CSV file of tags for the sequences. Adds tables by tag and by size."
+    ),
+    click.option(
+        "--breakdown",
+        type=click.Choice(["sequence", "object", "class", "tag", "size"]),
+        multiple=True,
+        help="Also print a table with a row for each of these. May be repeated.",
+    ),
     _file_option("--html", "Write a page with the worst moments and the score over time."),
     click.option(
         "--images",
@@ -54,16 +81,31 @@ review_options = _together(
         "--require",
         metavar="RULE",
         multiple=True,
-        help='Exit 1 unless this holds of the mean, as "quality>=0.9", or of every sequence, as '
-        '"worst quality>=0.7". May be repeated.',
+        help='Exit 1 unless this holds: of the mean, as "quality>=0.9"; of every sequence, as '
+        '"worst quality>=0.7"; of every object, class, tag or size, as "worst class dice>0.5"; or '
+        'of one, as "class liver dice>0.9". May be repeated.',
     ),
-    _file_option("--baseline", "Exit 1 if the result is worse than this one, saved by --json."),
+    _file_option(
+        "--baseline",
+        "Exit 1 if the result is worse than this one, saved by --json, or lacks any of its "
+        "sequences.",
+    ),
     click.option(
         "--max-drop",
         metavar="DROP",
         multiple=True,
         help='How much worse it may be: 0.01, iou=0.01, or for every sequence "worst 0.05". May '
         "be repeated. [default: 0]",
+    ),
+    _file_option("--junit", "Write the verdict as JUnit XML, for a CI server."),
+)
+
+saved_options = _together(
+    _file_option("--csv", "Write a row per frame and object."),
+    click.option(
+        "--sequences",
+        type=click.Path(exists=True, dir_okay=False),
+        help="Keep only the sequences that this text file names, one a line.",
     ),
 )
 
@@ -75,94 +117,183 @@ ranking_options = _together(
 )
 
 
-def _check_page(html: str | None, images: str | None, reference: str | None, stack: Any) -> None:
-    if html is None and images is not None:
-        raise ValueError("--images is for the page; add --html FILE")
-    if html is not None:
-        from maskgauge.reports.page import import_jinja
-        from maskgauge.reports.pictures import Images
-
-        import_jinja()
-        if images is not None and reference is not None:
-            Images(reference, images, stack)
-
-
 def _take(cls: Any, options: dict[str, Any]) -> Any:
-    return cls(**{name: options.pop(name) for name in cls.__dataclass_fields__})
+    taken = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__})
+    options["sequences"] = taken.sequences  # The scoring needs it too.
+    return taken
+
+
+@contextmanager
+def _sparing_the_rest() -> Iterator[None]:
+    """Bad input that shows only after the scoring is reported after the other results."""
+    try:
+        yield
+    except InputError as error:
+        undelivered(click.get_current_context()).append(error)
 
 
 @dataclass
-class Review:
-    """What `review_options` ask for."""
+class _Presentation:
+    """What is asked for in the same way of one result and of a ranking."""
 
+    csv: str | None
+    json: str | None
+    sequences: str | None
     by: str | None
+    names: str | None
+    attributes: str | None
+    breakdown: tuple[Any, ...]
     html: str | None
     images: str | None
+
+    def check(
+        self, inputs: tuple[str | None, ...], reference: str | None, stack: Any, junit: str | None
+    ) -> None:
+        inputs += (self.sequences, self.names, self.attributes, self.images)
+        check_outputs(self.csv, self.json, self.html, junit, inputs=inputs)
+        if self.names is not None:
+            from maskgauge.files.names import read_label_names
+
+            read_label_names(self.names, has_class_zero=True)
+        if self.attributes is not None:
+            from maskgauge.files.text import read_text
+
+            read_text(self.attributes)
+        if self.html is None and self.images is not None:
+            raise OptionError("the images are for the page", Remedy("add {}", html="FILE"))
+        if self.html is not None:
+            from maskgauge.reports.page import import_jinja
+            from maskgauge.reports.pictures import Images
+
+            import_jinja()
+            if self.images is not None and reference is not None:
+                Images(reference, self.images, stack)
+
+    def annotated(self, report: Report) -> Report:
+        if self.names is not None:
+            with _sparing_the_rest():
+                report = report.with_names(self.names)
+        if self.attributes is not None:
+            with _sparing_the_rest():
+                report = report.with_attributes(self.attributes)
+        return report
+
+    def print_breakdowns(self, first: Report, table_by: Callable[[Any], Tabular]) -> None:
+        unasked = ("tag", "size") if self.attributes is not None and first.tags else ()
+        for part in dict.fromkeys((*self.breakdown, *unasked)):
+            with _sparing_the_rest() if part in self.breakdown else suppress(OptionError):
+                say(f"\n{table_by(part).text(MOST_ROWS)}")
+
+
+@dataclass
+class Review(_Presentation):
+    """What `review_options` ask for, with the command's `csv`, `json` and `sequences`."""
+
     require: tuple[str, ...]
     baseline: str | None
     max_drop: tuple[str, ...]
+    junit: str | None
 
     @classmethod
-    def take(cls, options: dict[str, Any], reference: str) -> Review:
-        """Removes its own from `options`, and refuses now what would fail after the scoring."""
+    def take(cls, options: dict[str, Any], *inputs: str) -> Review:
+        """Removes its own from `options`, and refuses now what would fail after the scoring.
+
+        The inputs are a reference and a prediction if `options` say how to score, else reports.
+        """
         review: Review = _take(cls, options)
-        _check_page(review.html, review.images, reference, options["stack"])
+        scoring = "metrics" in options
+        reference = inputs[0] if scoring else None
+        review.check((*inputs, review.baseline), reference, options.get("stack"), review.junit)
         if review.by or review.require or review.baseline or review.max_drop:
-            from maskgauge.analysis.comparison import check_score
-            from maskgauge.analysis.gates import parse_rules
+            from maskgauge.analysis.rules import parse_rules
 
             rules = parse_rules(review.require, review.max_drop, review.baseline is not None)
-            for score in (review.by, *(rule.score for rule in rules)):
-                check_score(score, options["metrics"], options)
-        if review.old is not None:
-            from maskgauge.analysis.alike import check_settings
+            if scoring:
+                from maskgauge.analysis.gates import check_ahead
 
-            settings = Settings(**{name: options[name] for name in Settings.__dataclass_fields__})
-            check_settings(("this result", "the baseline"), vars(settings), review.old.settings)
+                given = {name: options[name] for name in Settings.__dataclass_fields__}
+                check_ahead(rules, Settings(**given), review.old, review.by)
         return review
 
     @cached_property
     def old(self) -> Report | None:
         return None if self.baseline is None else Report.load(self.baseline)
 
-    def finish(self, report: Report) -> None:
-        """Writes the page, prints the verdict, and exits with 1 if a gate failed."""
+    def _verdict(self, report: Report, cut: bool) -> Verdict | None:
+        if not self.require and self.baseline is None:
+            return None
+        return mg.gate(
+            report,
+            self.require,
+            baseline=self.old,
+            max_drop=self.max_drop,
+            by=self.by,
+            sequences=self.sequences if cut or self.baseline is not None else None,
+        )
+
+    def finish(self, report: Report, cut: bool = False) -> None:
+        """Prints and writes all that was asked for, and exits with 1 if a gate failed.
+
+        With `cut`, the report may hold more than the sequences that were named.
+        """
+        whole = report = self.annotated(report)
+        if cut and self.sequences is not None:
+            from maskgauge.analysis.gates import cut_down
+
+            report, _ = cut_down(whole, self.old, self.sequences)
         note_failures([report])
         verdict = None
-        if self.require or self.baseline is not None:
-            verdict = mg.gate(
-                report, self.require, baseline=self.old, max_drop=self.max_drop, by=self.by
-            )
+        with _sparing_the_rest():
+            verdict = self._verdict(whole, cut)
+        if self.csv is not None:
+            with delivering():
+                report.to_csv(self.csv)
+        if self.json is not None:
+            with delivering():
+                report.save(self.json, verdict)
+        say(report.tabular(self.by).text(MOST_ROWS))
+        self.print_breakdowns(report, lambda x: mg.breakdown(report, x, self.by).tabular())
+        if verdict is not None:
             say(f"\n{verdict.tabular().text()}")
+        if self.junit is not None:
+            self._write_junit(report, verdict, self.junit)
         if self.html is not None:
             with delivering():
                 mg.write_html(report, self.html, by=self.by, images=self.images, verdict=verdict)
         if verdict is not None and not verdict.passed:
             raise SystemExit(1)
 
+    def _write_junit(self, report: Report, verdict: Verdict | None, path: str) -> None:
+        """Also where there is no verdict, so that an earlier run's file never stands for this."""
+        from maskgauge.analysis.gates import completeness
+        from maskgauge.analysis.verdict import Check
+
+        if verdict is None:
+            verdict = completeness(report)
+            if self.require or self.baseline is not None:
+                verdict.checks.append(Check("the rules could be checked", False, 0, {}))
+        with delivering():
+            verdict.to_junit(path)
+
 
 @dataclass
-class Ranking:
+class Ranking(_Presentation):
     """What `ranking_options` ask for."""
 
     pairs: bool
-    csv: str | None
-    json: str | None
-    by: str | None
-    html: str | None
-    images: str | None
 
     @classmethod
     def take(cls, options: dict[str, Any], reference: str | None, *paths: str) -> Ranking:
         """Removes its own from `options`, and refuses now what would fail after the scoring."""
         ranking: Ranking = _take(cls, options)
-        inputs = (reference, *paths, options["sequences"], ranking.images)
-        check_outputs(ranking.csv, ranking.json, ranking.html, inputs=inputs)
-        _check_page(ranking.html, ranking.images, reference, options["stack"])
+        ranking.check((reference, *paths), reference, options["stack"], None)
         return ranking
 
     def finish(self, comparison: Comparison) -> None:
+        from maskgauge.analysis.breakdown import side_by_side
+
         note_failures(comparison.reports.values())
+        reports = comparison.reports = {x: self.annotated(y) for x, y in comparison.reports.items()}
         if self.csv is not None:
             with delivering():
                 comparison.to_csv(self.csv)
@@ -171,7 +302,9 @@ class Ranking:
                 comparison.to_json(self.json)
         say(comparison.tabular().text())
         if self.pairs:
-            say(f"\n{Tabular(comparison.pairs).text()}")
+            say(f"\n{Tabular(comparison.pairs, _PAIRS_IN_WORDS).text()}")
+        first = next(iter(reports.values()))
+        self.print_breakdowns(first, lambda x: side_by_side(reports, x, comparison.by).tabular())
         if self.html is not None:
             with delivering():
                 mg.write_html(comparison, self.html, images=self.images)

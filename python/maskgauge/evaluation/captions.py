@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from maskgauge.scoring.results import normalization_note
+from maskgauge.display import counted
 
 if TYPE_CHECKING:
     from maskgauge.evaluation.report import Report
@@ -20,8 +20,51 @@ def first_quality(metrics: Iterable[Mapping[str, Any]]) -> list[str]:
     ]
 
 
-def caption(report: Report) -> str:
-    notes = [*report.notes, normalization_note(report.settings["metrics"])]
-    notes += [f"{name}: {count} infinite" for name, count in report.infinite.items()]
-    notes += [f"not scored: {x.sequence}: {x.message}" for x in report.failures]
-    return "; ".join(filter(None, notes))
+def definition_notes(metrics: Sequence[Mapping[str, Any]], shown: Collection[str]) -> list[str]:
+    """Says which of the scores shown are not what their names usually mean."""
+    notes = [
+        f"{name} follows its first definition, and cannot be compared with newer scores"
+        for name in first_quality(metrics)
+        if name in shown
+    ]
+    for metric in metrics:
+        scaled = (
+            x + metric["suffix"] for x in ("accuracy", "weighted_accuracy", "zeta", "weighted_zeta")
+        )
+        if metric.get("normalization") == "paper" and (own := [x for x in scaled if x in shown]):
+            notes.append(
+                f"with the 2002 paper's normalization, so possibly below 0: {', '.join(own)}"
+            )
+    return notes
+
+
+def _infinite_notes(report: Report) -> list[str]:
+    by_count: dict[int, list[str]] = {}
+    for name, count in report.infinite.items():
+        by_count.setdefault(count, []).append(name)
+    return [
+        f"{', '.join(names)}: {count} infinite, where one mask lacks the object; in a mean, each "
+        "counts as the image's diagonal"
+        for count, names in by_count.items()
+    ]
+
+
+def explanations(report: Report, headings: Collection[str]) -> list[str]:
+    """The lines under the notes on what was read."""
+    lines = definition_notes(report.settings["metrics"], headings) + _infinite_notes(report)
+    if report.by_class and not report.protocol.class_figures and "class" in headings:
+        what = "cases" if report.of_cases else "sequences"
+        parts = [f"a row is the mean over the {what} that show its class in either mask"]
+        parts += [f"misses are {what} where none of it was found"] * ("misses" in headings)
+        parts += ["spurious are those where only the prediction has it"] * ("spurious" in headings)
+        lines.append("; ".join(parts))
+    elif (count := int(report.spurious.sum())) and "label" in headings:
+        lines.append(
+            f"{counted(count, 'object')} in the prediction alone, which never improves the mean"
+        )
+    if report.failures:
+        lines.append(f"PARTIAL RESULT, after {counted(len(report.failures), 'failure')}:")
+    for sequence, message in report.failures:
+        named = message if message.startswith(sequence) else f"{sequence}: {message}"
+        lines += ["  " + line for line in named.split("\n")]
+    return lines

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -33,6 +33,8 @@ def evaluate(
     progress: Progress | None = None,
     resume: StrPath | None = None,
     keep_going: bool = False,
+    names: StrPath | Mapping[Any, Any] | None = None,
+    attributes: StrPath | Mapping[str, Iterable[str]] | None = None,
     **options: Unpack[Options],
 ) -> Report:
     """Scores the masks at one path against those at another, as `maskgauge score` does.
@@ -49,6 +51,8 @@ def evaluate(
         resume: A folder that keeps each finished sequence. The next run with it scores only those
             whose files or settings have changed.
         keep_going: Leave out what cannot be read, and list it in the report's `failures`.
+        names: The names of the labels, as `Report.with_names` takes them.
+        attributes: The tags of the sequences, as `Report.with_attributes` takes them.
         **options: The options of `maskgauge score` that say how to read the files, such as
             `protocol`, `stills`, `labels`, `ignore` and `threshold`.
 
@@ -69,7 +73,9 @@ def evaluate(
     """
     how: dict[str, Any] = {"executor": executor, "threads": threads, "progress": progress}
     how |= {"resume": resume, "keep_going": keep_going}
-    return evaluate_many(reference, [prediction], metrics, **how, **options)[0]
+    (report,) = evaluate_many(reference, [prediction], metrics, **how, **options)
+    report = report if names is None else report.with_names(names)
+    return report if attributes is None else report.with_attributes(attributes)
 
 
 def evaluate_many(

@@ -126,6 +126,11 @@ class Figures:
                 {x: (added[x], own) if x in added else (y, chosen) for x, y in self._pools.items()}
             )
 
+    def labels(self) -> NDArray[np.int64]:
+        """The labels that `by_class` has rows for."""
+        own = self._protocol.class_figures
+        return self.by_class()["label"] if own else np.unique(self._share.sequences["label"])
+
     def by_class(self) -> Columns:
         """A row per label: the protocol's own figures, or else the statistics of its objects."""
         if self._protocol.class_figures:

@@ -11,20 +11,22 @@ import numpy as np
 
 from maskgauge.display import Printable, Tabular
 from maskgauge.errors import OptionError
-from maskgauge.evaluation.captions import caption
+from maskgauge.evaluation.captions import explanations
 from maskgauge.evaluation.figures import Figures, summary_fields
+from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
 from maskgauge.files.encoding.readings import readings_text
 from maskgauge.files.layout.pairing import composed, some
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.protocols import PROTOCOLS, Protocol
+from maskgauge.protocols.tables import default_table
 from maskgauge.scoring.aggregation import Columns
 from maskgauge.scoring.results import Scores
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from maskgauge.analysis.gates import Verdict
+    from maskgauge.analysis.verdict import Verdict
     from maskgauge.evaluation.reload import FrameMasks, Reloader
 
 # From so many cases on, the table has a row for each class.
@@ -133,13 +135,59 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
 
     def find(self, names: Iterable[str]) -> dict[str, list[str]]:
         """The sequences that each name stands for: itself, or those in or at the end of a path."""
+        return {name: self._known_as.get(composed(name), []) for name in names}
+
+    @cached_property
+    def _known_as(self) -> dict[str, list[str]]:
         known: dict[str, list[str]] = {}
+        of_cases = self.of_cases
+        # The cases of a lone folder do not carry its name.
+        only_folder = tuple(self.readings) if of_cases and len(self.readings) == 1 else ()
         for name in dict.fromkeys([*self.lengths, *(x.sequence for x in self.failures)]):
             folder, _, last = name.rpartition("/")
-            folders = (folder, folder.rpartition("/")[2]) if self.of_cases else ()
+            folders = (folder, folder.rpartition("/")[2]) if of_cases and folder else only_folder
             for key in {name, last, *folders}:
                 known.setdefault(key, []).append(name)
-        return {name: known.get(composed(name), []) for name in names}
+        return known
+
+    def with_names(self, names: StrPath | Mapping[Any, Any]) -> Report:
+        """The same report, with names for its labels.
+
+        Args:
+            names: Labels and their names, either way round; or a file of them, such as nnU-Net's
+                dataset.json, or a table with a label and a name on each line.
+
+        Returns:
+            A report whose table has a row for each class, and whose gates take the names.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> report = mg.merge({"a": mg.score_labels([[1, 2]], [[1, 0]])})
+            >>> report.with_names({1: "liver", 2: "spleen"}).classes()["name"].tolist()
+            ['liver', 'spleen']
+        """
+        from maskgauge.evaluation.annotation import named
+
+        return named(self, names)
+
+    def with_attributes(self, attributes: StrPath | Mapping[str, Iterable[str]]) -> Report:
+        """The same report, with tags for its sequences.
+
+        Args:
+            attributes: Each sequence's tags, or a CSV file of them.
+
+        Returns:
+            A report that `breakdown`, gates and the page can divide by tag.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> report = mg.merge({"a": mg.score_labels([[1, 2]], [[1, 0]])})
+            >>> report.with_attributes({"a": ["night", "rain"]}).tags
+            {'night': ['a'], 'rain': ['a']}
+        """
+        from maskgauge.evaluation.annotation import tagged
+
+        return tagged(self, attributes)
 
     def select(self, sequences: StrPath | Iterable[str]) -> Report:
         """The report of some of the sequences, with its summary taken again.
@@ -157,8 +205,6 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
             >>> report.select(["b"]).summary()["iou"]
             0.5
         """
-        from maskgauge.evaluation.settings import Settings
-
         found = self.find(Settings(sequences=sequences).sequences)
         if not found or not all(found.values()):
             unknown = some([name for name, own in found.items() if not own]) or "none named"
@@ -185,12 +231,14 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
 
     def tabular(self, by: str | None = None) -> Tabular:
         """The protocol's table. `by` is the score whose spread a table by class shows."""
-        from maskgauge.protocols.tables import default_table
-
-        if not self.lengths:
-            return Tabular({}, caption(self))
-        table = self.protocol.table(self) if self.protocol.table else default_table(self, by)
-        return Tabular(table, caption(self), readings_text(self.readings.values()))
+        table = {}
+        if self.lengths:
+            table = self.protocol.table(self) if self.protocol.table else default_table(self, by)
+        return Tabular(
+            table,
+            "; ".join(self.notes),
+            [readings_text(self.readings.values()), *explanations(self, table)],
+        )
 
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
         """Reads one row's two masks again, as they were scored."""

@@ -107,8 +107,10 @@ def fields_of(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _settings(stored: dict[str, Any]) -> dict[str, Any]:
-    _texts("sequences", stored["sequences"] or [])  # Never a path to open.
-    settings = vars(Settings(**stored))
+    _texts("sequences", stored.get("sequences") or [])  # Never a path to open.
+    # Tables that were merged may differ in a setting, which is then kept by sequence.
+    varied = {x: stored[x] for x in ("labels", "ignore", "spacing") if isinstance(stored[x], dict)}
+    settings = vars(Settings(**{x: y for x, y in stored.items() if x not in varied})) | varied
     # Its lack of `reach` is what shows that the first definition of quality made a report.
     first = {
         x.get("suffix", "")

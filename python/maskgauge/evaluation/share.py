@@ -168,7 +168,8 @@ class Share:
     def _owners(self, names: NDArray[Any]) -> NDArray[np.intp]:
         first = changes(names)
         places = np.array([self.places[name] for name in names[first]], np.intp)
-        return places[np.cumsum(first) - 1]
+        owners: NDArray[np.intp] = places[np.cumsum(first) - 1]
+        return owners
 
     @cached_property
     def row_objects(self) -> NDArray[np.intp]:

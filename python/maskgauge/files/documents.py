@@ -82,7 +82,7 @@ def write_document(path: StrPath, kind: str, body: Mapping[str, Any], version: i
         file.write(b"\n")
 
 
-def parse_json(text: bytes, where: StrPath) -> Any:
+def parse_json(text: bytes | str, where: StrPath) -> Any:
     """Any JSON file's contents. Errors name the file."""
     try:
         return json.loads(text)
