@@ -57,8 +57,9 @@ std::vector<PngOutcome> decode_png_inputs(const std::vector<PngInput>& inputs,
                                           std::size_t most_bytes) {
   constexpr Index enough_pixels = 1 << 25;
   constexpr Index enough_bytes = 1 << 20;
-  PngDecoder decoder;
-  std::string buffer;
+  // Fresh memory would cost each batch more in page faults than a small file takes to decode.
+  thread_local PngDecoder decoder;
+  thread_local std::string buffer;
   std::vector<PngOutcome> outcomes;
   outcomes.reserve(inputs.size());
   Index pixels = 0;
@@ -75,6 +76,10 @@ std::vector<PngOutcome> decode_png_inputs(const std::vector<PngInput>& inputs,
     if (pixels >= enough_pixels || bytes >= enough_bytes) {
       break;
     }
+  }
+  if (std::ssize(buffer) > enough_bytes) {
+    decoder = PngDecoder();
+    std::string().swap(buffer);
   }
   return outcomes;
 }

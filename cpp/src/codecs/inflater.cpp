@@ -4,13 +4,15 @@
 
 #include <bit>
 #include <cstring>
+#include <limits>
+#include <utility>
 
 namespace maskgauge::detail {
 namespace {
 
-constexpr Index window = 32768;          // how far back a copy can reach
-constexpr Index read_ahead = 8192;       // fits the first-level cache, with room for what is copied
-constexpr Index between_moves = 1 << 17; // of the window, back to the buffer's start
+constexpr Index window = 32768;      // how far back a copy can reach
+constexpr Index read_ahead = 12288;  // fits the first-level cache, with room for what is copied
+constexpr Index most_kept = 1 << 18; // bytes that were read; then all but the window are dropped
 constexpr std::size_t length_symbols = 288;
 constexpr std::size_t distance_symbols = 32;
 
@@ -104,32 +106,66 @@ struct FixedCodes {
 
 } // namespace
 
-void Inflater::start(std::span<const std::uint8_t> stream, Index most_taken) {
+void Inflater::start(std::span<const std::uint8_t> stream, Index row_size) {
   input_ = {stream.data(), stream.data() + stream.size(), 0, 0};
   block_ = Block::none;
   is_last_block_ = false;
-  capacity_ = window + most_taken + read_ahead + between_moves;
-  std::uint8_t* begin = buffer_.reserve(capacity_ + InflatedBytes::slack);
+  row_size_ = row_size;
+  constexpr Index slack = InflatedBytes::slack;
+  std::uint8_t* begin = buffer_.reserve(most_kept + row_size + read_ahead + 2 * slack) + slack;
   output_ = {begin, begin, begin};
   unread_ = begin;
 }
 
-bool Inflater::inflate_for(Index count) {
-  if (unread_ - output_.begin + count + read_ahead > capacity_) {
+std::span<const std::uint8_t> Inflater::take_rows(Index most_rows) {
+  inflate_ahead();
+  const Index size = std::min(most_rows, (output_.next - unread_) / row_size_) * row_size_;
+  return {std::exchange(unread_, unread_ + size), static_cast<std::size_t>(size)};
+}
+
+bool Inflater::is_at_end() {
+  inflate_ahead();
+  return output_.next == unread_;
+}
+
+void Inflater::inflate_ahead() {
+  if (unread_ - output_.begin > most_kept) {
     const std::uint8_t* kept = unread_ - window;
     const Index moved = kept - output_.begin;
-    std::memmove(buffer_.data(), kept, static_cast<std::size_t>(output_.next - kept));
+    std::memmove(output_.begin, kept, static_cast<std::size_t>(output_.next - kept));
     output_.next -= moved;
     unread_ -= moved;
   }
-  output_.goal = unread_ + count + read_ahead;
+  output_.goal = unread_ + row_size_ + read_ahead;
   while (output_.next < output_.goal && !(block_ == Block::none && is_last_block_)) {
     if (block_ == Block::none) {
       start_block();
     }
-    block_ == Block::stored ? copy_stored() : decode_block();
+    block_ == Block::stored ? copy_stored()
+                            : decode_block(kernels<InflateKernels>().inflate_bytes, output_);
   }
-  return output_.next - unread_ >= count;
+}
+
+std::span<const EqualRun> Inflater::take_runs(Index size, Index most_runs) {
+  EqualRun* first = runs_.reserve(most_runs + InflatedRuns::slack + 1);
+  *first = {0, 0};
+  std::array<const EqualRun*, InflatedRuns::blocks> before_block{first};
+  InflatedRuns output{first, first + most_runs, static_cast<std::int32_t>(size + 1),
+                      before_block.data()};
+  while (!is_last_block_) {
+    start_block();
+    if (block_ != Block::stored) {
+      decode_block(kernels<InflateKernels>().inflate_runs, output);
+    }
+    if (block_ == Block::stored ? stored_left_ > 0 : block_ != Block::none) {
+      return {};
+    }
+  }
+  if (output.last->end != size) {
+    return {};
+  }
+  output.last[1] = {std::numeric_limits<std::int32_t>::max(), 0};
+  return {first, output.last + 2};
 }
 
 const std::uint8_t* Inflater::next_whole_byte() const { return input_.next - input_.count / 8; }
@@ -222,12 +258,11 @@ void Inflater::copy_stored() {
   block_ = stored_left_ == 0 ? Block::none : block_;
 }
 
-void Inflater::decode_block() {
+template <class Kernel, class Output> void Inflater::decode_block(Kernel kernel, Output& output) {
   static const FixedCodes fixed;
-  const auto inflate = kernels<InflateKernels>().inflate;
   const InflateStop stop = block_ == Block::fixed
-                               ? inflate(input_, fixed.lengths, fixed.distances, output_)
-                               : inflate(input_, lengths_, distances_, output_);
+                               ? kernel(input_, fixed.lengths, fixed.distances, output)
+                               : kernel(input_, lengths_, distances_, output);
   check_input();
   if (stop == InflateStop::end_of_block) {
     block_ = Block::none;

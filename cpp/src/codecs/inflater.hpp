@@ -13,29 +13,27 @@ namespace maskgauge::detail {
 /// std::invalid_argument. Memory is kept for reuse.
 class Inflater {
 public:
-  /// Starts on a raw stream, which is to be taken at most `most_taken` bytes at a time. The stream
-  /// is followed by BitStream::padding more bytes, of any value, and outlives its use here.
-  void start(std::span<const std::uint8_t> stream, Index most_taken);
-  /// The next `count` bytes, or null if the stream ends before. They stay until the next call, and
-  /// 64 bytes after them may be read.
-  const std::uint8_t* take(Index count) {
-    if (output_.next - unread_ < count && !inflate_for(count)) {
-      return nullptr;
-    }
-    unread_ += count;
-    return unread_ - count;
-  }
-  /// The input that follows the stream's last block, once `take` has given null.
+  /// Starts on a raw stream, which is followed by BitStream::padding more bytes, of any value.
+  void start(std::span<const std::uint8_t> stream, Index row_size);
+  /// The next whole rows, at most `most_rows`; none if the stream ends before the first does. They
+  /// stay until the next call, and some hundred bytes on either side of them may be read.
+  std::span<const std::uint8_t> take_rows(Index most_rows);
+  /// Whether the stream ends with the rows that were taken.
+  bool is_at_end();
+  /// In place of taking rows: the whole stream as runs, and one more that never ends. None unless
+  /// it has `size` bytes, all compressed, in at most `most_runs`; then start again.
+  std::span<const EqualRun> take_runs(Index size, Index most_runs);
+  /// The input that follows the stream's last block, once it is at its end.
   [[nodiscard]] std::span<const std::uint8_t> trailer() const;
 
 private:
   enum class Block : std::uint8_t { none, stored, fixed, dynamic };
 
-  bool inflate_for(Index count);
+  void inflate_ahead();
   void start_block();
   void read_codes();
   void copy_stored();
-  void decode_block();
+  template <class Kernel, class Output> void decode_block(Kernel kernel, Output& output);
   std::uint32_t take_bits(std::uint32_t count);
   /// The first byte of which no bit was consumed.
   [[nodiscard]] const std::uint8_t* next_whole_byte() const;
@@ -48,7 +46,8 @@ private:
   PrefixCode lengths_;
   PrefixCode distances_;
   Buffer<std::uint8_t> buffer_;
-  Index capacity_ = 0;
+  Buffer<EqualRun> runs_;
+  Index row_size_ = 0;
   InflatedBytes output_{};
   const std::uint8_t* unread_ = nullptr;
 };

@@ -145,18 +145,10 @@ struct PngDecoder::Memory {
     const bool is_deflated = (compressed[0] & 0x8f) == 8 && (compressed[1] & 0x20) == 0;
     require(size >= 2 && is_deflated && (compressed[0] << 8 | compressed[1]) % 31 == 0,
             "its compressed data have no valid header");
-    inflater.start(Bytes(compressed).subspan(2, size - 2), 1 + layout.row_bytes());
-    if (!rows.read(layout, inflater)) {
-      return false;
-    }
-    require(inflater.take(1) == nullptr, "it holds more pixels than its header says");
-    require(inflater.trailer().size() >= 4, "its compressed data end early");
-    require(big_endian(inflater.trailer()) == rows.checksum(), "the pixels' checksum is wrong");
-    return true;
+    return rows.read(layout, Bytes(compressed).subspan(2, size - 2));
   }
 
   std::vector<std::uint8_t> compressed;
-  Inflater inflater;
   PngRows rows;
 };
 
@@ -173,7 +165,7 @@ std::optional<PngMask> PngDecoder::decode(Bytes file) {
       !reporting_damage([&] { return memory_->read_pixels(layout); })) {
     return std::nullopt;
   }
-  return PngMask{memory_->rows.mask(),
+  return PngMask{memory_->rows.take_mask(),
                  memory_->rows.has_zero(),
                  layout.channels >= 3,
                  layout.depth,

@@ -3,15 +3,15 @@
 #include "codecs/png_rows.hpp"
 
 #include "base/kernels/dispatch.hpp"
-#include "masks/pieces.hpp"
 
+#include <bit>
+#include <limits>
 #include <utility>
 
 namespace maskgauge::detail {
 namespace {
 
 enum class Filter : std::uint8_t { none, sub, up, average, paeth };
-constexpr std::uint64_t adler_modulus = 65521;
 
 constexpr int byte_of(std::uint32_t pixel, int index) {
   return static_cast<int>(pixel >> (8 * index) & 0xff);
@@ -29,54 +29,89 @@ template <Filter filter> int predict(int left, int up, int corner) {
   }
 }
 
-/// The first run of `above` and of `row` may be empty.
+/// The row is at `start` in the runs of `filtered`. Returns the run that follows it.
 template <int pixel_bytes, Filter filter>
-void unfilter(const PixelRun* filtered, const PixelRun* above, std::int32_t width, PixelRun* row) {
+const EqualRun* unfilter(const EqualRun* filtered, std::int32_t start, const EqualRun* above,
+                         std::int32_t length, EqualRun* row) {
+  constexpr bool looks_up = filter >= Filter::up;
   above += above->end == 0 ? 1 : 0;
   *row = {0, 0};
   std::uint32_t left = 0;
   std::uint32_t corner = 0;
-  for (std::int32_t x = 0; x < width;) {
-    const std::int32_t end =
-        filter == Filter::sub ? filtered->end : std::min(filtered->end, above->end);
+  for (std::int32_t x = 0; x < length;) {
+    const std::int32_t end = std::min(filtered->end - start, looks_up ? above->end : length);
     const std::uint32_t change = filtered->bytes;
     const std::uint32_t up = above->bytes;
-    std::uint32_t pixel = 0;
-    for (int index = 0; index < pixel_bytes; ++index) {
+    std::uint32_t pixel = filter == Filter::none ? change : 0;
+    for (int index = 0; filter != Filter::none && index < pixel_bytes; ++index) {
       const int predicted =
           predict<filter>(byte_of(left, index), byte_of(up, index), byte_of(corner, index));
-      pixel |= static_cast<std::uint32_t>((byte_of(change, index) + predicted) & 0xff)
-               << (8 * index);
+      const auto byte = static_cast<std::uint8_t>(byte_of(change, index) + predicted);
+      pixel |= std::uint32_t{byte} << (8 * index);
     }
-    const bool repeats =
-        filter == Filter::up || (filter == Filter::average ? pixel == left : change == 0);
+    const bool repeats = filter == Filter::none || filter == Filter::up ||
+                         (filter == Filter::average ? pixel == left : change == 0);
     x = repeats ? end : x + 1;
     row += pixel != left ? 1 : 0;
     *row = {x, pixel};
     left = pixel;
     corner = up;
-    filtered += filtered->end == x ? 1 : 0;
-    above += filter != Filter::sub && above->end == x ? 1 : 0;
+    filtered += filtered->end - start == x ? 1 : 0;
+    above += looks_up && above->end == x ? 1 : 0;
   }
+  return filtered;
 }
 
-} // namespace
+template <int pixel_bytes, class... Arguments>
+const EqualRun* unfilter_by(Filter filter, Arguments... arguments) {
+  switch (filter) {
+  case Filter::none:
+    return unfilter<pixel_bytes, Filter::none>(arguments...);
+  case Filter::sub:
+    return unfilter<pixel_bytes, Filter::sub>(arguments...);
+  case Filter::up:
+    return unfilter<pixel_bytes, Filter::up>(arguments...);
+  case Filter::average:
+    return unfilter<pixel_bytes, Filter::average>(arguments...);
+  case Filter::paeth:
+    return unfilter<pixel_bytes, Filter::paeth>(arguments...);
+  }
+  throw std::invalid_argument("a row has an unknown filter");
+}
 
-/// Also adds the row, with the filter's byte before it, to the checksum.
-template <int pixel_bytes> void PngRows::find_runs(const std::uint8_t* row, PixelRun* runs) {
-  const Index size = layout_.row_bytes();
-  std::int32_t* const last_change =
-      kernels<InflateKernels>().find_changes(row, size, pixel_bytes, changes_.data());
-  *last_change = static_cast<std::int32_t>(size);
-  // Adler-32 adds each byte once for each byte from it to the end.
+/// Adler-32 (RFC 1950), for a stretch of bytes at a time.
+struct Adler {
+  /// `weighted_sum` counts each byte once for each byte from it to the end.
+  void add(Index size, Index byte_sum, Index weighted_sum) {
+    sum_of_sums +=
+        sum * static_cast<std::uint64_t>(size) + static_cast<std::uint64_t>(weighted_sum);
+    sum += static_cast<std::uint64_t>(byte_sum);
+  }
+  /// Call it at least every few megabytes.
+  std::uint32_t reduce() {
+    constexpr std::uint64_t modulus = 65521;
+    sum %= modulus;
+    sum_of_sums %= modulus;
+    return static_cast<std::uint32_t>(sum_of_sums << 16 | sum);
+  }
+  std::uint64_t sum = 1;
+  std::uint64_t sum_of_sums = 0;
+};
+
+/// Splits the `size` bytes at `start` of `bytes`, and sums them and the filter's byte before them.
+/// `change` runs through the positions at which a byte differs from that of the pixel before.
+template <int pixel_bytes>
+void find_runs(const std::uint8_t* bytes, Index start, Index size, const std::int32_t*& change,
+               EqualRun* runs, Adler& adler) {
+  const std::uint8_t* row = bytes + start;
   Index sum = row[-1];
   Index weighted_sum = sum * (size + 1);
-  Index begin = 0;
-  for (const std::int32_t change : std::span(changes_.data(), last_change + 1)) {
-    const Index end = change / pixel_bytes;
-    if (pixel_bytes > 1 && end == begin) {
-      continue;
+  for (Index begin = 0; begin * pixel_bytes < size;) {
+    while (*change < start + (begin + 1) * pixel_bytes) {
+      ++change;
     }
+    const Index end = static_cast<std::uint32_t>(std::min(*change - start, size)) / pixel_bytes;
+    change += *change < start + size ? 1 : 0;
     std::uint32_t pixel = 0;
     Index pixel_sum = 0;
     Index offset_sum = 0;
@@ -84,7 +119,7 @@ template <int pixel_bytes> void PngRows::find_runs(const std::uint8_t* row, Pixe
       const std::uint32_t byte = row[begin * pixel_bytes + index];
       pixel |= byte << (8 * index);
       pixel_sum += byte;
-      offset_sum += byte * index;
+      offset_sum += Index{byte} * index;
     }
     const Index count = end - begin;
     const Index twice_mean_weight = 2 * size - (begin + end - 1) * pixel_bytes;
@@ -93,47 +128,41 @@ template <int pixel_bytes> void PngRows::find_runs(const std::uint8_t* row, Pixe
     *runs++ = {static_cast<std::int32_t>(end), pixel};
     begin = end;
   }
-  sum_of_sums_ += byte_sum_ * static_cast<std::uint64_t>(size + 1);
-  sum_of_sums_ = (sum_of_sums_ + static_cast<std::uint64_t>(weighted_sum)) % adler_modulus;
-  byte_sum_ = (byte_sum_ + static_cast<std::uint64_t>(sum)) % adler_modulus;
+  adler.add(size + 1, sum, weighted_sum);
 }
 
-std::uint32_t PngRows::checksum() const {
-  return static_cast<std::uint32_t>(sum_of_sums_ << 16 | byte_sum_);
+/// The runs hold `size` bytes, fewer than 2^27, and then comes one of zeros.
+std::uint32_t adler_of(std::span<const EqualRun> runs, Index size) {
+  Index sum = 0;
+  Index twice_weighted_sum = 0;
+  // Each step from one run to the next adds to all the bytes after it.
+  for (std::size_t index = 1; index < runs.size(); ++index) {
+    const Index after = size - runs[index - 1].end;
+    const Index added = (Index{runs[index].bytes} - runs[index - 1].bytes) * after;
+    sum += added;
+    twice_weighted_sum += added * (after + 1);
+  }
+  Adler adler;
+  adler.add(size, sum, twice_weighted_sum / 2);
+  return adler.reduce();
 }
 
-inline void PngRows::pack(Index y, Index begin, Index end, std::uint32_t value) {
-  if (value == 0) {
+} // namespace
+
+inline void PngRows::add_run(std::int32_t y, std::int32_t begin, std::int32_t end,
+                             std::uint32_t value) {
+  if (value != 0) {
+    packer_.add(y, begin, end, value);
+  } else {
     has_zero_ = has_zero_ || begin < end;
-    return;
-  }
-  const auto row = static_cast<std::int32_t>(y);
-  auto column = static_cast<std::int32_t>(begin / word_bits);
-  const auto last_column = static_cast<std::int32_t>((end - 1) / word_bits);
-  const Word last_bits = all_bits >> (-end & (word_bits - 1));
-  Word bits = all_bits << (begin % word_bits);
-  // Runs of one value within a word share a piece, or speckle would take a piece for each pixel.
-  std::size_t& latest = latest_piece_[(value + (value >> 8) + (value >> 16)) & 0xff];
-  if (latest < pieces_.size()) {
-    if (Piece& piece = pieces_[latest];
-        piece.y == row && piece.column == column && piece.value == value) {
-      piece.bits |= column == last_column ? bits & last_bits : bits;
-      bits = all_bits;
-      ++column;
-    }
-  }
-  for (; column <= last_column; ++column) {
-    latest = pieces_.size();
-    pieces_.push_back({column == last_column ? bits & last_bits : bits, value, 0, row, column});
-    bits = all_bits;
   }
 }
 
-template <int pixel_bytes> bool PngRows::pack_pixels(Index y, const PixelRun* runs) {
+template <int pixel_bytes> bool PngRows::add_pixels(std::int32_t y, const EqualRun* runs) {
   constexpr int alpha_shift = 8 * (pixel_bytes - 1);
   const bool has_alpha = layout_.channels % 2 == 0;
   runs += runs->end == 0 ? 1 : 0;
-  for (Index begin = 0; begin < layout_.width; begin = runs++->end) {
+  for (std::int32_t begin = 0; begin < layout_.width; begin = runs++->end) {
     std::uint32_t value = runs->bytes;
     if (pixel_bytes % 2 == 0 && has_alpha) {
       if (value >> alpha_shift != 0xff) {
@@ -143,107 +172,148 @@ template <int pixel_bytes> bool PngRows::pack_pixels(Index y, const PixelRun* ru
     } else if (pixel_bytes == 2) {
       value = (value & 0xff) << 8 | value >> 8;
     }
-    pack(y, begin, runs->end, value);
+    add_run(y, begin, runs->end, value);
   }
   return true;
 }
 
-void PngRows::pack_bits(Index y, const PixelRun* runs) {
+/// For depths of 1, 2 and 4 bits.
+void PngRows::add_bits(std::int32_t y, const EqualRun* runs) {
   const int depth = layout_.depth;
-  const Index pixels_per_byte = 8 >> (depth / 2);
+  const int depth_shift = depth / 2;
+  const auto width = static_cast<std::int32_t>(layout_.width);
   const std::uint32_t most = (1U << depth) - 1;
   const std::uint32_t every_pixel = depth == 1 ? 0xff : depth == 2 ? 0x55 : 0x11;
   const std::uint32_t scale = layout_.has_palette ? 1 : every_pixel;
-  Index begin = 0;
+  std::int32_t begin = 0;
   std::uint32_t value = 0;
-  const auto change_at = [&](Index x, std::uint32_t next_value) {
-    if (next_value != value && x < layout_.width) {
-      pack(y, begin, x, value * scale);
-      begin = x;
-      value = next_value;
-    }
-  };
-  for (Index x = 0; x < layout_.width; ++runs) {
-    const Index end = runs->end * pixels_per_byte;
+  for (std::int32_t at = 0; at * 8 < width * depth;) {
     const std::uint32_t byte = runs->bytes;
-    if (byte == (byte & most) * every_pixel) {
-      change_at(std::exchange(x, end), byte & most);
+    std::uint32_t changes = byte ^ (value << 8 | byte) >> depth;
+    while (changes != 0) {
+      const int shift = (static_cast<int>(std::bit_width(changes)) - 1) & -depth;
+      const std::int32_t x = (8 * at + 8 - depth - shift) >> depth_shift;
+      if (x >= width) {
+        break;
+      }
+      add_run(y, std::exchange(begin, x), x, value * scale);
+      value = byte >> shift & most;
+      changes &= (1U << shift) - 1;
     }
-    for (int shift = 8 - depth; x < end; ++x, shift = (shift - depth) & 7) {
-      change_at(x, byte >> shift & most);
-    }
+    at = byte == value * every_pixel ? runs->end : at + 1;
+    runs += at == runs->end ? 1 : 0;
   }
-  pack(y, begin, layout_.width, value * scale);
+  add_run(y, begin, width, value * scale);
 }
 
-template <int pixel_bytes> bool PngRows::read_rows(Inflater& inflater) {
-  const Index size = layout_.row_bytes();
-  const auto width = static_cast<std::int32_t>(size / pixel_bytes);
-  changes_.reserve(size + 1);
-  PixelRun* filtered = runs_.reserve(3 * (width + 1));
-  PixelRun* above = filtered + width + 1;
-  PixelRun* row = above + width + 1;
-  *above = {width, 0};
-  for (Index y = 0; y < layout_.height; ++y) {
-    const std::uint8_t* bytes = inflater.take(size + 1);
-    if (bytes == nullptr) {
-      throw std::invalid_argument("it holds " + std::to_string(y) + " of its " +
-                                  std::to_string(layout_.height) + " rows");
+/// Moves `filtered` on to the run that follows the row.
+template <int pixel_bytes>
+bool PngRows::add_row(std::int32_t y, std::uint32_t filter, const EqualRun*& filtered,
+                      std::int32_t start) {
+  filtered = unfilter_by<pixel_bytes>(static_cast<Filter>(filter), filtered, start, above_,
+                                      row_length_, row_);
+  std::swap(row_, above_);
+  if (layout_.depth >= 8) {
+    return add_pixels<pixel_bytes>(y, above_);
+  }
+  add_bits(y, above_);
+  return true;
+}
+
+void PngRows::check_sum(std::uint32_t adler) const {
+  const auto trailer = inflater_.trailer();
+  if (trailer.size() < 4) {
+    throw std::invalid_argument("its compressed data end early");
+  }
+  for (int index = 0; index < 4; ++index) {
+    if (trailer[static_cast<std::size_t>(index)] != byte_of(adler, 3 - index)) {
+      throw std::invalid_argument("the pixels' checksum is wrong");
     }
-    find_runs<pixel_bytes>(bytes + 1, filtered);
-    switch (static_cast<Filter>(*bytes)) {
-    case Filter::none:
-      std::swap(filtered, row);
-      break;
-    case Filter::sub:
-      unfilter<pixel_bytes, Filter::sub>(filtered, above, width, row);
-      break;
-    case Filter::up:
-      unfilter<pixel_bytes, Filter::up>(filtered, above, width, row);
-      break;
-    case Filter::average:
-      unfilter<pixel_bytes, Filter::average>(filtered, above, width, row);
-      break;
-    case Filter::paeth:
-      unfilter<pixel_bytes, Filter::paeth>(filtered, above, width, row);
-      break;
-    default:
-      throw std::invalid_argument("a row has an unknown filter");
+  }
+}
+
+/// For pixels of one byte. False, having added no row, if the stream is not a few long runs.
+bool PngRows::read_as_runs(std::span<const std::uint8_t> stream) {
+  const std::int32_t stride = 1 + row_length_;
+  const Index size = layout_.height * stride;
+  if (size >= Index{1} << 27 || std::ssize(stream) > size / 64) {
+    return false;
+  }
+  inflater_.start(stream, stride);
+  const auto runs = inflater_.take_runs(size, 4 * (std::ssize(stream) + layout_.height));
+  if (runs.empty()) {
+    return false;
+  }
+  check_sum(adler_of(runs, size));
+  const EqualRun* run = &runs[runs[0].end == 0 ? 1 : 0];
+  for (std::int32_t y = 0, start = 1; y < layout_.height; ++y, start += stride) {
+    const std::uint32_t filter = run->bytes;
+    run += run->end == start ? 1 : 0;
+    const std::int32_t end = start + row_length_;
+    const bool is_below_empty_row = above_->end == row_length_ && above_->bytes == 0;
+    if (is_below_empty_row && run->end >= end && run->bytes == 0 &&
+        static_cast<Filter>(filter) <= Filter::paeth) {
+      has_zero_ = true; // Under any filter, zeros below an empty row are another.
+      run += run->end == end ? 1 : 0;
+    } else {
+      add_row<1>(y, filter, run, start);
+      packer_.pack_if_many();
     }
-    if (layout_.depth < 8) {
-      pack_bits(y, row);
-    } else if (!pack_pixels<pixel_bytes>(y, row)) {
-      return false;
-    }
-    std::swap(row, above);
   }
   return true;
 }
 
-bool PngRows::read(const PngLayout& layout, Inflater& inflater) {
-  layout_ = layout;
-  byte_sum_ = 1;
-  sum_of_sums_ = 0;
-  has_zero_ = false;
-  pieces_.clear();
-  switch (layout.depth * layout.channels) {
-  case 16:
-    return read_rows<2>(inflater);
-  case 24:
-    return read_rows<3>(inflater);
-  case 32:
-    return read_rows<4>(inflater);
-  default:
-    return read_rows<1>(inflater);
+template <int pixel_bytes> bool PngRows::read_as_bytes(std::span<const std::uint8_t> stream) {
+  const Index size = layout_.row_bytes();
+  inflater_.start(stream, 1 + size);
+  Adler adler;
+  for (std::int32_t y = 0; y < layout_.height;) {
+    const auto rows = inflater_.take_rows(layout_.height - y);
+    if (rows.empty()) {
+      throw std::invalid_argument("it holds " + std::to_string(y) + " of its " +
+                                  std::to_string(layout_.height) + " rows");
+    }
+    const std::int32_t* change = changes_.reserve(std::ssize(rows) + 256);
+    std::int32_t* const last_change = kernels<InflateKernels>().find_changes(
+        rows.data(), std::ssize(rows), pixel_bytes, changes_.data());
+    *last_change = std::numeric_limits<std::int32_t>::max();
+    for (Index start = 1; start < std::ssize(rows); start += size + 1, ++y) {
+      find_runs<pixel_bytes>(rows.data(), start, size, change, runs_.data(), adler);
+      const EqualRun* filtered = runs_.data();
+      if (!add_row<pixel_bytes>(y, rows[static_cast<std::size_t>(start - 1)], filtered, 0)) {
+        return false;
+      }
+    }
+    adler.reduce();
+    packer_.pack_if_many();
   }
+  if (!inflater_.is_at_end()) {
+    throw std::invalid_argument("it holds more pixels than its header says");
+  }
+  check_sum(adler.reduce());
+  return true;
 }
 
-PackedMask PngRows::mask() const {
-  auto pieces = std::make_shared<Pieces>();
-  pieces->reset({layout_.height, layout_.width}, natural_axes);
-  pieces->assign_grouped(pieces_);
-  pieces->release_scratch();
-  return PackedMask(std::move(pieces));
+bool PngRows::read(const PngLayout& layout, std::span<const std::uint8_t> stream) {
+  const int pixel_bytes = std::max(1, layout.depth * layout.channels / 8);
+  layout_ = layout;
+  row_length_ = static_cast<std::int32_t>(layout.row_bytes() / pixel_bytes);
+  has_zero_ = false;
+  packer_.start(layout.height, layout.width);
+  const Index most_runs = row_length_ + 1;
+  above_ = runs_.reserve(3 * most_runs) + most_runs; // The first third is for a filtered row.
+  row_ = above_ + most_runs;
+  *above_ = {row_length_, 0};
+  switch (pixel_bytes) {
+  case 1:
+    return read_as_runs(stream) || read_as_bytes<1>(stream);
+  case 2:
+    return read_as_bytes<2>(stream);
+  case 3:
+    return read_as_bytes<3>(stream);
+  default:
+    return read_as_bytes<4>(stream);
+  }
 }
 
 } // namespace maskgauge::detail

@@ -3,12 +3,7 @@
 
 #include "base/buffer.hpp"
 #include "codecs/inflater.hpp"
-#include "masks/kernels/read.hpp"
-
-#include <maskgauge/packed_mask.hpp>
-
-#include <array>
-#include <vector>
+#include "codecs/run_packer.hpp"
 
 namespace maskgauge::detail {
 
@@ -23,39 +18,36 @@ struct PngLayout {
   [[nodiscard]] Index row_bytes() const { return (width * depth * channels + 7) / 8; }
 };
 
-/// Equal pixels, from the end of the run before. Below 8 bits, a byte counts as one pixel.
-struct PixelRun {
-  std::int32_t end;
-  std::uint32_t bytes; ///< the first in the lowest bits
-};
-
-/// Each row becomes runs at once, and is summed, unfiltered and packed in that form. Memory is kept
-/// for reuse.
+/// Rows are summed, unfiltered and packed as runs of equal pixels. Below 8 bits, a byte counts as
+/// one pixel. Memory is kept for reuse.
 class PngRows {
 public:
-  /// Takes all rows. Stops with false at a pixel that is not opaque.
-  bool read(const PngLayout& layout, Inflater& inflater);
+  /// Reads a raw DEFLATE stream, which is followed by BitStream::padding more bytes, and its
+  /// Adler-32. Stops with false at a pixel that is not opaque.
+  bool read(const PngLayout& layout, std::span<const std::uint8_t> stream);
 
-  [[nodiscard]] PackedMask mask() const;
+  [[nodiscard]] PackedMask take_mask() { return packer_.finish(); }
   [[nodiscard]] bool has_zero() const { return has_zero_; }
-  /// The Adler-32 of the inflated rows (RFC 1950).
-  [[nodiscard]] std::uint32_t checksum() const;
 
 private:
-  template <int pixel_bytes> bool read_rows(Inflater& inflater);
-  template <int pixel_bytes> void find_runs(const std::uint8_t* row, PixelRun* runs);
-  template <int pixel_bytes> bool pack_pixels(Index y, const PixelRun* runs);
-  void pack_bits(Index y, const PixelRun* runs);
-  void pack(Index y, Index begin, Index end, std::uint32_t value);
+  bool read_as_runs(std::span<const std::uint8_t> stream);
+  template <int pixel_bytes> bool read_as_bytes(std::span<const std::uint8_t> stream);
+  void check_sum(std::uint32_t adler) const;
+  template <int pixel_bytes>
+  bool add_row(std::int32_t y, std::uint32_t filter, const EqualRun*& filtered, std::int32_t start);
+  template <int pixel_bytes> bool add_pixels(std::int32_t y, const EqualRun* runs);
+  void add_bits(std::int32_t y, const EqualRun* runs);
+  void add_run(std::int32_t y, std::int32_t begin, std::int32_t end, std::uint32_t value);
 
   PngLayout layout_{};
-  std::uint64_t byte_sum_ = 0;
-  std::uint64_t sum_of_sums_ = 0;
+  std::int32_t row_length_ = 0; ///< in pixels
   bool has_zero_ = false;
+  Inflater inflater_;
   Buffer<std::int32_t> changes_;
-  Buffer<PixelRun> runs_;
-  std::vector<Piece> pieces_;
-  std::array<std::size_t, 256> latest_piece_{}; ///< by a hash of the value
+  Buffer<EqualRun> runs_;
+  EqualRun* above_ = nullptr; ///< the last row that was added; its first run may be empty
+  EqualRun* row_ = nullptr;
+  RunPacker packer_;
 };
 
 } // namespace maskgauge::detail

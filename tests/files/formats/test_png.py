@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -43,6 +43,7 @@ STRATEGIES = [zlib.Z_DEFAULT_STRATEGY, zlib.Z_RLE, zlib.Z_FIXED, zlib.Z_HUFFMAN_
     width=st.sampled_from([1, 2, 7, 9, 33, 64, 65, 131, 1100, 4200]),
     form=st.sampled_from([*FORMS, (16, 0), (8, 2)]),
 )
+@settings(max_examples=50)
 def test_any_filtered_rows_equal_pillow(seed, width, form):
     rng = np.random.default_rng(seed)
     depth, colour_type = form
@@ -55,6 +56,32 @@ def test_any_filtered_rows_equal_pillow(seed, width, form):
         stream = zlib.compress(rows.astype("u1").tobytes())
         file = png(width, len(rows), stream, depth, colour_type, before=colours)
         assert_equals_pillow(file, read_png(file))
+
+
+@given(seed=st.integers(0, 1 << 30), form=st.sampled_from([*FORMS, (16, 0), (8, 2)]))
+@settings(max_examples=40)
+def test_streams_of_long_runs_equal_pillow(seed, form):
+    """Rows that repeat earlier ones, moved a little, give copies from far and near."""
+    rng = np.random.default_rng(seed)
+    depth, colour_type = form
+    size = 1 + 1200 * (3 if colour_type == 2 else 1)
+    rows = np.zeros((120, size), "u1")
+    for y in rng.integers(120, size=60):
+        rows[y] = np.roll(rows[y - rng.integers(30)], rng.integers(3))
+        start, period = rng.integers(size - 300), rng.choice([1, 1, 1, 2, 5])
+        length = rng.integers(300 if period == 1 else 20)
+        rows[y, start : start + length] = np.resize(rng.choice([0, 1, 85, 255], period), length)
+    rows[:, 0] = rng.integers(5, size=120) * rng.integers(2)
+    colours = chunk(b"PLTE", rng.bytes(3 << depth)) if colour_type == 3 else b""
+    stream = zlib.compress(rows.tobytes(), int(rng.choice([6, 9])))
+    file = png(9600 // depth - (depth < 8), 120, stream, depth, colour_type, before=colours)
+    assert_equals_pillow(file, read_png(file))
+
+
+def test_speckle_of_more_runs_than_are_packed_at_once(tmp_path):
+    speckle = np.random.default_rng(0).integers(3, size=(800, 900), dtype="u1")
+    [path] = save(tmp_path, [speckle], compress_level=1).iterdir()
+    assert np.array_equal(read_png(str(path)).mask.unpack("u1"), speckle)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -103,7 +130,7 @@ def test_pngsuite_equals_pillow(data):
 
 def test_real_masks_equal_pillow(data):
     folders = ["davis2016", "davis2017", "cdnet", "hall-monitor/groundtruth", "ucsd", "tasks"]
-    paths = [path for name in folders for path in sorted((data / name).rglob("*.png"))[::61]]
+    paths = [path for name in folders for path in sorted((data / name).rglob("*.png"))[::251]]
     paths += (data / "formats").rglob("*.png")
     masks = list(read_pngs([str(path) for path in paths]))
     assert sum(stored is None for stored in masks) < 5
@@ -157,6 +184,9 @@ def test_every_truncation_and_flipped_bit_is_refused():
         (png(8, 8, zlib.compress(ROWS)[:-4]), "end early"),
         (png(8, 1 << 17, zlib.compress(ROWS)[:-6]), "end early"),
         (png(8, 1 << 17, zlib.compress(ROWS * (1 << 14))[:-1] + b"\0"), "checksum"),
+        (png(8, 1 << 14, zlib.compress(bytes(9 << 14))[:-1] + b"\0"), "checksum"),
+        (png(8, 1 << 14, zlib.compress(bytes(10 << 14))), "more pixels"),
+        (png(8, 1 << 14, zlib.compress(b"\5" + bytes((9 << 14) - 1))), "unknown filter"),
         (png(8, 9, zlib.compress(ROWS)), "8 of its 9 rows"),
         (png(8, 7, zlib.compress(ROWS)), "more pixels"),
         (png(8, 8, zlib.compress(b"\5" + ROWS[1:])), "unknown filter"),

@@ -72,22 +72,45 @@ static inline std::uint32_t look_up(const PrefixCode& code, std::uint64_t bits) 
 
 /// Where inflated bytes go. Copies may reach back to `begin`.
 struct InflatedBytes {
-  /// How far past `goal` a kernel may write.
+  /// How far past `goal` a kernel may write or read, and how far before `begin` it may read.
   static constexpr Index slack = 2048;
 
-  const std::uint8_t* begin;
+  std::uint8_t* begin;
   std::uint8_t* next;
   const std::uint8_t* goal;
+};
+
+/// Equal bytes, or equal pixels, from the end of the run before.
+struct EqualRun {
+  std::int32_t end;
+  std::uint32_t bytes; ///< the first in the lowest bits
+};
+
+/// Inflated bytes as runs. The first run may be empty.
+struct InflatedRuns {
+  /// How many runs past `full` a kernel may write.
+  static constexpr Index slack = 260;
+  static constexpr int block_shift = 9; ///< so that a copy starts in each block
+  static constexpr int blocks = 128;    ///< more than a copy can reach back
+
+  EqualRun* last;
+  const EqualRun* full;
+  std::int32_t goal;
+  /// For each of the latest blocks of bytes, in a ring: a run that starts at or shortly before it.
+  const EqualRun** before_block;
 };
 
 enum class InflateStop : std::uint8_t { goal, end_of_block, end_of_input, bad_code, bad_distance };
 
 struct InflateKernels {
   /// Decodes a compressed block until it ends, or the output reaches its goal.
-  InflateStop (*inflate)(BitStream& stream, const PrefixCode& lengths, const PrefixCode& distances,
-                         InflatedBytes& output);
-  /// Lists the positions, from `step` up to `size`, of the bytes that differ from the one `step`
-  /// before, and returns the end of the list. It reads up to 64 bytes past `size`.
+  InflateStop (*inflate_bytes)(BitStream& stream, const PrefixCode& lengths,
+                               const PrefixCode& distances, InflatedBytes& output);
+  /// The same, and it also stops as at its goal when the output is full.
+  InflateStop (*inflate_runs)(BitStream& stream, const PrefixCode& lengths,
+                              const PrefixCode& distances, InflatedRuns& output);
+  /// Lists the positions in inflated bytes that differ from the byte `step` before, and returns the
+  /// end of the list. It may start and end with positions outside `size`: up to 256 more in all.
   std::int32_t* (*find_changes)(const std::uint8_t* bytes, Index size, Index step,
                                 std::int32_t* positions);
 };
