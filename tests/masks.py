@@ -40,6 +40,17 @@ def random_spacing(rng, rank):
     return tuple(rng.choice([0.5, 1, 2, 8], rank) if choice == 1 else rng.uniform(0.3, 4, rank))
 
 
+def without_flat_axes(masks, spacing):
+    """The masks and the spacing without the axes of length 1, but with one axis at least."""
+    kept = [axis for axis, side in enumerate(masks[0].shape) if side != 1] or [-1]
+    return [np.atleast_1d(x.squeeze()) for x in masks], spacing and [spacing[x] for x in kept]
+
+
+def disc(radius, column=300, row=240, shape=(480, 854)):
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    return (y - row) ** 2 + (x - column) ** 2 <= radius**2
+
+
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 
 

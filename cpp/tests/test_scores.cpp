@@ -1,6 +1,8 @@
 #include "check.hpp"
 #include "plain/plain.hpp"
 
+#include <numeric>
+
 TEST(families_and_transforms_equal_their_plain_versions) {
   for (unsigned seed = 0; seed < 400; ++seed) {
     std::mt19937 random(seed);
@@ -21,6 +23,39 @@ TEST(a_shifted_square_has_its_worked_values) {
   CHECK_NEAR(scores.sobolev->sobolev, 1.17665, 1e-5);
   CHECK_NEAR(scores.laplace->laplace_mean, 1.089, 0.05);
   CHECK(scores.surface->hausdorff == 2);
+}
+
+TEST(error_weights_add_up_to_frame_quality) {
+  const Bytes reference = box(10, 20, 10, 20);
+  const Bytes prediction = box(10, 20, 12, 22);
+  Image<float> weights(reference.shape, -1);
+  mg::error_weights(reference.view(), prediction.view(), weights.out());
+  CHECK(weights[0] == 0 && weights[15 * 40 + 10] == 1.5);
+  CHECK_NEAR(80 / std::accumulate(weights.pixels.begin(), weights.pixels.end(), 80.0),
+             mg::score(reference.view(), prediction.view()).perceptual->frame_quality, 1e-6);
+}
+
+TEST(weighted_surfaces_count_by_length_and_labels_have_their_own_tolerances) {
+  const Bytes reference = box(10, 20, 10, 20);
+  const Bytes prediction = box(10, 20, 10, 23);
+  const auto nsd = [&](std::map<mg::Label, double> tolerances) {
+    const mg::Surface family{.tolerance = 2, .weighted = true, .tolerances = std::move(tolerances)};
+    return mg::score(reference.view(), prediction.view(), {.surface = family}).surface->nsd;
+  };
+  // Each right side is 3 away, but for four pixels of the reference's near the corners.
+  const double corner = std::sqrt(0.5);
+  CHECK_NEAR(nsd({}), 1 - (9 + 2 * corner + 5) / (36 + 42 + 8 * corner), 1e-12);
+  CHECK(nsd({{2, 3}}) == nsd({}) && nsd({{1, 3}}) == 1);
+}
+
+TEST(bad_input_says_its_kind_and_a_remedy) {
+  try {
+    mg::score(box(1, 2, 3, 4).view(), Bytes({3, 3}).view());
+    CHECK(false);
+  } catch (const mg::InputError& error) {
+    CHECK(error.kind() == mg::InputError::Kind::pairing);
+    CHECK(error.what() == error.cause() + "; " + error.remedies().at(0));
+  }
 }
 
 TEST(only_the_families_asked_for_are_set) {

@@ -91,9 +91,9 @@ py::array as_mask_array(py::handle object, const char* name) {
     refuse_masked(object, name, ", and valid=~array.mask to leave those pixels out");
     // As an array, a Pillow image's channels would pass for the last axis of a volume.
     if (bands_of(object).size() > 1) {
-      throw py::value_error(
-          std::string(name) + " is an image of mode " + text_of(object.attr("mode")) +
-          "; give one channel, as image.convert('L'), or for files use evaluate()");
+      throw InputError(InputError::Kind::encoding,
+                       std::string(name) + " is an image of mode " + text_of(object.attr("mode")),
+                       {"give one channel, as image.convert('L')", "for files use evaluate()"});
     }
   }
   return as_array(object, name);
@@ -110,8 +110,10 @@ py::array as_image_array(py::handle object, const char* name) {
 AnyView view_of(const py::array& array, const char* name) {
   const auto rank = static_cast<std::size_t>(array.ndim());
   if (rank > 3) {
-    throw py::value_error(std::string(name) + " has the shape " + text_of(array.attr("shape")) +
-                          "; give at most 3 axes, without a batch or channel axis");
+    throw InputError(InputError::Kind::other,
+                     std::string(name) + " has the shape " + text_of(array.attr("shape")),
+                     {"give at most 3 axes, without a batch or channel axis",
+                      "give a batch to a scorer's update_batch()"});
   }
   std::array<Index, 3> shape{};
   std::array<Index, 3> strides{};
@@ -203,8 +205,8 @@ Spacing to_spacing(py::handle object) {
     sizes.push_back(to_number(size, "spacing"));
   }
   if (sizes.empty() || sizes.size() > 3) {
-    throw py::value_error("spacing has " + std::to_string(sizes.size()) +
-                          " values; give one per axis, or a single value");
+    refuse_option("spacing has " + std::to_string(sizes.size()) + " values",
+                  "give one per axis, or a single value");
   }
   return Spacing(sizes);
 }
@@ -215,8 +217,8 @@ int to_threads(py::handle object) {
   }
   const Index threads = to_integer(object, "threads");
   if (threads < 1) {
-    throw py::value_error("threads is " + std::to_string(threads) +
-                          "; give a positive number, or None for all");
+    refuse_option("threads is " + std::to_string(threads),
+                  "give a positive number, or None for all");
   }
   return static_cast<int>(std::min<Index>(threads, std::numeric_limits<int>::max()));
 }

@@ -1,6 +1,7 @@
 // The one place where Python objects become the core's views and options.
 #pragma once
 
+#include <maskgauge/errors.hpp>
 #include <maskgauge/mask.hpp>
 
 #include <pybind11/numpy.h>
@@ -50,6 +51,9 @@ private:
   std::optional<Mask> mask_;
 };
 
+/// The error of maskgauge.errors that has the same kind, cause and remedies.
+py::object to_typed_error(const InputError& error);
+[[noreturn]] void refuse_option(const std::string& cause, const std::string& remedy);
 /// A TypeError: "<name> must be <expected>, got <repr>".
 [[noreturn]] void wrong_type(const std::string& name, const char* expected, py::handle got);
 double to_number(py::handle object, const std::string& name);

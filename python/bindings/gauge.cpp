@@ -43,8 +43,8 @@ Objects to_objects(py::handle labels) {
     return Objects::listed(to_labels(labels, "labels"));
   }
   if (!labels.equal(py::str("all"))) {
-    throw py::value_error("labels is " + py::repr(labels).cast<std::string>() +
-                          "; give 'all' or a list of values");
+    refuse_option("labels is " + py::repr(labels).cast<std::string>(),
+                  "give 'all' or a list of values");
   }
   return Objects::all();
 }
@@ -73,10 +73,10 @@ py::tuple arguments_of(const BoundGauge& self) {
 }
 
 Measurement measure(const BoundGauge& self, py::handle reference, py::handle prediction,
-                    py::handle valid) {
+                    py::handle valid, bool still) {
   const HeldFrame held(reference, prediction, valid);
   const Unlocked unlocked;
-  return self.gauge.measure(held.reference, held.prediction, held.valid.if_given());
+  return self.gauge.measure(held.reference, held.prediction, held.valid.if_given(), still);
 }
 
 /// The trace that one call of measure_all leaves for the next.
@@ -111,6 +111,7 @@ Measurements measure_all(const BoundGauge& self, const std::vector<FrameTuple>& 
     const py::object type = py::module_::import("maskgauge._core").attr("FrameError");
     const py::object raised = type(error.what());
     raised.attr("index") = error.index();
+    raised.attr("error") = to_typed_error(error);
     py::set_error(type, raised);
     throw py::error_already_set();
   }
@@ -177,7 +178,8 @@ const Topic gauge_topic([](py::module_& module) {
       .def_readonly("metrics", &BoundGauge::metrics)
       .def_property_readonly("arguments", arguments_of)
       .def_property_readonly("columns", [](const BoundGauge& self) { return self.gauge.columns(); })
-      .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"))
+      .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"),
+           py::arg("still") = false)
       .def("measure_all", measure_all, py::arg("frames"), none("trace"), py::arg("lead_in") = false)
       .def(
           "measure_pairs",
@@ -192,7 +194,7 @@ const Topic gauge_topic([](py::module_& module) {
       .def("score",
            [](const BoundGauge& self, py::handle reference, py::handle prediction, py::handle valid,
               const py::dict& out) {
-             self.write(measure(self, reference, prediction, valid).values, out);
+             self.write(measure(self, reference, prediction, valid, true).values, out);
            })
       .def(py::pickle(&arguments_of, [](const py::tuple& state) {
         return make_gauge(state[0], state[1], state[2], state[3], state[4]);

@@ -13,16 +13,34 @@ const char* name_of(const Family& family) {
 
 std::string repr_of(py::handle object) { return py::repr(object).cast<std::string>(); }
 
+bool has_score(const Family& family, py::handle name) {
+  bool found = false;
+  const auto search = [&]<class F>(const F& /*family*/) {
+    const typename F::Scores scores{};
+    F::Scores::fields(scores, [&](const char* score, const auto&... /*rest*/) {
+      found = found || name.equal(py::str(score));
+    });
+  };
+  std::visit(search, family);
+  return found;
+}
+
+/// By its own name, or by that of one of its scores.
 Family family_named(py::handle name) {
+  const std::vector<Family> families = defaults_of(Family{});
   std::string known;
-  for (const Family& family : defaults_of(Family{})) {
+  for (const Family& family : families) {
     if (name.equal(py::str(name_of(family)))) {
       return family;
     }
     known += (known.empty() ? "" : ", ") + std::string(name_of(family));
   }
-  throw py::value_error("metrics names the unknown family " + repr_of(name) + "; choose from " +
-                        known);
+  for (const Family& family : families) {
+    if (has_score(family, name)) {
+      return family;
+    }
+  }
+  refuse_option("metrics names the unknown family " + repr_of(name), "choose from " + known);
 }
 
 void parse(py::handle value, const char* name, double& out) { out = to_number(value, name); }
@@ -38,6 +56,33 @@ void parse(py::handle value, const char* name, bool& out) {
   }
 }
 
+/// From a mapping, whose keys are text after a trip through JSON, or from pairs.
+void parse(py::handle value, const char* name, std::map<Label, double>& out) {
+  if (!py::isinstance<py::iterable>(value) || py::isinstance<py::str>(value)) {
+    wrong_type(name, "a mapping from labels to numbers", value);
+  }
+  for (const py::handle item : py::hasattr(value, "items") ? value.attr("items")() : value) {
+    if (!py::isinstance<py::sequence>(item) || py::len(item) != 2) {
+      wrong_type(name, "a mapping from labels to numbers", value);
+    }
+    py::object label = item[py::int_(0)];
+    if (py::isinstance<py::str>(label) &&
+        label.attr("removeprefix")("-").attr("isdecimal")().cast<bool>()) {
+      label = py::int_(label);
+    }
+    out[to_integer(label, "each label of " + std::string(name))] =
+        to_number(item[py::int_(1)], name);
+  }
+}
+
+/// As pairs, which JSON keeps as they are.
+py::object plain(const std::map<Label, double>& values) {
+  py::list pairs;
+  for (const auto& [label, value] : values) {
+    pairs.append(py::list(py::make_tuple(label, value)));
+  }
+  return pairs;
+}
 py::object plain(Normalization normalization) {
   return py::str(normalization == Normalization::object ? "object" : "paper");
 }
@@ -46,8 +91,7 @@ py::object plain(const auto& value) { return py::cast(value); }
 void parse(py::handle value, const char* name, Normalization& out) {
   out = value.equal(plain(Normalization::paper)) ? Normalization::paper : Normalization::object;
   if (!value.equal(plain(out))) {
-    throw py::value_error(std::string(name) + " is " + repr_of(value) +
-                          "; choose 'object' or 'paper'");
+    refuse_option(std::string(name) + " is " + repr_of(value), "choose 'object' or 'paper'");
   }
 }
 
@@ -76,9 +120,9 @@ Metric to_metric(py::handle entry) {
     }
   });
   if (!given.empty()) {
-    throw py::value_error(std::string(name_of(metric.family)) + " has no parameter " +
-                          repr_of(given.begin()->first) + "; its settings are " +
-                          repr_of(to_settings(metric)));
+    refuse_option(std::string(name_of(metric.family)) + " has no parameter " +
+                      repr_of(given.begin()->first),
+                  "its settings are " + repr_of(to_settings(metric)));
   }
   return metric;
 }
@@ -101,8 +145,22 @@ std::vector<Metric> to_metrics(py::handle metrics) {
     wrong_type("metrics", "a list of families, such as ['overlap', Perceptual()]", metrics);
   }
   std::vector<Metric> list;
+  std::vector<bool> only_a_score;
   for (const py::handle entry : metrics) {
     list.push_back(to_metric(entry));
+    const bool bare = py::isinstance<py::str>(entry) || py::len(entry) == 1;
+    const py::handle name =
+        py::isinstance<py::str>(entry) ? entry : PyDict_GetItemString(entry.ptr(), "family");
+    only_a_score.push_back(bare && !name.equal(py::str(name_of(list.back().family))));
+  }
+  // A score's name adds nothing if another entry gives that score.
+  for (std::size_t index = list.size(); index-- > 0;) {
+    const auto gives_it = [&](const Metric& other) {
+      return other.family.index() == list[index].family.index() && other.suffix.empty();
+    };
+    if (only_a_score[index] && std::ranges::count_if(list, gives_it) > 1) {
+      list.erase(list.begin() + static_cast<std::ptrdiff_t>(index));
+    }
   }
   return list;
 }

@@ -3,6 +3,7 @@
 
 from libc.stdint cimport int64_t, uint8_t
 from libcpp cimport bool
+from libcpp.map cimport map
 from libcpp.optional cimport optional
 from libcpp.string cimport string
 from libcpp.vector cimport vector
@@ -95,9 +96,11 @@ cdef extern from * namespace "maskgauge" nogil:
     cppclass Perceptual:
         double alpha_p, alpha_n, alpha_t
         Normalization normalization
+        double reach
 
     cppclass PerceptualScores:
-        double weighted_error, accuracy, weighted_accuracy, zeta, weighted_zeta, quality
+        double weighted_error, accuracy, weighted_accuracy, zeta, weighted_zeta
+        double quality, frame_quality, flicker
 
     cppclass Sobolev:
         double alpha
@@ -127,10 +130,17 @@ cdef extern from * namespace "maskgauge" nogil:
 
     cppclass Surface:
         double tolerance
-        bool pooled
+        bool pooled, weighted, balanced
+        map[int64_t, double] tolerances
 
     cppclass SurfaceScores:
         double hausdorff, hd95, assd, nsd
+
+    cppclass Volume:
+        pass
+
+    cppclass VolumeScores:
+        double reference_volume, prediction_volume, volume_difference, volume_similarity
 
     cppclass Metrics:
         optional[Overlap] overlap
@@ -140,6 +150,7 @@ cdef extern from * namespace "maskgauge" nogil:
         optional[Boundary] boundary
         optional[BoundaryIou] boundary_iou
         optional[Surface] surface
+        optional[Volume] volume
 
     cppclass Scores:
         optional[OverlapScores] overlap
@@ -149,6 +160,7 @@ cdef extern from * namespace "maskgauge" nogil:
         optional[BoundaryScores] boundary
         optional[BoundaryIouScores] boundary_iou
         optional[SurfaceScores] surface
+        optional[VolumeScores] volume
 
     # Scoring
 

@@ -32,6 +32,7 @@ from .reports.demo import demo_clip as demo_clip
 from .reports.page import write_html as write_html
 from .scoring.distance import edt as edt
 from .scoring.distance import signed_distance as signed_distance
+from .scoring.error_weights import error_weights as error_weights
 from .scoring.laplace import LaplaceField as LaplaceField
 from .scoring.laplace import laplace_field as laplace_field
 from .scoring.metrics import Boundary as Boundary
@@ -41,6 +42,7 @@ from .scoring.metrics import Overlap as Overlap
 from .scoring.metrics import Perceptual as Perceptual
 from .scoring.metrics import Sobolev as Sobolev
 from .scoring.metrics import Surface as Surface
+from .scoring.metrics import Volume as Volume
 from .scoring.results import Scores as Scores
 from .scoring.results import Summary as Summary
 from .scoring.results import Table as Table

@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from maskgauge.errors import InputError
+
 # runtime
 def default_threads() -> int: ...
 def simd_level() -> str: ...
@@ -40,6 +42,10 @@ class Reference:
 
 _Mask: TypeAlias = ArrayLike | PackedMask | Reference | Mapping[str, Any]
 _Spacing: TypeAlias = float | Iterable[float] | None
+
+def error_weights(
+    gauge: Gauge, reference: _Mask, prediction: _Mask, valid: _Mask | None
+) -> NDArray[np.float32]: ...
 
 # distance
 def edt(
@@ -117,6 +123,7 @@ class Trace:
 
 class FrameError(ValueError):
     index: int
+    error: InputError
 
 class Gauge:
     def __init__(
@@ -136,7 +143,7 @@ class Gauge:
     @property
     def columns(self) -> list[Column]: ...
     def measure(
-        self, reference: _Mask, prediction: _Mask, valid: _Mask | None = None
+        self, reference: _Mask, prediction: _Mask, valid: _Mask | None = None, still: bool = False
     ) -> Measurement: ...
     def measure_all(
         self,

@@ -74,7 +74,7 @@ def test_stills_have_no_temporal_term():
     frames = bars([60, 30, 60])
     result = mg.tune(cut, {"least": [1]}, frames, REFERENCES[:3], stills=True)
     (report,) = result.reports.values()
-    assert np.array_equal(report["quality"], report["weighted_accuracy"])
+    assert np.array_equal(report["quality"], report["frame_quality"])
     assert result.resampled == "3 cases"
 
 

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import splu
 
+from reference.scores import wide_void
+
 FACES = [(0, -1), (0, 1), (-1, 0), (1, 0)]
 INNER, OUTER, WALL = -1, -2, -3
 
@@ -94,7 +96,9 @@ def laplace(reference, prediction, spacing=(1, 1), scored=None):
 
     to_reference = distance_to_contour(reference, spacing)
     to_prediction = distance_to_contour(prediction, spacing)
-    found, unmatched = [0.0], 0
+    wide = wide_void(reference, prediction, scored, spacing)
+    at_void = scored & ndimage.maximum_filter(wide, 3)
+    found, stand_ins, unmatched = [0.0], [], 0
     for (y, x), links in regions(reference, prediction):
         if is_matched(links):
             matrix, sides = system(links, spacing)
@@ -106,10 +110,12 @@ def laplace(reference, prediction, spacing=(1, 1), scored=None):
         else:
             ending_on = None
             unmatched += int(scored[y, x].sum())
+            to_other = to_prediction if reference[y[0], x[0]] else to_reference
+            stand_ins += list(to_other[y, x][at_void[y, x]])
         for pixel, face in np.argwhere((links == INNER) | (links == OUTER)):
             here = y[pixel], x[pixel]
             there = here[0] + FACES[face][0], here[1] + FACES[face][1]
-            if not (scored[here] or scored[there]):
+            if wide[here] and wide[there]:
                 continue
             if ending_on:
                 found.append(ending_on[links[pixel, face]][pixel])
@@ -120,6 +126,7 @@ def laplace(reference, prediction, spacing=(1, 1), scored=None):
     faces = sum(
         ((mask[1:] != mask[:-1]) & (counted[1:] | counted[:-1])).sum()
         for each in (reference, prediction)
-        for mask, counted in ((each, scored), (each.T, scored.T))
+        for mask, counted in ((each, ~wide), (each.T, ~wide.T))
     )
-    return sum(found) / max(faces, 1), max(found), unmatched
+    found += stand_ins
+    return sum(found) / max(faces + len(stand_ins), 1), max(found), unmatched

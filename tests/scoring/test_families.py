@@ -16,18 +16,21 @@ from masks import (
     random_shape,
     random_spacing,
     spine_pair,
+    without_flat_axes,
 )
 from reference import scores as twins
 
 CASES = [
     ("overlap", {}),
     ("perceptual", {}),
-    ("perceptual", {"normalization": "paper", "alpha_p": 1, "alpha_n": 4}),
+    ("perceptual", {"normalization": "paper", "alpha_p": 1, "alpha_n": 4, "reach": 0.02}),
     ("sobolev", {}),
     ("sobolev", {"band": None, "alpha": 0.2}),
     ("sobolev", {"band": 0}),
     ("surface", {}),
     ("surface", {"pooled": True, "tolerance": 2}),
+    ("surface", {"balanced": True}),
+    ("volume", {}),
     ("boundary", {}),
     ("boundary", {"tolerance": 0.06}),
     ("boundary", {"tolerance": 0.7}),
@@ -38,8 +41,11 @@ FAMILIES = list(dict(CASES))
 
 
 def assert_equals_twin(family, parameters, r, c, valid=None, spacing=None):
-    ours = mg.score(r, c, [{"family": family, **parameters}], valid=valid, spacing=spacing)
+    ours = mg.score(
+        r, c, [{"family": family, **parameters}], valid=valid, spacing=spacing, stack="volume"
+    )
     valid = np.ones_like(r) if valid is None else valid
+    (r, c, valid), spacing = without_flat_axes([r, c, valid], spacing)
     expected = getattr(twins, family)(r, c, valid, spacing, **parameters)
     assert dict(ours) == pytest.approx(
         expected, rel=1e-5 if family == "sobolev" else 1e-6, abs=1e-6

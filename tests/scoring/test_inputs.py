@@ -12,6 +12,7 @@ import maskgauge as mg
 from masks import SQUARE, generators, random_mask, random_shape
 
 METRICS = ["overlap", "perceptual", "sobolev", "surface"]
+VOLUME = {"stack": "volume"}
 DTYPES = ["?", "u1", "i1", "u2", ">i2", "u4", "i4", "u8", "i8", "f2", "f4", ">f4", "f8", "g"]
 
 
@@ -33,10 +34,12 @@ def test_any_type_and_layout_gives_the_same_bits(dtype, rng, rank):
     shape = random_shape(rng, rank)
     plain = [random_mask(rng, shape) for _ in range(3)]
     r, c, valid = (in_another_layout(rng, (mask * 5).astype(dtype)) for mask in plain)
-    assert mg.score(r, c, METRICS, valid=valid) == mg.score(*plain[:2], METRICS, valid=plain[2])
+    assert mg.score(r, c, METRICS, valid=valid, **VOLUME) == mg.score(
+        *plain[:2], METRICS, valid=plain[2], **VOLUME
+    )
     np.testing.assert_array_equal(mg.edt(r), mg.edt(plain[0]))
-    table = mg.score_labels(r, c, labels=[1 if dtype == "?" else 5])
-    assert {name: table[name][0] for name in list(table)[2:]} == mg.score(*plain[:2])
+    table = mg.score_labels(r, c, labels=[1 if dtype == "?" else 5], **VOLUME)
+    assert {name: table[name][0] for name in list(table)[2:]} == mg.score(*plain[:2], **VOLUME)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "u2", "i4", "f8"])
@@ -101,11 +104,19 @@ def test_ignored_values_are_in_no_count(dtype):
 @pytest.mark.parametrize(
     ("prediction", "error", "message"),
     [
-        (SQUARE * np.arange(40), ValueError, "prediction holds both 10 and 11.*score_labels"),
-        (np.linspace(0, 1, 1200).reshape(30, 40), ValueError, "prediction holds both.*threshold"),
-        (np.where(SQUARE, np.nan, 0), ValueError, "prediction holds NaN.*threshold"),
-        (np.where(SQUARE, np.inf, 0), ValueError, "prediction holds inf"),
-        (SQUARE.T, ValueError, r"prediction has the shape \(40, 30\) but reference has \(30, 40\)"),
+        (SQUARE * np.arange(40), mg.EncodingError, "prediction holds both 10 and 11.*score_labels"),
+        (
+            np.linspace(0, 1, 1200).reshape(30, 40),
+            mg.EncodingError,
+            "prediction holds both.*threshold",
+        ),
+        (np.where(SQUARE, np.nan, 0), mg.EncodingError, "prediction holds NaN.*threshold"),
+        (np.where(SQUARE, np.inf, 0), mg.EncodingError, "prediction holds inf"),
+        (
+            SQUARE.T,
+            mg.PairingError,
+            r"prediction has the shape \(40, 30\) but reference has \(30, 40\)",
+        ),
         (SQUARE[None, None], ValueError, r"prediction has the shape \(1, 1, 30, 40\)"),
         (1, ValueError, r"prediction has the shape \(\)"),
         ([[1], [1, 0]], ValueError, "prediction cannot be read as an array"),
@@ -137,13 +148,13 @@ def test_a_huge_image_is_refused_unread():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"metrics": ["iou"]}, ValueError, "unknown family 'iou'; choose from overlap"),
-        ({"metrics": []}, ValueError, "metrics is empty"),
+        ({"metrics": ["area"]}, mg.OptionError, "unknown family 'area'; choose from overlap"),
+        ({"metrics": []}, mg.OptionError, "metrics is empty"),
         ({"metrics": 3}, TypeError, "metrics must be a list"),
         ({"metrics": [mg.Overlap]}, TypeError, "each of metrics must be"),
-        ({"metrics": ["surface", mg.Surface(pooled=True)]}, ValueError, "hausdorff.*suffix"),
-        ({"metrics": [{"family": "surface", "band": 1}]}, ValueError, "no parameter 'band'"),
-        ({"threads": 0}, ValueError, "threads is 0"),
+        ({"metrics": ["surface", mg.Surface(pooled=True)]}, mg.OptionError, "hausdorff.*suffix"),
+        ({"metrics": [{"family": "surface", "band": 1}]}, mg.OptionError, "no parameter 'band'"),
+        ({"threads": 0}, mg.OptionError, "threads is 0"),
         ({"threads": 1.5}, TypeError, "threads must be a whole number"),
         ({"ignore": ["void"]}, TypeError, "ignore must be a whole number"),
         ({"spacing": "mm"}, TypeError, "spacing must be a number"),
@@ -161,13 +172,15 @@ def test_bad_options_are_refused(options, error, message):
         (mg.Perceptual, "alpha_t", 2),
         (mg.Perceptual, "alpha_p", np.nan),
         (mg.Perceptual, "normalization", "frame"),
+        (mg.Perceptual, "reach", 0),
+        (mg.Surface, "tolerances", {3: -1}),
         (mg.Sobolev, "band", -1),
         (mg.Surface, "tolerance", -1),
         (mg.Boundary, "tolerance", 8),
     ],
 )
 def test_bad_parameters_are_refused_where_written(family, name, value):
-    with pytest.raises(ValueError, match=name):
+    with pytest.raises(mg.OptionError, match=name):
         family(**{name: value})
 
 
@@ -184,14 +197,23 @@ def test_one_family_twice():
     assert "normalization: object; normalization_paper: paper" in repr(scores)
 
 
-def test_channels_never_pass_for_a_volume():
+def test_an_images_channels_never_pass_for_a_volume():
     for mode in ("RGB", "RGBA", "LA"):
         image = Image.fromarray(SQUARE != 0).convert(mode)
         for call in (mg.edt, mg.Reference, lambda x: mg.score(x, x)):
             with pytest.raises(ValueError, match=f"mode {mode}; give one channel"):
                 call(image)
-    for shape in [(2, 1, 8, 9), (2, 8, 9, 1), (2, 8, 9, 3)]:
-        frames = np.ones(shape, bool)
-        with pytest.raises(ValueError, match="channels"):
-            mg.score_sequence(frames, frames)
-        assert mg.score_sequence(list(frames), list(frames))["tp"][0] == frames[0].size
+
+
+def test_a_scores_name_stands_for_its_family():
+    def families(*metrics):
+        return mg.score(SQUARE, SQUARE, metrics).metrics
+
+    assert families("iou", "dice", "quality") == families("overlap", "perceptual")
+    assert families("hd95", mg.Surface(tolerance=2)) == families({"family": "nsd", "tolerance": 2})
+
+
+def test_a_frames_error_keeps_its_type():
+    with pytest.raises(mg.PairingError, match="frame 1: prediction has the shape") as caught:
+        mg.score_sequence([SQUARE] * 2, [SQUARE, SQUARE.T])
+    assert "resize" in str(caught.value.remedies[0])

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 import maskgauge as mg
 import maskgauge.scoring.laplace
-from masks import EMPTY, SQUARE, box
+from masks import EMPTY, SQUARE, box, without_flat_axes
 from reference import laplace as twin
 
 NAMES = ("laplace_mean", "laplace_max", "laplace_unmatched")
@@ -209,7 +209,8 @@ def test_checkerboards():
 
 @given(pairs(), SPACINGS)
 def test_agrees_with_the_twin(pair, spacing):
-    assert laplace(*pair, spacing=spacing) == pytest.approx(twin.laplace(*pair, spacing), rel=1e-6)
+    steps = np.broadcast_to(without_flat_axes(pair, spacing)[1], 2)
+    assert laplace(*pair, spacing=spacing) == pytest.approx(twin.laplace(*pair, steps), rel=1e-6)
 
 
 @given(pairs(), SPACINGS)
@@ -234,6 +235,7 @@ def test_padding_changes_nothing(pair, rows, columns):
 @given(pairs(), st.integers(0, 999))
 def test_ignored_pixels_are_in_no_count(pair, seed):
     valid = blobs(seed, pair[0].shape, 1, share=0.7)
+    valid[:, : seed % 7] = False
     edt = ndimage.distance_transform_edt
     filled = [
         (edt(~(mask & valid)) < edt(mask | ~valid))
@@ -422,4 +424,4 @@ def test_trajectories_are_not_lost_where_the_flux_is_rounding(ratio, pocket):
 
 
 def test_the_docstring_example():
-    assert doctest.testmod(maskgauge.scoring.laplace) == (0, 3)
+    assert doctest.testmod(maskgauge.scoring.laplace) == (0, 4)

@@ -1,6 +1,7 @@
 // The stateless half of scoring: one frame's scores, before time is taken into account.
 #pragma once
 
+#include <maskgauge/errors.hpp>
 #include <maskgauge/mask.hpp>
 #include <maskgauge/metrics.hpp>
 
@@ -8,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -57,9 +57,9 @@ struct Frame {
 };
 
 /// Bad input in one of several frames.
-class FrameError : public std::invalid_argument {
+class FrameError : public InputError {
 public:
-  FrameError(const char* cause, Index index) : std::invalid_argument(cause), index_(index) {}
+  FrameError(const InputError& error, Index index) : InputError(error), index_(index) {}
   /// The frame's place among those that were given.
   [[nodiscard]] Index index() const { return index_; }
 
@@ -108,14 +108,16 @@ public:
   [[nodiscard]] const Objects& objects() const { return objects_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
 
-  /// Reuses the memory of `workspace` and of `out`.
+  /// Reuses the memory of `workspace` and of `out`. A `still` has no frame before or after it,
+  /// which spares its trace.
   void measure(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
-               Workspace& workspace, Measurement& out) const;
+               Workspace& workspace, Measurement& out, bool still = false) const;
   /// Uses scratch memory that the calling thread keeps for small frames.
   [[nodiscard]] Measurement measure(const Mask& reference, const Mask& prediction,
-                                    const std::optional<Mask>& valid = {}) const;
+                                    const std::optional<Mask>& valid = {},
+                                    bool still = false) const;
   /// A row for each (reference label, prediction label), under the reference's label: the way to
-  /// score proposals that are yet to be matched with objects.
+  /// score proposals that are yet to be matched with objects. They are scored as stills.
   [[nodiscard]] Measurement measure_pairs(const Mask& reference, const Mask& prediction,
                                           std::span<const std::pair<Label, Label>> pairs,
                                           const std::optional<Mask>& valid = {}) const;

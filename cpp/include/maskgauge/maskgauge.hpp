@@ -6,6 +6,7 @@
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/crop.hpp>
 #include <maskgauge/distance.hpp>
+#include <maskgauge/error_weights.hpp>
 #include <maskgauge/file_limits.hpp>
 #include <maskgauge/levels.hpp>
 #include <maskgauge/matching.hpp>

@@ -8,6 +8,7 @@
 #include <maskgauge/perceptual.hpp>
 #include <maskgauge/sobolev.hpp>
 #include <maskgauge/surface.hpp>
+#include <maskgauge/volume.hpp>
 
 #include <optional>
 #include <string>
@@ -17,7 +18,8 @@
 
 namespace maskgauge {
 
-using Family = std::variant<Overlap, Perceptual, Sobolev, Laplace, Boundary, BoundaryIou, Surface>;
+using Family =
+    std::variant<Overlap, Perceptual, Sobolev, Laplace, Boundary, BoundaryIou, Surface, Volume>;
 
 /// A slot for each family, in the order of Family.
 template <template <class> class Slot> struct PerFamily {
@@ -28,10 +30,11 @@ template <template <class> class Slot> struct PerFamily {
   std::optional<Slot<Boundary>> boundary{};
   std::optional<Slot<BoundaryIou>> boundary_iou{};
   std::optional<Slot<Surface>> surface{};
+  std::optional<Slot<Volume>> volume{};
 
   static auto slots(auto& self) {
     return std::tie(self.overlap, self.perceptual, self.sobolev, self.laplace, self.boundary,
-                    self.boundary_iou, self.surface);
+                    self.boundary_iou, self.surface, self.volume);
   }
 };
 

@@ -71,6 +71,11 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+/// How many words a bitmap with this box holds.
+constexpr Index words_in(const Box& box) {
+  return (box.end_column() - box.first_column()) * box.length(0) * box.length(1);
+}
+
 /// A bitmap's storage as the kernels see it: for each column, for each z, a line of words along y.
 template <class W> struct BitsOf {
   W* words = nullptr;

@@ -1,5 +1,7 @@
 #include "base/grid.hpp"
 
+#include <maskgauge/errors.hpp>
+
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -32,8 +34,11 @@ template <class T> std::string tuple_text(const PerAxis<T>& values) {
   return "(" + out.str() + (values.size() == 1 ? ",)" : ")");
 }
 
-[[noreturn]] void refuse(std::string_view name, const std::string& problem) {
-  throw std::invalid_argument(std::string(name) + " " + problem);
+using enum InputError::Kind;
+
+[[noreturn]] void refuse(InputError::Kind kind, std::string_view name, const std::string& problem,
+                         std::string remedy) {
+  throw InputError(kind, std::string(name) + " " + problem, {std::move(remedy)});
 }
 
 } // namespace
@@ -56,8 +61,8 @@ Grid::Grid(const Dims& shape, const Spacing& spacing, const Axes& order)
     : rank(shape.size()), axes(order), size(arranged(shape, Index{1}, order)), step{1, 1, 1} {
   check_spacing(spacing);
   if (spacing.size() > 1 && spacing.size() != rank) {
-    refuse("spacing", "is " + tuple_text(spacing) + " for the shape " + text(shape) +
-                          "; give one value per axis, or a single value");
+    refuse(option, "spacing", "is " + tuple_text(spacing) + " for the shape " + text(shape),
+           "give one value per axis, or a single value");
   }
   if (spacing.size() > 0) {
     unit = *std::ranges::min_element(spacing);
@@ -73,6 +78,11 @@ double Grid::diagonal() const {
     squared += side * side;
   }
   return std::sqrt(squared);
+}
+
+double Grid::side_of(Index pixels) const {
+  const double volume = static_cast<double>(pixels) * step[0] * step[1] * step[2];
+  return rank == 3 ? std::cbrt(volume) : rank == 2 ? std::sqrt(volume) : volume;
 }
 
 Index Grid::pixels_within(double distance, std::size_t axis) const {
@@ -99,30 +109,36 @@ std::string text(double number) {
 void check_view(const AnyView& view, std::string_view name) {
   check_shape(view.shape, name);
   if (view.byte_strides.size() != view.shape.size()) {
-    refuse(name, "has " + std::to_string(view.byte_strides.size()) + " strides for the shape " +
-                     text(view.shape) + "; give one per axis");
+    refuse(other, name,
+           "has " + std::to_string(view.byte_strides.size()) + " strides for the shape " +
+               text(view.shape),
+           "give one per axis");
   }
   const int bytes = view.type.bytes;
   if (bytes != 2 && bytes != 4 && bytes != 8 &&
       (bytes != 1 || view.type.kind == NumberKind::floating)) {
-    refuse(name, "has elements of " + std::to_string(bytes) + " bytes; use 1, 2, 4 or 8");
+    refuse(other, name, "has elements of " + std::to_string(bytes) + " bytes", "use 1, 2, 4 or 8");
   }
   if (view.data == nullptr && std::ranges::min(view.shape) > 0) {
-    refuse(name, "has the shape " + text(view.shape) + " but a null pointer; give its pixels");
+    refuse(other, name, "has the shape " + text(view.shape) + " but a null pointer",
+           "give its pixels");
   }
 }
 
 void check_same_shape(const Dims& shape, std::string_view name, const Dims& expected,
                       std::string_view expected_name) {
   if (shape != expected) {
-    refuse(name, "has the shape " + text(shape) + " but " + std::string(expected_name) + " has " +
-                     text(expected) + "; resize or crop it to match");
+    refuse(pairing, name,
+           "has the shape " + text(shape) + " but " + std::string(expected_name) + " has " +
+               text(expected),
+           "resize or crop it to match");
   }
 }
 
 void check_between(double value, double low, double high, std::string_view name) {
   if (std::isnan(value) || value < low || value > high) {
-    refuse(name, "is " + text(value) + "; give a number from " + text(low) + " to " + text(high));
+    refuse(option, name, "is " + text(value),
+           "give a number from " + text(low) + " to " + text(high));
   }
 }
 
@@ -130,16 +146,18 @@ void check_spacing(const Spacing& spacing) {
   for (const double each : spacing) {
     if (std::isnan(each) || each < smallest_spacing || each > largest_spacing ||
         each > std::ranges::min(spacing) * largest_spacing_ratio) {
-      refuse("spacing", "is " + tuple_text(spacing) + "; give positive, finite sizes from 1e-12 " +
-                            "to 1e12, within a factor of 1e9 of each other");
+      refuse(option, "spacing", "is " + tuple_text(spacing),
+             "give positive, finite sizes from 1e-12 "
+             "to 1e12, within a factor of 1e9 of each other");
     }
   }
 }
 
 void check_not_volume(const Grid& grid, std::string_view name) {
   if (grid.rank == 3) {
-    refuse(name, "is defined for 2D masks, but got a 3D volume; score its slices or frames as a "
-                 "sequence, or use sobolev or surface, which work in 3D");
+    refuse(option, name, "is defined for 2D masks, but got a 3D volume",
+           "score its slices or frames as a "
+           "sequence, or use sobolev or surface, which work in 3D");
   }
 }
 
@@ -147,16 +165,18 @@ void check_not_volume(const Grid& grid, std::string_view name) {
 
 void check_shape(const Dims& shape, std::string_view name) {
   if (shape.size() == 0 || std::ranges::min(shape) < 0) {
-    detail::refuse(name, "has the shape " + detail::text(shape) + "; give an array of 1 to 3 axes");
+    detail::refuse(InputError::Kind::other, name, "has the shape " + detail::text(shape),
+                   "give an array of 1 to 3 axes");
   }
   double pixels = 1;
   for (const Index length : shape) {
     pixels *= static_cast<double>(std::max<Index>(length, 1));
   }
   if (pixels > max_pixels || std::ranges::max(shape) > max_side) {
-    detail::refuse(name, "has the shape " + detail::text(shape) +
-                             ", past the limit of 2^31 - 1 pixels and 2^30 " +
-                             "along an axis; work on tiles or on a crop");
+    detail::refuse(InputError::Kind::other, name,
+                   "has the shape " + detail::text(shape) +
+                       ", past the limit of 2^31 - 1 pixels and 2^30 " + "along an axis",
+                   "work on tiles or on a crop");
   }
 }
 

@@ -33,6 +33,8 @@ struct Grid {
   [[nodiscard]] std::size_t first_axis() const { return 3 - rank; }
   /// In units of the smallest spacing.
   [[nodiscard]] double diagonal() const;
+  /// The side of a square or cube that is as large as so many pixels, in that unit.
+  [[nodiscard]] double side_of(Index pixels) const;
   /// How many pixels along an axis lie within a distance, given in that unit; the frame's at most.
   [[nodiscard]] Index pixels_within(double distance, std::size_t axis) const;
   /// The same without its spacing.

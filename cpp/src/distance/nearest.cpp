@@ -3,6 +3,8 @@
 #include "base/kernels/dispatch.hpp"
 #include "base/parallel.hpp"
 
+#include <numeric>
+
 namespace maskgauge::detail {
 namespace {
 
@@ -49,13 +51,12 @@ const float* Nearest::squares(std::size_t axis) {
 }
 
 template <class Task>
-void Nearest::for_each_column(const Bitmap& targets, const Bits& queries, Task task) {
+void Nearest::for_each_column(const Bitmap& targets, const Bits& queries, Task task, bool gathers) {
   if (queries.box.empty()) {
     return;
   }
-  Search search{
-      targets.bits(), queries, grid_.size[0] > 1, static_cast<float>(grid_.step[2]), squares(0),
-      squares(1),     nullptr};
+  Search search{targets.bits(), queries,    grid_.size[0] > 1, static_cast<float>(grid_.step[2]),
+                squares(0),     squares(1), nullptr,           gathers};
   const Index columns = queries.box.end_column() - queries.box.first_column();
   const auto workers = static_cast<std::size_t>(
       std::min<Index>(columns, workers_for(threads_, queries.box.volume(), pixels_per_thread)));
@@ -96,53 +97,41 @@ void Nearest::mark_nearer(const Bitmap& targets, const Bitmap& rivals, const Bit
   });
 }
 
-void Nearest::gather(const Bitmap& targets, const Bitmap& queries, float* out) {
-  Bits column = queries.bits();
-  const Index first = column.box.first_column();
+void Nearest::find_column_starts(const Bitmap& gathered) {
+  const Box& box = gathered.box();
+  Bits column = gathered.bits();
+  column.box.end[2] = box.begin[2] + 1;
   column_starts_.assign(1, 0);
-  for (Index index = first; index < queries.box().end_column(); ++index) {
-    column.words = queries.bits().at(column.box.begin[0], column.box.begin[1], index);
-    column.box.end[2] = column.box.begin[2] + 1;
+  for (Index index = box.first_column(); index < box.end_column(); ++index) {
+    column.words = gathered.bits().at(box.begin[0], box.begin[1], index);
     column_starts_.push_back(column_starts_.back() +
                              kernels<BitmapKernels>().count_common(column, column));
   }
-  for_each_column(
-      targets, queries.bits(),
-      [&](const NearestKernels& kernel, const Search& search, std::byte* scratch, Index index) {
-        kernel.gather(search, scratch, index,
-                      out + column_starts_[static_cast<std::size_t>(index - first)]);
-      });
 }
 
-template <class Task>
-DistanceSums Nearest::sum_columns(const Bitmap& targets, const Bitmap& queries, Task task) {
-  const Index first = queries.box().first_column();
-  column_sums_.resize(static_cast<std::size_t>(queries.box().end_column() - first));
-  for_each_column(
-      targets, queries.bits(),
-      [&](const NearestKernels& kernel, const Search& search, std::byte* scratch, Index column) {
-        column_sums_[static_cast<std::size_t>(column - first)] =
-            task(kernel, search, scratch, column);
-      });
-  DistanceSums sums;
-  for (const DistanceSums& column : column_sums_) {
-    sums.all += column.all;
-    sums.excepting += column.excepting;
-  }
-  return sums;
-}
-
-DistanceSums Nearest::sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except) {
-  return sum_columns(targets, queries, [&](const NearestKernels& kernel, const auto&... where) {
-    return kernel.sum(where..., except.bits());
-  });
-}
-
-double Nearest::sum_logs(const Bitmap& targets, const Bitmap& queries) {
-  const auto logs = [](const NearestKernels& kernel, const auto&... where) {
-    return DistanceSums{.all = kernel.sum_logs(where...)};
+void Nearest::gather(const Bitmap& targets, const Bitmap& queries, float* out) {
+  find_column_starts(queries);
+  const auto task = [&](const NearestKernels& kernel, const Search& search, std::byte* scratch,
+                        Index column) {
+    const auto place = static_cast<std::size_t>(column - queries.box().first_column());
+    if (column_starts_[place] < column_starts_[place + 1]) {
+      kernel.gather(search, scratch, column, out + column_starts_[place]);
+    }
   };
-  return sum_columns(targets, queries, logs).all;
+  for_each_column(targets, queries.bits(), task, true);
+}
+
+double Nearest::sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& kept, float* out) {
+  find_column_starts(kept);
+  column_sums_.resize(column_starts_.size() - 1);
+  const auto task = [&](const NearestKernels& kernel, const Search& search, std::byte* scratch,
+                        Index column) {
+    const auto place = static_cast<std::size_t>(column - queries.box().first_column());
+    column_sums_[place] =
+        kernel.sum(search, scratch, column, kept.bits(), out + column_starts_[place]);
+  };
+  for_each_column(targets, queries.bits(), task, true);
+  return std::accumulate(column_sums_.begin(), column_sums_.end(), 0.0);
 }
 
 const Bitmap& Nearest::surroundings(const Bitmap& mask) {

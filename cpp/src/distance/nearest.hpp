@@ -51,12 +51,11 @@ public:
   /// Sets in `out`, whose box holds them, the queries that are nearer to a target than to any
   /// rival.
   void mark_nearer(const Bitmap& targets, const Bitmap& rivals, const Bitmap& queries, Bitmap& out);
-  /// Writes each query's squared distance, in no stated order. `out` has queries.count() elements.
+  /// Writes each query's squared distance, in the order in which the bitmap stores them: by column
+  /// of 64 pixels, then by z, y and x. `out` has queries.count() elements.
   void gather(const Bitmap& targets, const Bitmap& queries, float* out);
-  /// The sums of the distances of the queries, and of those that are not in `except`.
-  DistanceSums sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& except = {});
-  /// The sum of ln(distance + 1) over the queries.
-  double sum_logs(const Bitmap& targets, const Bitmap& queries);
+  /// The sum of the queries' distances. It also gathers `kept`, a part of them in the same box.
+  double sum(const Bitmap& targets, const Bitmap& queries, const Bitmap& kept, float* out);
 
   /// The pixels outside `mask` that can be nearest to one inside it. Valid until the next call.
   const Bitmap& surroundings(const Bitmap& mask);
@@ -65,9 +64,9 @@ private:
   const float* squares(std::size_t axis);
   void write_where(const Bitmap& targets, const Bits& queries, const FloatWindow& out,
                    const DistanceForm& form);
-  template <class Task> void for_each_column(const Bitmap& targets, const Bits& queries, Task task);
   template <class Task>
-  DistanceSums sum_columns(const Bitmap& targets, const Bitmap& queries, Task task);
+  void for_each_column(const Bitmap& targets, const Bits& queries, Task task, bool gathers = false);
+  void find_column_starts(const Bitmap& gathered);
 
   Grid grid_;
   int threads_ = 1;
@@ -75,7 +74,7 @@ private:
   std::array<Index, 2> squares_reach_{};
   Buffer<std::byte> index_;
   std::vector<Buffer<std::byte>> scratch_;
-  std::vector<DistanceSums> column_sums_;
+  std::vector<double> column_sums_;
   std::vector<Index> column_starts_;
   Bitmap surroundings_;
   Bitmap part_;

@@ -1,7 +1,7 @@
 #include <maskgauge/boundary.hpp>
 
 #include "masks/morphology.hpp"
-#include "scoring/pair.hpp"
+#include "scoring/counted_contours.hpp"
 
 #include <cmath>
 
@@ -25,16 +25,13 @@ void find_boundary(const Bitmap& mask, const Box& frame, Bitmap& out, Bitmap& sp
   }
 }
 
-/// How many of `boundary`'s scored pixels lie farther than `radius` from `other`.
-Index unmatched(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
+/// How many pixels of `apart` lie farther than `radius` from `other`. It may unset some others.
+Index unmatched(Bitmap& apart, const Bitmap& other, Index radius, Pair& pair) {
   auto& scratch = pair.scratch<BoundaryScratch>();
   // A dilation reaches a word's width. Past that, distances settle what a small one leaves.
   constexpr Index most_dilated = 63;
   const Index dilated = radius <= most_dilated ? radius : 8;
-  Bitmap& apart = scratch.apart;
-  apart.assign(boundary);
   subtract_near(apart, other, dilated, scratch.spare);
-  pair.keep_scored(apart);
   const Index count = apart.count();
   if (dilated == radius || count == 0) {
     return count;
@@ -47,9 +44,13 @@ Index unmatched(const Bitmap& boundary, const Bitmap& other, Index radius, Pair&
       [limit = static_cast<float>(radius * radius)](float each) { return each > limit; });
 }
 
-double matched_share(const Bitmap& boundary, const Bitmap& other, Index radius, Pair& pair) {
-  const Index scored = boundary.count() - boundary.count_common(pair.ignored());
-  return share(scored - unmatched(boundary, other, radius, pair), scored, 1);
+double matched_share(const ObjectMask& side, const Bitmap& boundary, const Bitmap& other,
+                     Index radius, Pair& pair) {
+  Bitmap& counted = pair.scratch<BoundaryScratch>().apart;
+  counted.assign(boundary);
+  keep_counted(pair, side, counted);
+  const Index count = counted.count();
+  return share(count - unmatched(counted, other, radius, pair), count, 1);
 }
 
 } // namespace
@@ -71,8 +72,10 @@ template <> BoundaryScores measure(const Boundary& family, Pair& pair) {
   find_boundary(pair.filled(pair.reference()), grid.frame(), scratch.reference, scratch.spare);
   find_boundary(pair.filled(pair.prediction()), grid.frame(), scratch.prediction, scratch.spare);
   const auto radius = static_cast<Index>(std::ceil(family.tolerance * grid.in_pixels().diagonal()));
-  const double precision = matched_share(scratch.prediction, scratch.reference, radius, pair);
-  const double recall = matched_share(scratch.reference, scratch.prediction, radius, pair);
+  const double precision =
+      matched_share(pair.prediction(), scratch.prediction, scratch.reference, radius, pair);
+  const double recall =
+      matched_share(pair.reference(), scratch.reference, scratch.prediction, radius, pair);
   return {precision + recall > 0 ? 2 * precision * recall / (precision + recall) : 0};
 }
 

@@ -1,7 +1,7 @@
 #include <maskgauge/boundary_iou.hpp>
 
 #include "masks/morphology.hpp"
-#include "scoring/pair.hpp"
+#include "scoring/counted_contours.hpp"
 
 #include <cmath>
 
@@ -18,7 +18,7 @@ void find_rim(ObjectMask& side, Index width, Pair& pair, Bitmap& out) {
   out.assign(pair.filled(side));
   spread(out, BitOp::intersect, {0, width, width}, pair.scratch<RimScratch>().spare);
   out.apply(BitOp::toggle, pair.filled(side));
-  pair.keep_scored(out);
+  keep_counted(pair, side, out);
 }
 
 } // namespace

@@ -3,7 +3,7 @@
 #include "base/kernels/dispatch.hpp"
 #include "families/kernels/sobolev.hpp"
 #include "masks/morphology.hpp"
-#include "scoring/pair.hpp"
+#include "scoring/counted_contours.hpp"
 
 #include <limits>
 
@@ -60,7 +60,13 @@ template <> SobolevScores measure(const Sobolev& family, Pair& pair) {
     radius[axis] = grid.pixels_within(width + 0.5, axis);
   }
   dilate(scratch.beside, radius, grid, scratch.candidates, scratch.spare);
-  pair.keep_scored(scratch.candidates);
+  drop_wide_void(pair, scratch.candidates);
+  if (!pair.ignored().box().empty()) {
+    add_errors_at_wide_void(pair, pair.reference(), scratch.beside);
+    add_errors_at_wide_void(pair, pair.prediction(), scratch.beside);
+    scratch.spare.assign(scratch.beside, BitOp::subtract, pair.ignored());
+    scratch.candidates.apply(BitOp::unite, scratch.spare);
+  }
   dilate(scratch.candidates, {1, 1, 1}, grid, scratch.queries, scratch.spare);
 
   scratch.reference.allocate_by_columns(scratch.queries.box());

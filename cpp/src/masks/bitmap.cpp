@@ -6,13 +6,6 @@
 #include <utility>
 
 namespace maskgauge::detail {
-namespace {
-
-Index words_in(const Box& box) {
-  return (box.end_column() - box.first_column()) * box.length(0) * box.length(1);
-}
-
-} // namespace
 
 void Bitmap::allocate(const Box& box) {
   const Box wanted = box.empty() ? Box{} : box;
@@ -34,9 +27,9 @@ void Bitmap::fill(const Box& box) {
   }
 }
 
-void Bitmap::assign(const Bitmap& other, const Box& box) {
+void Bitmap::assign(const Bits& other, const Box& box) {
   allocate(box);
-  kernels<BitmapKernels>().copy(writable(), other.bits());
+  kernels<BitmapKernels>().copy(writable(), other);
 }
 
 void Bitmap::assign(const Bitmap& first, BitOp op, const Bitmap& second) {
@@ -120,8 +113,8 @@ void Bitmap::assign_permuted(const Bitmap& other, const std::array<std::size_t, 
   }
 }
 
-void Bitmap::apply(BitOp op, const Bitmap& other, const Point& offset) {
-  kernels<BitmapKernels>().apply(op, writable(), other.bits(), offset);
+void Bitmap::apply(BitOp op, const Bits& other, const Point& offset) {
+  kernels<BitmapKernels>().apply(op, writable(), other, offset);
 }
 
 void Bitmap::shrink() {

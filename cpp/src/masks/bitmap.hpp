@@ -24,7 +24,8 @@ public:
   /// Takes a new box with every pixel set.
   void fill(const Box& box);
   /// Becomes the part of `other` within `box`.
-  void assign(const Bitmap& other, const Box& box);
+  void assign(const Bits& other, const Box& box);
+  void assign(const Bitmap& other, const Box& box) { assign(other.bits(), box); }
   void assign(const Bitmap& other) { assign(other, other.box()); }
   /// Becomes `first` combined with `second`, in a box that holds the result.
   void assign(const Bitmap& first, BitOp op, const Bitmap& second);
@@ -33,7 +34,10 @@ public:
   /// Becomes `other` with its axes rearranged: axis i of `other` becomes axis `axes[i]`.
   void assign_permuted(const Bitmap& other, const std::array<std::size_t, 3>& axes);
   /// this[p] = this[p] op other[p + offset], within this box. `other` is another bitmap.
-  void apply(BitOp op, const Bitmap& other, const Point& offset = {});
+  void apply(BitOp op, const Bits& other, const Point& offset = {});
+  void apply(BitOp op, const Bitmap& other, const Point& offset = {}) {
+    apply(op, other.bits(), offset);
+  }
   /// Makes the box the smallest that holds every set pixel; empty if there is none.
   void shrink();
 

@@ -2,6 +2,7 @@
 
 #include "base/element.hpp"
 #include "base/kernels/dispatch.hpp"
+#include "masks/not_a_label.hpp"
 
 #include <cmath>
 #include <utility>
@@ -47,11 +48,13 @@ Axes rearrangement(const Axes& from, const Axes& to) {
 }
 
 [[noreturn]] void refuse_values(std::string_view name, const std::string& held) {
-  throw std::invalid_argument(
-      std::string(name) + " holds " + held +
-      ", but a binary mask holds zero and at most one other value. For probabilities, apply a "
-      "threshold first (mask > 0.5). For labels, pick one (mask == label), or score each with "
-      "score_labels or labels=\"all\". For void pixels, pass ignore= or valid=");
+  throw InputError(InputError::Kind::encoding,
+                   std::string(name) + " holds " + held +
+                       ", but a binary mask holds zero and at most one other value",
+                   {"apply a threshold to probabilities or logits (mask > 0.5, logits > 0)",
+                    "take the argmax of scores by class",
+                    "score each label with score_labels, LabelScorer or labels=\"all\"",
+                    "leave void pixels out with ignore= or valid="});
 }
 
 /// A row's words go to as many columns. If those lay a multiple of 512 bytes apart, they would
@@ -219,10 +222,7 @@ void Reader::read_labels(const AnyView& mask, std::string_view name, const Grid&
         label = to_label(static_cast<Word>(raw), mask.type).value_or(0);
       }
       if (label == 0) {
-        throw std::invalid_argument(std::string(name) + " holds " +
-                                    text(static_cast<Word>(raw), mask.type) +
-                                    ", but labels are whole numbers below 2^63. For probabilities, "
-                                    "apply a threshold (mask > 0.5) or an argmax first");
+        refuse_as_label(name, static_cast<Word>(raw), mask.type);
       }
       piece.value = label;
     }

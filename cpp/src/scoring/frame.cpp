@@ -17,10 +17,19 @@ void check_mask(const Mask& mask, std::string_view name, const Mask& reference) 
   check_same_shape(mask.shape(), name, reference.shape(), "reference");
 }
 
-/// A volume's few slices go outermost. This follows the shape alone, so that no layout changes a
-/// bit.
-Axes scoring_order(const Dims& shape) {
-  return shape.size() == 3 && shape[2] < shape[0] ? Axes{2, 1, 0} : natural_axes;
+/// The grid without the shape's axes of length 1, which `spacing` may leave out too.
+Grid without_flat_axes(const Dims& shape, const Spacing& spacing) {
+  const Point size = arranged(shape, Index{1});
+  const auto rank = static_cast<std::size_t>(std::max<Index>(3 - std::ranges::count(size, 1), 1));
+  Axes order = natural_axes;
+  std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(size[axis] != 1, axis); });
+  const Point lengths = arranged(shape, Index{1}, order);
+  const std::array steps = arranged(spacing, 1.0, order);
+  const Dims real_shape(std::span<const Index>(lengths).last(rank));
+  Grid grid(real_shape,
+            spacing.size() == shape.size() ? Spacing(std::span(steps).last(rank)) : spacing);
+  grid.axes = order;
+  return grid;
 }
 
 } // namespace
@@ -32,7 +41,15 @@ Grid checked_grid(const Mask& reference, const Mask& prediction, const std::opti
   if (valid) {
     check_mask(*valid, "valid", reference);
   }
-  return {reference.shape(), spacing, scoring_order(reference.shape())};
+  const Dims& shape = reference.shape();
+  if (std::ranges::count(shape, 1) > 0 &&
+      (spacing.size() <= 1 || spacing.size() == shape.size() ||
+       spacing.size() + static_cast<std::size_t>(std::ranges::count(shape, 1)) == shape.size())) {
+    return without_flat_axes(shape, spacing);
+  }
+  // A volume's few slices go outermost. This follows the shape alone, so that no layout changes a
+  // bit.
+  return {shape, spacing, shape.size() == 3 && shape[2] < shape[0] ? Axes{2, 1, 0} : natural_axes};
 }
 
 OpenFrame::OpenFrame(const Mask& reference, const Mask& prediction,

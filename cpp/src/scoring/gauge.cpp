@@ -52,19 +52,35 @@ struct TraceHeader {
   [[nodiscard]] auto key() const { return std::pair(label, metric); }
 };
 
+/// The `metric` of a first part that holds the frame's ignored pixels.
+constexpr std::size_t ignored_part = ~std::size_t{0};
+
+/// Appends a part that `write` fills, unless it writes nothing.
+template <class Write> void append_part(TraceHeader header, Trace& trace, Write write) {
+  const std::size_t start = trace.size();
+  TraceWriter(trace).put(header);
+  write();
+  header.bytes = trace.size() - start - sizeof header;
+  std::memcpy(&trace[start], &header, sizeof header);
+  trace.resize(header.bytes > 0 ? trace.size() : start);
+}
+
+/// Moves `parts` past the ignored pixels, if there are any, and returns them.
+std::span<const std::byte> take_ignored(TraceReader& parts) {
+  if (parts.empty() || TraceReader(parts).take<TraceHeader>().metric != ignored_part) {
+    return {};
+  }
+  return parts.take_bytes(parts.take<TraceHeader>().bytes);
+}
+
 void append_row(const std::vector<Metric>& metrics, Label label, Pair& pair,
                 std::vector<double>& out, Trace& trace) {
-  pair.trace_into(trace);
+  pair.begin_row(label, trace);
   std::size_t metric = 0;
   for_each_family(metrics, [&]<class F>(const F& family) {
     if constexpr (requires { F::traced; }) {
-      TraceHeader header{label, metric, out.size()};
-      const std::size_t start = trace.size();
-      pair.trace().put(header);
-      put(measure(family, pair), std::back_inserter(out));
-      header.bytes = trace.size() - start - sizeof header;
-      std::memcpy(&trace[start], &header, sizeof header);
-      trace.resize(header.bytes > 0 ? trace.size() : start);
+      append_part({label, metric, out.size()}, trace,
+                  [&] { put(measure(family, pair), std::back_inserter(out)); });
     } else {
       put(measure(family, pair), std::back_inserter(out));
     }
@@ -76,6 +92,16 @@ void append_row(const std::vector<Metric>& metrics, Label label, Pair& pair,
 void set_absent(const std::vector<Metric>& metrics, Pair& pair, Measurement& out) {
   append_row(metrics, 0, pair, out.absent, out.trace);
   out.trace.clear();
+  bool traced = false;
+  for_each_family(metrics, [&]<class F>(const F& /*family*/) {
+    if constexpr (requires { F::traced; }) {
+      traced = true;
+    }
+  });
+  if (traced && !pair.is_still() && !pair.ignored().box().empty()) {
+    append_part({.metric = ignored_part}, out.trace,
+                [&] { pair.trace().put_bits(pair.ignored().bits()); });
+  }
 }
 
 bool is_present(const Pair& pair) {
@@ -125,9 +151,7 @@ template <class Source> void add_objects(const Gauge& gauge, Source frame, Measu
 }
 
 /// The scratch memory for a frame of this shape: the calling thread's own, or else `temporary`.
-/// Fresh memory costs more than scoring a small frame does; a large frame's is given back.
 Workspace& workspace_for(const Dims& shape, Workspace& temporary) {
-  constexpr double most_pixels_kept = 1 << 25; // 8K
   double pixels = 1;
   for (const Index length : shape) {
     pixels *= static_cast<double>(length);
@@ -176,7 +200,8 @@ FrameScratch& Workspace::scratch() {
 Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
     : metrics_(std::move(metrics)), options_(std::move(options)), objects_(std::move(objects)) {
   if (metrics_.empty()) {
-    throw std::invalid_argument("metrics is empty; name at least one family, such as overlap");
+    throw InputError(InputError::Kind::option, "metrics is empty",
+                     {"name at least one family, such as overlap"});
   }
   check_spacing(options_.spacing);
   check_threads(options_.threads);
@@ -190,8 +215,9 @@ Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
     const auto add_column = [&](const char* name, auto /*field*/, Better better, Unit unit) {
       const Column column{name + metric.suffix, better, unit};
       if (std::ranges::find(columns_, column.name, &Column::name) != columns_.end()) {
-        throw std::invalid_argument("metrics gives two scores the name " + column.name +
-                                    "; drop one of the families, or give it a suffix");
+        throw InputError(InputError::Kind::option,
+                         "metrics gives two scores the name " + column.name,
+                         {"drop one of the families", "give it a suffix"});
       }
       columns_.push_back(column);
     };
@@ -206,10 +232,11 @@ Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
 }
 
 void Gauge::measure(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
-                    Workspace& workspace, Measurement& out) const {
+                    Workspace& workspace, Measurement& out, bool still) const {
   const Grid grid = checked_grid(reference, prediction, valid, options_.spacing);
   begin_measurement(grid, out);
   FrameScratch& scratch = workspace.scratch();
+  scratch.pair.set_still(still);
   const bool binary = objects_.mode == Objects::Mode::binary;
   const bool only_counts = std::ranges::all_of(metrics_, [](const Metric& metric) {
     return std::holds_alternative<Overlap>(metric.family);
@@ -229,9 +256,9 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
 }
 
 Measurement Gauge::measure(const Mask& reference, const Mask& prediction,
-                           const std::optional<Mask>& valid) const {
+                           const std::optional<Mask>& valid, bool still) const {
   return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
-    measure(reference, prediction, valid, workspace, out);
+    measure(reference, prediction, valid, workspace, out, still);
   });
 }
 
@@ -240,6 +267,7 @@ Measurement Gauge::measure_pairs(const Mask& reference, const Mask& prediction,
                                  const std::optional<Mask>& valid) const {
   return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
     OpenFrame frame(reference, prediction, valid, options_, false, workspace.scratch());
+    workspace.scratch().pair.set_still(true);
     begin_measurement(frame.grid(), out);
     set_absent(metrics_, frame.no_object(), out);
     for (const auto& [in_reference, in_prediction] : pairs) {
@@ -267,7 +295,10 @@ void Gauge::link(const Trace& before, const Trace& now, std::span<double> values
   TraceReader earlier_parts(before);
   std::optional<TraceHeader> earlier;
   std::span<const std::byte> earlier_bytes;
-  for (TraceReader parts(now); !parts.empty();) {
+  TraceReader parts(now);
+  const std::span<const std::byte> earlier_ignored = take_ignored(earlier_parts);
+  const std::span<const std::byte> ignored = take_ignored(parts);
+  while (!parts.empty()) {
     const auto header = parts.take<TraceHeader>();
     const std::span<const std::byte> bytes = parts.take_bytes(header.bytes);
     while (!earlier_parts.empty() && (!earlier || earlier->key() < header.key())) {
@@ -284,7 +315,8 @@ void Gauge::link(const Trace& before, const Trace& now, std::span<double> values
         TraceReader::require(width_of(family) <= own.size());
         const double* row = own.data();
         auto scores = take(family, row);
-        detail::link(family, TraceReader(earlier_bytes), TraceReader(bytes), scores);
+        detail::link(family, TraceReader(earlier_bytes, earlier_ignored),
+                     TraceReader(bytes, ignored), scores);
         put(scores, own.begin());
       }
     };

@@ -13,8 +13,10 @@ namespace {
 template <class Step> void at_frame(Index index, Step step) {
   try {
     step();
+  } catch (const InputError& error) {
+    throw FrameError(error, index);
   } catch (const std::invalid_argument& error) {
-    throw FrameError(error.what(), index);
+    throw FrameError({InputError::Kind::other, error.what()}, index);
   }
 }
 
@@ -66,9 +68,10 @@ std::vector<Measurement> Gauge::measure_all(std::span<const Frame> frames, Trace
       const Frame& frame = frames[index];
       Measurement& out = measurements[index];
       out.trace = std::exchange(spare, {});
+      const bool still = !frame.follows && index + 1 < frames.size() && !frames[index + 1].follows;
       at_frame(static_cast<Index>(index), [&] {
         each.measure(frame.reference, frame.prediction, frame.valid,
-                     workspaces[static_cast<std::size_t>(worker)], out);
+                     workspaces[static_cast<std::size_t>(worker)], out, still);
       });
       if (frame.follows) {
         if (index == start(stretch) && stretch > 0) {

@@ -15,6 +15,10 @@
 
 namespace maskgauge::detail {
 
+/// A thread keeps its scratch memory after frames up to 8K. Fresh memory costs more than scoring a
+/// small frame does.
+inline constexpr Index most_pixels_kept = 1 << 25;
+
 /// One mask's share of the work. A Reference keeps it between calls.
 struct ObjectMask {
   /// The object's scored pixels, in the smallest box.
@@ -67,7 +71,15 @@ public:
 
   /// Where a family writes what its `link` will need of this frame.
   [[nodiscard]] TraceWriter trace() const { return TraceWriter(*trace_); }
-  void trace_into(std::vector<std::byte>& bytes) { trace_ = &bytes; }
+  /// Whether the frame has no neighbour in time, so that nobody will read its trace.
+  [[nodiscard]] bool is_still() const { return still_; }
+  void set_still(bool still) { still_ = still; }
+  /// The object's label in the reference.
+  [[nodiscard]] Label label() const { return label_; }
+  void begin_row(Label label, std::vector<std::byte>& trace) {
+    label_ = label;
+    trace_ = &trace;
+  }
 
   Nearest& nearest() { return nearest_; }
   /// A family's own scratch memory: made at first use, and kept from frame to frame.
@@ -94,6 +106,8 @@ private:
   ObjectMask* prediction_ = nullptr;
   Counts counts_;
   std::vector<std::byte>* trace_ = nullptr;
+  bool still_ = false;
+  Label label_ = 0;
   Nearest nearest_;
   std::map<std::type_index, std::shared_ptr<void>> scratch_;
 };

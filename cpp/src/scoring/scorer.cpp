@@ -16,12 +16,20 @@ void TableScorer::push_all(std::span<const Frame> frames, Table& out) {
   try {
     measurements = gauge().measure_all(frames, last, workspaces_);
   } catch (const FrameError& error) {
-    throw std::invalid_argument("frame " + std::to_string(next_frame() + error.index()) + ": " +
-                                error.what());
+    throw error.within("frame " + std::to_string(next_frame() + error.index()));
   }
-  for (std::size_t index = 0; index < frames.size(); ++index) {
-    record(measurements[index],
-           frames[index].follows ? std::nullopt : std::optional(next_frame() + 1), out);
+  // Only the last frame's trace is at hand, so the frames are recorded all or not at all.
+  Ledger unchanged = *this;
+  try {
+    rows_.clear();
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+      record(measurements[index],
+             frames[index].follows ? std::nullopt : std::optional(next_frame() + 1), rows_);
+    }
+    out.append(rows_);
+  } catch (...) {
+    Ledger::operator=(std::move(unchanged));
+    throw;
   }
   trace() = std::move(last);
 }
@@ -51,7 +59,7 @@ const std::vector<LabelScores>& LabelScorer::update(const Mask& reference, const
 Scores score(const Mask& reference, const Mask& prediction, const Metrics& metrics, Options options,
              const std::optional<Mask>& valid) {
   const Gauge gauge(listed(metrics), std::move(options));
-  return gauge.scores(gauge.measure(reference, prediction, valid).values);
+  return gauge.scores(gauge.measure(reference, prediction, valid, true).values);
 }
 
 } // namespace maskgauge

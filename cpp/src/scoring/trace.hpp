@@ -1,6 +1,8 @@
 // How a family writes its part of a frame's Trace, and reads it back.
 #pragma once
 
+#include "base/box.hpp"
+
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -32,6 +34,10 @@ public:
     bytes_->insert(bytes_->end(), bytes.begin(), bytes.end());
     grow(0);
   }
+  void put_bits(const Bits& bits) {
+    put(bits.box);
+    put_array(std::span(bits.words, static_cast<std::size_t>(words_in(bits.box))));
+  }
 
 private:
   std::byte* grow(std::size_t more) {
@@ -46,7 +52,8 @@ private:
 /// A trace may come from a saved state, so every read is checked.
 class TraceReader {
 public:
-  explicit TraceReader(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  explicit TraceReader(std::span<const std::byte> bytes, std::span<const std::byte> ignored = {})
+      : bytes_(bytes), ignored_(ignored) {}
 
   static void require(bool fits) {
     if (!fits) {
@@ -65,6 +72,17 @@ public:
     require(count <= bytes_.size() / sizeof(T));
     return {reinterpret_cast<const T*>(take_bytes(count * sizeof(T)).data()), count};
   }
+  /// A bitmap that lies within `frame`.
+  Bits take_bits(const Box& frame) {
+    const auto box = take<Box>();
+    const std::span<const Word> words = take_array<Word>();
+    require((box & frame) == box && std::ssize(words) == words_in(box));
+    return {words.data(), box};
+  }
+  /// The frame's ignored pixels, which its trace holds once for all objects.
+  [[nodiscard]] Bits ignored(const Box& frame) const {
+    return ignored_.empty() ? Bits{} : TraceReader(ignored_).take_bits(frame);
+  }
   std::span<const std::byte> take_bytes(std::size_t count) {
     require(count <= bytes_.size() && padded_to_words(count) <= bytes_.size());
     const std::span<const std::byte> taken = bytes_.first(count);
@@ -74,6 +92,7 @@ public:
 
 private:
   std::span<const std::byte> bytes_;
+  std::span<const std::byte> ignored_;
 };
 
 /// A family with `static constexpr bool traced = true` specializes this. It sets the scores that

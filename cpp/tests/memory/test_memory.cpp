@@ -8,13 +8,17 @@ const Bytes reference = disc({120, 170}, 60, 80, 40);
 const std::array predictions{disc(reference.shape, 62, 85, 36), speckled(reference, 20),
                              Bytes(reference.shape), disc(reference.shape, 20, 20, 15)};
 
-/// Once a scorer has seen these frames, it scores them again in any order without allocating.
+/// Once a scorer has seen each of these frames after each, it scores them in any order without
+/// allocating.
 template <class Scorer>
 void check_steady(Scorer scorer, const mg::Mask& truth, std::span<const Bytes> frames,
                   const mg::FrameOptions& options = {}) {
   const long at_start = allocations::made;
   for (const Bytes& frame : frames) {
-    scorer.update(truth, frame.view(), options);
+    for (const Bytes& next : frames) {
+      scorer.update(truth, frame.view(), options);
+      scorer.update(truth, next.view(), options);
+    }
   }
   const long warmed_up = allocations::made;
   for (const std::size_t frame : {3, 0, 2, 1, 1, 0, 3}) {

@@ -21,6 +21,7 @@ std::vector<mg::Metric> any_metrics(Choices& choices, std::size_t rank) {
   using mg::Normalization;
   std::vector<mg::Metric> metrics{
       {mg::Overlap{}},
+      {mg::Volume{}},
       {mg::Perceptual{.alpha_p = choices.among({3.0, 0.5}),
                       .normalization =
                           choices.among({Normalization::object, Normalization::paper})}},
@@ -63,8 +64,25 @@ void compare_transforms(Choices& choices, const Bytes& mask, const mg::Spacing& 
   check_out(signed_distance(mask, spacing), 1);
 }
 
+/// Keeps the last axis if all have length 1.
+Pair without_flat_axes(const Pair& pair) {
+  std::vector<Index> shape;
+  std::vector<double> spacing;
+  for (std::size_t axis = 0; axis < pair.spacing.size(); ++axis) {
+    if (pair.scored.shape[axis] != 1 || (shape.empty() && axis + 1 == pair.spacing.size())) {
+      shape.push_back(pair.scored.shape[axis]);
+      spacing.push_back(pair.spacing[axis]);
+    }
+  }
+  const auto reshaped = [&](const Bytes& mask) {
+    return drawn(mg::Dims(shape), [&](Index at) { return mask[at]; });
+  };
+  return {reshaped(pair.reference), reshaped(pair.prediction), reshaped(pair.scored),
+          mg::Spacing(spacing)};
+}
+
 void compare_row(const mg::Gauge& gauge, const double* row, const Pair& pair) {
-  const Pair whole = filled(pair);
+  const Pair whole = filled(without_flat_axes(pair));
   const mg::Column* column = gauge.columns().data();
   for (const mg::Metric& metric : gauge.metrics()) {
     // Floats lose more in a difference of two distances than in one.

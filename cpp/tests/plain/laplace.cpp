@@ -31,7 +31,7 @@ Region region_at(const Pair& pair, Index seed, Image<Index>& places) {
   Region region{{seed}};
   places[seed] = 0;
   for (std::size_t next = 0; next < region.size(); ++next) {
-    for (const std::size_t axis : {0, 1}) {
+    for (std::size_t axis = 0; axis < pair.spacing.size(); ++axis) {
       for (const Index by : {-1, 1}) {
         const Index there = places.neighbour(region[next].pixel, axis, by);
         Index link = there < 0 ? wall : kind(there) == 3 ? inner : kind(there) == 0 ? outer : wall;
@@ -127,12 +127,12 @@ Row lengths_toward(const Region& region, Index end, const Row& rising, const Row
   return lengths;
 }
 
-double scored_faces(const Bytes& mask, const Bytes& scored) {
+double counted_faces(const Bytes& mask, const Bytes& wide) {
   double faces = 0;
   for (Index at = 0; at < mask.size(); ++at) {
-    for (const std::size_t axis : {0, 1}) {
+    for (std::size_t axis = 0; axis < mask.shape.size(); ++axis) {
       const Index next = mask.neighbour(at, axis, 1);
-      faces += next >= 0 && mask[next] != mask[at] && (scored[next] || scored[at]);
+      faces += next >= 0 && mask[next] != mask[at] && !(wide[next] && wide[at]);
     }
   }
   return faces;
@@ -154,6 +154,9 @@ Row measure(const mg::Laplace& /*family*/, const Pair& pair) {
   const auto to_prediction = signed_distance(pair.prediction, pair.spacing);
   Image<Index> places(pair.scored.shape, -1);
   Row found{0};
+  const Bytes wide = wide_void(pair);
+  const Bytes at_void = dilated(wide, {1, 1});
+  double faces = counted_faces(pair.reference, wide) + counted_faces(pair.prediction, wide);
   double unmatched = 0;
   for (Index seed = 0; seed < places.size(); ++seed) {
     if (pair.reference[seed] == pair.prediction[seed] || places[seed] >= 0) {
@@ -172,8 +175,12 @@ Row measure(const mg::Laplace& /*family*/, const Pair& pair) {
     for (std::size_t cell = 0; cell < region.size(); ++cell) {
       const Index here = region[cell].pixel;
       unmatched += !matched && pair.scored[here];
+      if (!matched && pair.scored[here] && at_void[here]) {
+        found.push_back(std::abs((pair.reference[here] ? to_prediction : to_reference)[here]));
+        ++faces;
+      }
       for (const Face& face : region[cell].faces) {
-        if (face.link >= 0 || !(pair.scored[here] || pair.scored[face.pixel])) {
+        if (face.link >= 0 || (wide[here] && wide[face.pixel])) {
           continue;
         }
         const auto& other =
@@ -183,8 +190,6 @@ Row measure(const mg::Laplace& /*family*/, const Pair& pair) {
       }
     }
   }
-  const double faces =
-      scored_faces(pair.reference, pair.scored) + scored_faces(pair.prediction, pair.scored);
   return {std::accumulate(found.begin(), found.end(), 0.0) / std::max(faces, 1.0),
           std::ranges::max(found), unmatched};
 }

@@ -25,6 +25,13 @@ Bytes inverse(const Bytes& mask);
 bool has_contour(const Bytes& mask);
 /// Each ignored pixel takes the class of the nearest scored one, and background on a tie.
 Pair filled(const Pair& pair);
+/// The side of a square or cube as large as so many pixels.
+double side_of(double pixels, const mg::Spacing& spacing);
+Bytes dilated(const Bytes& mask, const mg::Dims& radius);
+/// The ignored pixels that lie in a large box without a scored one. The box may leave the frame.
+Bytes wide_void(const Pair& pair);
+/// A contour of `own` outside the wide voids, and the wrong pixels of `own` that touch those.
+Bytes counted(const Bytes& contour, const Bytes& own, const Pair& pair);
 
 // Each takes a filled pair, and gives the family's columns.
 using Row = std::vector<double>;
@@ -35,6 +42,7 @@ Row measure(const mg::Laplace& family, const Pair& pair);
 Row measure(const mg::Boundary& family, const Pair& pair);
 Row measure(const mg::BoundaryIou& family, const Pair& pair);
 Row measure(const mg::Surface& family, const Pair& pair);
+Row measure(const mg::Volume& family, const Pair& pair);
 
 /// Makes masks, layouts, spacings and parameters out of any bytes, and throws if the library and
 /// the plain versions disagree on them.

@@ -42,12 +42,12 @@ bool beside_other(const Bytes& mask, Index at, int beyond) {
   return found;
 }
 
-/// The distances to `to` of the scored pixels of `from`.
-Row directed(const Bytes& from, const Bytes& to, const Bytes& scored, const mg::Spacing& spacing) {
+/// The distances to `to` of the pixels of `from`.
+Row directed(const Bytes& from, const Bytes& to, const mg::Spacing& spacing) {
   const auto distance = distance_to(to, spacing);
   Row found;
   for (Index at = 0; at < from.size(); ++at) {
-    if (from[at] && scored[at]) {
+    if (from[at]) {
       found.push_back(distance[at]);
     }
   }
@@ -71,6 +71,26 @@ double percentile_95(Row values) {
 }
 
 bool is_empty(const Bytes& mask) { return mask == Bytes(mask.shape, 0); }
+
+double frame_quality(double reach, const Pair& pair) {
+  const double tp = count(pair, 1, 1);
+  if (tp == 0) {
+    return wrong(pair) == 0;
+  }
+  const double size = side_of(tp + count(pair, 1, 0), pair.spacing);
+  const auto psi = signed_distance(pair.reference, pair.spacing);
+  const auto to_found = signed_distance(
+      drawn(psi.shape, [&](Index at) { return pair.reference[at] && pair.prediction[at]; }),
+      pair.spacing);
+  const double weight = sum_scored(pair, [&](Index at) {
+    const double depth = std::isinf(psi[at]) ? 0 : -psi[at];
+    return pair.reference[at] == pair.prediction[at] ? 0
+           : pair.prediction[at]
+               ? std::log1p(psi[at] / (reach * size))
+               : std::max(std::min(to_found[at], size / 2), depth) / (reach * size);
+  });
+  return tp / (tp + weight);
+}
 
 } // namespace
 
@@ -101,15 +121,15 @@ Row measure(const mg::Perceptual& family, const Pair& pair) {
   const auto left_of = [](double cost, double most) {
     return most > 0 ? std::max(0.0, 1 - cost / most) : cost == 0;
   };
-  const double quality = left_of(error, whole);
   double accuracy = left_of(wrong(pair), area);
-  double weighted = quality;
+  double weighted = left_of(error, whole);
   if (family.normalization == mg::Normalization::paper) {
     const double pixels = sum_scored(pair, [](Index) { return 1; });
     accuracy = 1 - wrong(pair) / (std::max(pixels, 1.0) * std::max(area, 1.0));
     weighted = 1 - error;
   }
-  return {error, accuracy, weighted, accuracy / 2, weighted / 2, quality};
+  const double quality = frame_quality(family.reach, pair);
+  return {error, accuracy, weighted, accuracy / 2, weighted / 2, quality, quality, 0};
 }
 
 Row measure(const mg::Sobolev& family, const Pair& pair) {
@@ -128,7 +148,9 @@ Row measure(const mg::Sobolev& family, const Pair& pair) {
            beside_other(pair.reference, at, pair.reference[at]) ||
            beside_other(pair.prediction, at, pair.prediction[at]);
   };
-  const double sum = sum_scored(pair, [&](Index at) {
+  const Pair domain{pair.reference, pair.prediction,
+                    counted(drawn(one.shape, in_domain), Bytes(one.shape, 1), pair), pair.spacing};
+  const double sum = sum_scored(domain, [&](Index at) {
     double gradient = 0;
     for (std::size_t axis = 0; axis < one.shape.size(); ++axis) {
       const Index before = one.neighbour(at, axis, -1);
@@ -136,17 +158,16 @@ Row measure(const mg::Sobolev& family, const Pair& pair) {
       const double rise = difference(after < 0 ? at : after) - difference(before < 0 ? at : before);
       gradient += std::pow(rise / pair.spacing[axis] / (before < 0 || after < 0 ? 1 : 2), 2);
     }
-    const double term = family.alpha * std::pow(difference(at), 2) + (1 - family.alpha) * gradient;
-    return in_domain(at) ? term : 0;
+    return family.alpha * std::pow(difference(at), 2) + (1 - family.alpha) * gradient;
   });
-  return {sum / std::max(1.0, sum_scored(pair, in_domain))};
+  return {sum / std::max(1.0, sum_scored(domain, [](Index) { return 1; }))};
 }
 
 Row measure(const mg::Boundary& family, const Pair& pair) {
   const auto boundary = [](const Bytes& mask) {
     return drawn(mask.shape, [&](Index at) {
-      const Index east = mask.neighbour(at, 1, 1);
-      const Index south = mask.neighbour(at, 0, 1);
+      const Index east = mask.neighbour(at, mask.shape.size() - 1, 1);
+      const Index south = mask.shape.size() == 2 ? mask.neighbour(at, 0, 1) : -1;
       return (east >= 0 && mask[east] != mask[at]) || (south >= 0 && mask[south] != mask[at]) ||
              (east >= 0 && south >= 0 && mask[south + 1] != mask[at]);
     });
@@ -157,25 +178,30 @@ Row measure(const mg::Boundary& family, const Pair& pair) {
     return {is_empty(one) == is_empty(other) ? 1.0 : 0.0};
   }
   const double radius = std::ceil(family.tolerance * diagonal(one.shape));
-  const double precision = share_within(directed(other, one, pair.scored, {1, 1}), radius);
-  const double recall = share_within(directed(one, other, pair.scored, {1, 1}), radius);
+  const double precision =
+      share_within(directed(counted(other, pair.prediction, pair), one, {1, 1}), radius);
+  const double recall =
+      share_within(directed(counted(one, pair.reference, pair), other, {1, 1}), radius);
   return {precision + recall > 0 ? 2 * precision * recall / (precision + recall) : 0};
 }
 
 Row measure(const mg::BoundaryIou& family, const Pair& pair) {
   const double width = std::max(1.0, std::nearbyint(family.width * diagonal(pair.scored.shape)));
   const auto rim = [&](const Bytes& mask) {
-    Bytes core = mask;
-    for (Index pass = 0; pass < 2 * static_cast<Index>(width); ++pass) {
+    // A line is an image of one row, all of which is rim.
+    const bool line = mask.shape.size() == 1;
+    Bytes core = line ? Bytes(mask.shape) : mask;
+    for (Index pass = 0; !line && pass < 2 * static_cast<Index>(width); ++pass) {
       core = drawn(mask.shape, [&](Index at) {
         const Index before = core.neighbour(at, pass % 2, -1);
         const Index after = core.neighbour(at, pass % 2, 1);
         return before >= 0 && after >= 0 && core[before] && core[at] && core[after];
       });
     }
-    return drawn(mask.shape, [&](Index at) { return mask[at] && !core[at]; });
+    return counted(drawn(mask.shape, [&](Index at) { return mask[at] && !core[at]; }), mask, pair);
   };
-  const Pair rims{rim(pair.reference), rim(pair.prediction), pair.scored, pair.spacing};
+  const Pair rims{rim(pair.reference), rim(pair.prediction), Bytes(pair.scored.shape, 1),
+                  pair.spacing};
   const double either = count(rims, 1, 1) + wrong(rims);
   return {either > 0 ? count(rims, 1, 1) / either : wrong(pair) == 0};
 }
@@ -189,8 +215,8 @@ Row measure(const mg::Surface& family, const Pair& pair) {
   };
   const Bytes one = surface(pair.reference);
   const Bytes other = surface(pair.prediction);
-  const Row there = directed(one, other, pair.scored, pair.spacing);
-  const Row back = directed(other, one, pair.scored, pair.spacing);
+  const Row there = directed(counted(one, pair.reference, pair), other, pair.spacing);
+  const Row back = directed(counted(other, pair.prediction, pair), one, pair.spacing);
   Row both = there;
   both.insert(both.end(), back.begin(), back.end());
   if (both.empty()) {
@@ -200,6 +226,15 @@ Row measure(const mg::Surface& family, const Pair& pair) {
           family.pooled ? percentile_95(both) : std::max(percentile_95(there), percentile_95(back)),
           std::accumulate(both.begin(), both.end(), 0.0) / static_cast<double>(both.size()),
           share_within(both, family.tolerance + 1e-9)};
+}
+
+Row measure(const mg::Volume& /*family*/, const Pair& pair) {
+  const double voxel =
+      std::accumulate(pair.spacing.begin(), pair.spacing.end(), 1.0, std::multiplies());
+  const double one = (count(pair, 1, 1) + count(pair, 1, 0)) * voxel;
+  const double other = (count(pair, 1, 1) + count(pair, 0, 1)) * voxel;
+  return {one, other, std::abs(one - other),
+          one + other > 0 ? 2 * std::min(one, other) / (one + other) : 1};
 }
 
 } // namespace plain

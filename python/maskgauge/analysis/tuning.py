@@ -19,9 +19,9 @@ from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.files.encoding.census import Census
 from maskgauge.files.encoding.levels import FLOATS, check_float_scale, check_tops, cut_levels
+from maskgauge.scoring.axes import frames_of, in_step, is_array
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Table
-from maskgauge.scoring.score import frames_of, in_step, is_array
 
 Setting = dict[str, Any]
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))

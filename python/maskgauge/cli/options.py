@@ -28,15 +28,18 @@ def _numbers(text: str, number: Callable[[str], Any] = int) -> list[Any]:
 
 
 def _metric(text: str) -> dict[str, Any]:
-    """surface:tolerance=2:pooled=true"""
+    """surface:tolerance=2:pooled=true, where tolerances.3=5 sets one entry of a mapping."""
     family, *parameters = text.strip().split(":")
-    metric = {"family": family}
-    for name, _, value in (each.partition("=") for each in parameters):
-        metric[name] = value
+    metric: dict[str, Any] = {"family": family}
+    for name, _, written in (each.partition("=") for each in parameters):
+        value = written
         with suppress(ValueError):
-            metric[name] = (
-                value if name == "suffix" else json.loads(value.lower().replace("none", "null"))
-            )
+            value = value if name == "suffix" else json.loads(value.lower().replace("none", "null"))
+        name, dot, key = name.partition(".")
+        entries = metric.get(name)
+        metric[name] = (
+            {**(entries if isinstance(entries, dict) else {}), key: value} if dot else value
+        )
     return metric
 
 
@@ -72,7 +75,9 @@ _OPTIONS = [
         metavar="A,B",
         callback=_parsed(_metrics),
         help="Score families: overlap, perceptual, sobolev, laplace, boundary, boundary_iou, "
-        "surface. Parameters follow colons: surface:tolerance=2. [default: overlap,perceptual]",
+        "surface, volume. A score's name, such as iou, stands for its family. Parameters follow "
+        "colons: surface:weighted=true:tolerance=2, and for label 3 alone, tolerances.3=5. "
+        "[default: overlap,perceptual]",
     ),
     click.option(
         "--protocol",

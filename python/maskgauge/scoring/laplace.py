@@ -23,6 +23,10 @@ class LaplaceField:
             right pixels. An unmatched pixel has its distance to the contour that its region does
             not touch.
         unmatched: True in the regions that no trajectory crosses, such as stray blobs and holes.
+
+    Examples:
+        >>> laplace_field([[1, 0, 0, 0]], [[1, 1, 0, 1]]).unmatched.tolist()
+        [[False, False, False, True]]
     """
 
     def __init__(self, solved: _core.LaplaceField) -> None:
@@ -40,6 +44,10 @@ class LaplaceField:
         Returns:
             Polylines from u = 0 to u = 1, each an (n, 2) array of (row, column). Pixel centres lie
             at whole numbers, whatever the spacing.
+
+        Examples:
+            >>> laplace_field([[1, 0, 0, 0]], [[1, 1, 1, 0]]).trajectories()[0].tolist()
+            [[0.0, 0.5], [0.0, 1.5], [0.0, 2.5]]
         """
         return self._solved.trajectories(every)
 
@@ -63,11 +71,12 @@ def laplace_field(
         prediction: The mask to judge.
         spacing: The size of a pixel: one number, or one per axis.
 
-    Example:
+    Returns:
+        The potential, the lengths and the trajectories.
+
+    Examples:
         >>> field = laplace_field([[1, 0, 0, 0]], [[1, 1, 1, 0]])
         >>> field.potential.round(2).tolist(), field.length.round(2).tolist()
         ([[0.0, 0.25, 0.75, 1.0]], [[0.0, 2.0, 2.0, 0.0]])
-        >>> field.trajectories()[0].tolist()
-        [[0.0, 0.5], [0.0, 1.5], [0.0, 2.5]]
     """
     return LaplaceField(_core.LaplaceField(reference, prediction, spacing))

@@ -25,7 +25,17 @@ def normalization_note(metrics: Settings) -> str:
 
 
 class Scores(Printable, dict[str, float]):
-    """One object's scores by name. `metrics` holds the families and parameters that gave them."""
+    """One object's scores: a dict by name, which prints as a table.
+
+    Attributes:
+        metrics: The families and parameters that gave the scores.
+
+    Examples:
+        >>> from maskgauge import score
+        >>> scores = score([[1, 1]], [[1, 0]], ["overlap"])
+        >>> scores["iou"], scores.metrics[0]["family"]
+        (0.5, 'overlap')
+    """
 
     metrics: Settings
 
@@ -37,10 +47,20 @@ class Scores(Printable, dict[str, float]):
 
 
 class Summary(Scores):
-    """Means over frames, then over objects.
+    """Each score's mean over frames, and then over objects.
 
-    No distance counts for more than the frame's diagonal. `infinite` says, for each score that had
-    any, how many infinite values were counted as that.
+    No distance counts for more than the frame's diagonal.
+
+    Attributes:
+        frames: How many frames were seen.
+        objects: How many objects the means are over.
+        infinite: For each score that had any, how many infinite values counted as the diagonal.
+
+    Examples:
+        >>> from maskgauge import score_labels
+        >>> summary = score_labels([[1, 1, 2, 2]], [[1, 1, 2, 0]]).summary()
+        >>> summary["iou"], summary.objects
+        (0.75, 2)
     """
 
     def __init__(self, summary: _core.Summary, gauge: _core.Gauge) -> None:
@@ -59,10 +79,21 @@ class Summary(Scores):
 
 
 class Table(Printable, Mapping[str, "NDArray[Any]"]):
-    """Columns by name, with a row per frame and object. `pandas.DataFrame(dict(table))` works.
+    """NumPy columns by name, with a row per frame and object.
 
-    `counted` says which rows count toward their object's mean, and `diagonal` is the most that a
-    distance counts for in each.
+    They are `frame`, `label` and the scores. `pandas.DataFrame(dict(table))` works.
+
+    Attributes:
+        counted: Which rows count toward their object's mean.
+        diagonal: For each row, the most that a distance counts for in a mean.
+        spurious: Which rows are of an object that only the prediction holds.
+        metrics: The families and parameters that gave the scores.
+
+    Examples:
+        >>> from maskgauge import score_labels
+        >>> table = score_labels([[1, 1, 2, 2]], [[1, 1, 2, 0]])
+        >>> table["label"].tolist(), table["iou"].tolist()
+        ([1, 2], [1.0, 0.5])
     """
 
     _columns: dict[str, NDArray[Any]]
@@ -107,7 +138,16 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
         return {"metrics": list(metrics), "labels": labels, "ignore": ignore, "spacing": spacing}
 
     def summary(self) -> Summary:
-        """The means over frames, then over objects, up to this table's last frame."""
+        """Sums up the table. A scorer's table also takes in the frames before it.
+
+        Returns:
+            The means over frames, then over objects.
+
+        Examples:
+            >>> from maskgauge import score_labels
+            >>> score_labels([[1, 1, 2, 2]], [[1, 1, 2, 0]]).summary()["iou"]
+            0.75
+        """
         return Summary(self._summary, self._gauge)
 
     def tabular(self) -> Tabular:

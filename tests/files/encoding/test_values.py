@@ -199,8 +199,8 @@ def test_real_nearly_grey_palettes(data):
     folders = data / "drive/1st_manual", data / "drive/2nd_manual"
     report = mg.evaluate(*folders, stills=True)
     masks = (np.asarray(Image.open(min(x.iterdir())).convert("L")) > 127 for x in folders)
-    assert report["quality"][0] == mg.score(*masks)["weighted_accuracy"]
-    assert list(report["quality"]) == list(report["weighted_accuracy"])
+    assert report["quality"][0] == mg.score(*masks)["quality"]
+    assert list(report["quality"]) == list(report["frame_quality"])
     assert "read as one sequence" in repr(mg.evaluate(*folders))
 
 

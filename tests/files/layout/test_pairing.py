@@ -87,7 +87,7 @@ def test_sparse_references(tmp_path):
     prediction = save(tmp_path / "b", clip(2, count=7))
     report = mg.evaluate(reference, prediction)
     assert list(report["frame"]) == names
-    assert list(report["quality"] == report["weighted_accuracy"]) == [True, True, False]
+    assert list(report["zeta"] == report["accuracy"] / 2) == [True, True, False]
     output = run(reference, prediction).stdout
     assert "3 frames" in output
     assert "4 of 7 predicted frames have no reference" in output

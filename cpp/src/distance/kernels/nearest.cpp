@@ -7,7 +7,6 @@
 
 #include <bit>
 #include <cstring>
-#include <utility>
 
 namespace maskgauge::detail {
 namespace {
@@ -28,6 +27,7 @@ struct Scratch {
     carve(wanted_y, y.tiles * (tile_size + 1));
     carve(wanted_z, lines * z.tiles * (tile_size + 1));
     carve(plane, lines * plane_stride);
+    carve(found, search.gathers ? (z.outputs * y.outputs + 2) * word_bits : 0);
   }
 
   Extent z;
@@ -41,6 +41,7 @@ struct Scratch {
   Word* wanted_y = nullptr;
   Word* wanted_z = nullptr;
   Floats* plane = nullptr; ///< the results of the pass along y, by y and then z
+  float* found = nullptr;  ///< a column's results, with a spare row before and after
 };
 
 RowIndex index_of(const Search& search) {
@@ -226,57 +227,78 @@ void mark_nearer(const Search& search, std::byte* scratch, Index column, const F
       skip_nothing);
 }
 
+/// A column's squared distances, row by row, from which those of chosen pixels are then collected.
+/// Results arrive in an order that depends on the vectors' width, and leave in one that does not.
+class Found {
+public:
+  Found(const Search& search, std::byte* scratch)
+      : origin_(search.queries.box.begin), height_(search.queries.box.length(1)),
+        rows_(Scratch(search, scratch).found + word_bits) {}
+
+  void store(Index z, Index y, Index x, const Floats& squared) const {
+    squared.store_aligned(row(z, y) + (x & 63));
+  }
+
+  void collect(const Bits& chosen, Index column, float* out) const {
+    // Runs are copied in whole vectors, so they are packed here first, ahead of the unread rows.
+    float* const first = rows_ - word_bits;
+    float* end = first;
+    for (Index z = chosen.box.begin[0]; chosen.has_line(z, column); ++z) {
+      const Word* words = chosen.at(z, chosen.box.begin[1], column);
+      const float* values = row(z, chosen.box.begin[1]);
+      for (Index y = 0; y < chosen.box.length(1); ++y, values += word_bits) {
+        for (Word rest = words[y]; rest != 0; rest &= rest + (rest & (0 - rest))) {
+          const int start = std::countr_zero(rest);
+          const int length = std::countr_one(rest >> start);
+          for (Index done = 0; done < length; done += lanes) {
+            Floats::load_unaligned(values + start + done).store_unaligned(end + done);
+          }
+          end += length;
+        }
+      }
+    }
+    std::memcpy(out, first, static_cast<std::size_t>(end - first) * sizeof(float));
+  }
+
+private:
+  [[nodiscard]] float* row(Index z, Index y) const {
+    return rows_ + ((z - origin_[0]) * height_ + y - origin_[1]) * word_bits;
+  }
+
+  Point origin_;
+  Index height_;
+  float* rows_;
+};
+
 void gather(const Search& search, std::byte* scratch, Index column, float* out) {
+  const Found found(search, scratch);
   search_column(
       search, scratch, column,
-      [&out](Index /*z*/, Index /*y*/, Index /*x*/, const Floats& squared, Word bits) {
-        for_each_lane(squared, bits, [&](Index /*lane*/, float value) { *out++ = value; });
+      [found](Index z, Index y, Index x, const Floats& squared, Word /*bits*/) {
+        found.store(z, y, x, squared);
       },
       skip_nothing);
+  found.collect(search.queries, column, out);
 }
 
-DistanceSums sum(const Search& search, std::byte* scratch, Index column, const Bits& except) {
+double sum(const Search& search, std::byte* scratch, Index column, const Bits& kept, float* out) {
   // Doubles add these floats exactly up to about 1e9, so the order of the terms does not show.
-  Doubles all(0);
-  Doubles excepting(0);
+  Doubles total(0);
+  const Found found(search, scratch);
   search_column(
       search, scratch, column,
-      [&, except](Index z, Index y, Index x, const Floats& squared, Word bits) {
-        if (bits == 0) {
-          return;
-        }
-        const Floats distances = xsimd::sqrt(squared);
-        all += widened_sum(distances, bits);
-        bits &= ~(except.word(z, y, column) >> (x & 63));
-        if (bits != 0) {
-          excepting += widened_sum(distances, bits);
-        }
+      [&total, found](Index z, Index y, Index x, const Floats& squared, Word bits) {
+        found.store(z, y, x, squared);
+        total += widened_sum(xsimd::sqrt(squared), bits);
       },
       skip_nothing);
-  return {xsimd::reduce_add(all), xsimd::reduce_add(excepting)};
-}
-
-double sum_logs(const Search& search, std::byte* scratch, Index column) {
-  // One logarithm serves as many factors as a double holds.
-  Doubles product(1);
-  Doubles logs(0);
-  search_column(
-      search, scratch, column,
-      [&](Index /*z*/, Index /*y*/, Index /*x*/, const Floats& squared, Word bits) {
-        const auto halves =
-            xsimd::widen(xsimd::sqrt(xsimd::select(lanes_of(bits), squared, Floats(0))));
-        product *= (halves[0] + 1) * (halves[1] + 1);
-        if (xsimd::any(product > Doubles(1e250))) {
-          logs += xsimd::log(std::exchange(product, Doubles(1)));
-        }
-      },
-      skip_nothing);
-  return xsimd::reduce_add(logs + xsimd::log(product));
+  found.collect(kept, column, out);
+  return xsimd::reduce_add(total);
 }
 
 } // namespace
 
 MASKGAUGE_EXPORT_KERNELS(NearestKernels, index_bytes, build_index, scratch_bytes, write,
-                         mark_nearer, gather, sum, sum_logs)
+                         mark_nearer, gather, sum)
 
 } // namespace maskgauge::detail

@@ -25,11 +25,6 @@ struct DistanceForm {
   bool squared = false;
 };
 
-struct DistanceSums {
-  double all = 0;
-  double excepting = 0;
-};
-
 /// How far past a frame's length the tables of squares must reach.
 inline constexpr Index squares_margin = 32;
 
@@ -44,6 +39,8 @@ struct Search {
   const float* squares_y;
   /// Memory that all threads share.
   std::byte* index;
+  /// Whether the scratch memory needs room for `gather` or `sum`.
+  bool gathers;
 };
 
 /// Once the index is built, each call works on one column of the queries, in a thread's own
@@ -58,9 +55,11 @@ struct NearestKernels {
   /// columns.
   void (*mark_nearer)(const Search& search, std::byte* scratch, Index column,
                       const FloatWindow& rival, const BitsOf<Word>& out);
+  /// Writes the queries' squared distances, in the order of their bits.
   void (*gather)(const Search& search, std::byte* scratch, Index column, float* out);
-  DistanceSums (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& except);
-  double (*sum_logs)(const Search& search, std::byte* scratch, Index column);
+  /// The sum of the queries' distances. It also gathers those that are in `kept`.
+  double (*sum)(const Search& search, std::byte* scratch, Index column, const Bits& kept,
+                float* out);
 };
 
 } // namespace maskgauge::detail

@@ -119,6 +119,11 @@ std::vector<Trajectory> LaplaceField::trajectories(Index every) const {
       }
     }
   }
+  if (shape.size() == 2 && shape[0] > 1 && shape[1] == 1) { // It was solved as a row.
+    for (Trajectory& points : traced) {
+      std::ranges::for_each(points, [](auto& point) { std::swap(point[0], point[1]); });
+    }
+  }
   return traced;
 }
 

@@ -1,9 +1,9 @@
-// The Laplace family: sums the lengths over the faces of both contours. The solve is in laplace/.
+// The Laplace family: sums the lengths over the faces of both contours.
 #include "base/parallel.hpp"
 #include "families/laplace/lengths.hpp"
 #include "families/laplace/regions.hpp"
 #include "families/laplace/unmatched.hpp"
-#include "scoring/pair.hpp"
+#include "scoring/counted_contours.hpp"
 
 #include <maskgauge/laplace.hpp>
 
@@ -37,7 +37,7 @@ struct PathSums {
 
 struct Batch {
   std::span<const Region> regions;
-  PathSums tally;
+  PathSums sums;
 };
 
 struct Worker {
@@ -57,35 +57,36 @@ struct LaplaceScratch {
   std::vector<Worker> workers;
   Faces reference_contour;
   Faces prediction_contour;
-  Bitmap ignored_faces;
+  Bitmap wide_void;
+  Bitmap void_faces;
   Bitmap unmatched;
   Faces unmatched_faces;
   Bitmap queries;
   ContourDistances distances;
 };
 
-bool is_scored(const Bitmap& ignored, const Place& first, const Place& second) {
-  return !ignored.test(0, first.y, first.x) || !ignored.test(0, second.y, second.x);
+bool face_counts(const Bitmap& wide_void, const Place& first, const Place& second) {
+  return !wide_void.test(0, first.y, first.x) || !wide_void.test(0, second.y, second.x);
 }
 
-/// Marks the faces of a mask's contour that have a scored pixel on either side, and counts them.
-Index find_contour(Pair& pair, ObjectMask& side, Faces& faces, Bitmap& ignored_faces) {
+/// Marks the faces of a mask's contour, except those within a wide void, and counts them.
+Index find_contour(Pair& pair, ObjectMask& side, Faces& faces, LaplaceScratch& scratch) {
   const Bitmap& mask = pair.filled(side);
   for (std::size_t axis = 0; axis < 2; ++axis) {
     const Point& next = next_along[axis];
     const Box with_next{{}, {1, pair.grid().size[1] - next[1], pair.grid().size[2] - next[2]}};
     faces[axis].assign(mask, mask.box().grown(next) & with_next);
     faces[axis].apply(BitOp::toggle, mask, next);
-    ignored_faces.assign(pair.ignored(), pair.ignored().box() & faces[axis].box());
-    ignored_faces.apply(BitOp::intersect, pair.ignored(), next);
-    faces[axis].apply(BitOp::subtract, ignored_faces);
+    scratch.void_faces.assign(scratch.wide_void, scratch.wide_void.box() & faces[axis].box());
+    scratch.void_faces.apply(BitOp::intersect, scratch.wide_void, next);
+    faces[axis].apply(BitOp::subtract, scratch.void_faces);
   }
   return faces[0].count() + faces[1].count();
 }
 
 /// The faces of `contour` that border an unmatched region, by their distance to the other contour.
-PathSums tally_unmatched(Pair& pair, const Faces& contour, ObjectMask& other,
-                         const Faces& other_contour, LaplaceScratch& scratch) {
+PathSums sum_unmatched(Pair& pair, const Faces& contour, ObjectMask& other,
+                       const Faces& other_contour, LaplaceScratch& scratch) {
   const Bitmap& unmatched = scratch.unmatched;
   const Box box = unmatched.box().grown({0, 1, 1}) & pair.grid().frame();
   scratch.queries.clear(box);
@@ -100,23 +101,38 @@ PathSums tally_unmatched(Pair& pair, const Faces& contour, ObjectMask& other,
     scratch.queries.apply(BitOp::unite, faces, {0, -next[1], -next[2]});
   }
   scratch.distances.measure(pair, other, scratch.queries);
-  PathSums tally;
+  PathSums sums;
   for (const Face face : {east, south}) {
     for_each_place(scratch.unmatched_faces[face / 2], [&](const Place& pixel) {
-      tally.add((scratch.distances.at(pixel) + scratch.distances.at(pixel.beyond(face))) / 2);
+      sums.add((scratch.distances.at(pixel) + scratch.distances.at(pixel.beyond(face))) / 2);
     });
   }
-  return tally;
+  return sums;
 }
 
-PathSums tally_faces(const Network& network, const Lengths& lengths, const Bitmap& ignored) {
-  const bool any_ignored = !ignored.box().empty();
-  const auto scored_faces = [&](Id side, Id pixel) {
+/// The unmatched pixels of `side` that touch a wide void stand in for the faces that it hides.
+PathSums sum_at_wide_void(Pair& pair, ObjectMask& side, ObjectMask& other, LaplaceScratch& scratch,
+                          Index& faces) {
+  scratch.queries.clear(side.scored.box());
+  add_errors_at_wide_void(pair, side, scratch.queries);
+  scratch.queries.apply(BitOp::intersect, scratch.unmatched);
+  scratch.distances.measure(pair, other, scratch.queries);
+  faces += scratch.queries.count();
+  PathSums sums;
+  for_each_place(scratch.queries,
+                 [&](const Place& pixel) { sums.add(scratch.distances.at(pixel)); });
+  return sums;
+}
+
+PathSums sum_faces(const Network& network, const Lengths& lengths, const Bitmap& wide_void) {
+  const bool any_void = !wide_void.box().empty();
+  const auto counted_faces = [&](Id side, Id pixel) {
     unsigned count = lengths.faces_to(side, pixel);
-    if (any_ignored && count > 0) {
+    if (any_void && count > 0) {
       const Place& place = network.places[pixel];
       for (std::size_t face = 0; face < face_count; ++face) {
-        if (network.links[pixel][face] == side && !is_scored(ignored, place, place.beyond(face))) {
+        if (network.links[pixel][face] == side &&
+            !face_counts(wide_void, place, place.beyond(face))) {
           --count;
         }
       }
@@ -126,8 +142,8 @@ PathSums tally_faces(const Network& network, const Lengths& lengths, const Bitma
   PathSums to_inner;
   PathSums to_outer;
   for (Id pixel = first_pixel; pixel < network.end(); ++pixel) {
-    to_inner.add(lengths.ending_on(inner, pixel), scored_faces(inner, pixel));
-    to_outer.add(lengths.ending_on(outer, pixel), scored_faces(outer, pixel));
+    to_inner.add(lengths.ending_on(inner, pixel), counted_faces(inner, pixel));
+    to_outer.add(lengths.ending_on(outer, pixel), counted_faces(outer, pixel));
   }
   return to_inner + to_outer;
 }
@@ -150,7 +166,7 @@ Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches)
   return total;
 }
 
-PathSums tally_matched(const Pair& pair, LaplaceScratch& scratch) {
+PathSums sum_matched(const Pair& pair, LaplaceScratch& scratch) {
   const Index pixels = form_batches(scratch.regions.matched(), scratch.batches);
   const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
   scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
@@ -165,14 +181,14 @@ PathSums tally_matched(const Pair& pair, LaplaceScratch& scratch) {
       solver = {};
     }
     lengths.measure(network, potential);
-    batch.tally = tally_faces(network, lengths, pair.ignored());
+    batch.sums = sum_faces(network, lengths, scratch.wide_void);
     if (is_huge) {
       memory = {};
     }
   });
   PathSums all;
   for (const Batch& batch : scratch.batches) {
-    all = all + batch.tally;
+    all = all + batch.sums;
   }
   return all;
 }
@@ -196,30 +212,37 @@ template <> LaplaceScores measure(const Laplace& /*family*/, Pair& pair) {
   const Bitmap& reference_mask = pair.filled(pair.reference());
   const Bitmap& prediction_mask = pair.filled(pair.prediction());
   Bitmap& pixels = scratch.unmatched;
-  PathSums tally;
+  const Box around = (reference_mask.box() | prediction_mask.box()).grown(1);
+  scratch.wide_void.assign(wide_void(pair, around & pair.ignored().box()));
+  scratch.wide_void.shrink();
+  PathSums sums;
   if (reference_mask.count_common(prediction_mask) == 0) { // No trajectory has a start.
     pixels.assign(reference_mask, BitOp::unite, prediction_mask);
   } else {
     scratch.regions.find(pair);
-    tally = tally_matched(pair, scratch);
+    sums = sum_matched(pair, scratch);
     pixels.assign(scratch.regions.cut_off_from(inner), BitOp::unite,
                   scratch.regions.cut_off_from(outer));
   }
 
   Faces& reference = scratch.reference_contour;
   Faces& prediction = scratch.prediction_contour;
-  const Index faces = find_contour(pair, pair.reference(), reference, scratch.ignored_faces) +
-                      find_contour(pair, pair.prediction(), prediction, scratch.ignored_faces);
+  Index faces = find_contour(pair, pair.reference(), reference, scratch) +
+                find_contour(pair, pair.prediction(), prediction, scratch);
 
   Index unmatched = pixels.count();
   if (unmatched > 0) {
     pixels.shrink();
     unmatched -= pixels.count_common(pair.ignored());
-    tally = tally + tally_unmatched(pair, prediction, pair.reference(), reference, scratch);
-    tally = tally + tally_unmatched(pair, reference, pair.prediction(), prediction, scratch);
+    sums = sums + sum_unmatched(pair, prediction, pair.reference(), reference, scratch);
+    sums = sums + sum_unmatched(pair, reference, pair.prediction(), prediction, scratch);
+    if (!scratch.wide_void.box().empty()) {
+      sums = sums + sum_at_wide_void(pair, pair.reference(), pair.prediction(), scratch, faces);
+      sums = sums + sum_at_wide_void(pair, pair.prediction(), pair.reference(), scratch, faces);
+    }
   }
-  const double mean = faces == 0 ? 0 : tally.sum / static_cast<double>(faces);
-  return {without_noise(mean) * pair.grid().unit, without_noise(tally.max) * pair.grid().unit,
+  const double mean = faces == 0 ? 0 : sums.sum / static_cast<double>(faces);
+  return {without_noise(mean) * pair.grid().unit, without_noise(sums.max) * pair.grid().unit,
           unmatched};
 }
 

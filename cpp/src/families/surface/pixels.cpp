@@ -1,15 +1,12 @@
-#include <maskgauge/surface.hpp>
-
+// A surface pixel has a face neighbour outside the mask or outside the frame.
+#include "families/surface/directions.hpp"
 #include "masks/morphology.hpp"
-#include "scoring/pair.hpp"
+#include "scoring/counted_contours.hpp"
 
 #include <cmath>
-#include <limits>
 
 namespace maskgauge::detail {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 struct SurfaceScratch {
   Bitmap reference;
@@ -33,13 +30,15 @@ void find_surface(const Bitmap& mask, const Grid& grid, Bitmap& out) {
   out.apply(BitOp::toggle, mask);
 }
 
-Sample distances(const Bitmap& from, const Bitmap& to, Pair& pair, float* out) {
+Sample distances(const ObjectMask& side, const Bitmap& from, const Bitmap& to, Pair& pair,
+                 float* out) {
   Bitmap& apart = pair.scratch<SurfaceScratch>().apart;
-  apart.assign(from, BitOp::subtract, to);
-  pair.keep_scored(apart);
+  apart.assign(from);
+  keep_counted(pair, side, apart);
+  const Index size = apart.count();
+  apart.apply(BitOp::subtract, to);
   pair.nearest().gather(to, apart, out);
-  return {{out, static_cast<std::size_t>(apart.count())},
-          from.count() - from.count_common(pair.ignored())};
+  return {{out, static_cast<std::size_t>(apart.count())}, size};
 }
 
 /// As numpy.percentile, with linear interpolation. Reorders the sample.
@@ -64,45 +63,36 @@ double percentile_95(const Sample& sample) {
   return below + (above - below) * (position - std::floor(position));
 }
 
-} // namespace
-
-template <> void check(const Surface& family) {
-  check_between(family.tolerance, 0, infinity, "tolerance");
+Direction summed(const Sample& sample, double tolerance) {
+  // A distance that equals the tolerance is within it, whichever way its float was rounded.
+  const double within = tolerance * tolerance * (1 + 3e-7);
+  Direction direction{.weight = static_cast<double>(sample.size)};
+  Index beyond = 0;
+  for (const float each : sample.positive) {
+    direction.weighted_distance += std::sqrt(double{each});
+    direction.largest_squared = std::max(direction.largest_squared, each);
+    beyond += each > within ? 1 : 0;
+  }
+  direction.weight_beyond_tolerance = static_cast<double>(beyond);
+  return direction;
 }
 
-template <> SurfaceScores measure(const Surface& family, Pair& pair) {
-  const auto [tp, fp, fn, tn] = pair.counts();
-  if (fp + fn == 0) {
-    return {.nsd = 1};
-  }
-  if (tp + fp == 0 || tp + fn == 0) {
-    return {.hausdorff = infinity, .hd95 = infinity, .assd = infinity};
-  }
+} // namespace
+
+Directions between_pixels(Pair& pair, double tolerance, bool pooled) {
   const Grid& grid = pair.grid();
   auto& [reference, prediction, apart, squared] = pair.scratch<SurfaceScratch>();
   find_surface(pair.filled(pair.reference()), grid, reference);
   find_surface(pair.filled(pair.prediction()), grid, prediction);
-  float* first = squared.reserve(reference.count() + prediction.count());
-  const Sample forth = distances(reference, prediction, pair, first);
-  const Sample back = distances(prediction, reference, pair, first + forth.positive.size());
+  float* first =
+      squared.reserve(reference.count() + prediction.count() +
+                      (pair.ignored().box().empty() ? 0 : pair.counts().fp + pair.counts().fn));
+  const Sample forth = distances(pair.reference(), reference, prediction, pair, first);
+  const Sample back =
+      distances(pair.prediction(), prediction, reference, pair, first + forth.positive.size());
   const Sample both{{first, forth.positive.size() + back.positive.size()}, forth.size + back.size};
-
-  // A distance that equals the tolerance is within it, whichever way its float was rounded.
-  const double within = std::pow(family.tolerance / grid.unit, 2) * (1 + 3e-7);
-  double sum = 0;
-  float largest = 0;
-  Index beyond = 0;
-  for (const float each : both.positive) {
-    sum += std::sqrt(double{each});
-    largest = std::max(largest, each);
-    beyond += each > within ? 1 : 0;
-  }
-  const double hd95 =
-      family.pooled ? percentile_95(both) : std::max(percentile_95(forth), percentile_95(back));
-  return {.hausdorff = std::sqrt(double{largest}) * grid.unit,
-          .hd95 = hd95 * grid.unit,
-          .assd = sum / static_cast<double>(std::max<Index>(both.size, 1)) * grid.unit,
-          .nsd = share(both.size - beyond, both.size, 1)};
+  return {summed(forth, tolerance / grid.unit), summed(back, tolerance / grid.unit),
+          pooled ? percentile_95(both) : std::max(percentile_95(forth), percentile_95(back))};
 }
 
 } // namespace maskgauge::detail

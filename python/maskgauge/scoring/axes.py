@@ -1,0 +1,157 @@
+"""What an array's axes are. Where a shape has two meanings, the caller has to say which it has."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, TypeAlias
+
+from maskgauge import _core
+from maskgauge.errors import InputError, OptionError, PairingError, Remedy
+
+Stack: TypeAlias = Literal["frames", "volume"] | None
+
+MOST_CHANNELS = 4
+ONE_CHANNEL = Remedy("give one channel (for scores by class, take the argmax)")
+AS_VOLUME = Remedy("use {} if it is a volume", stack="volume")
+
+
+def says_volume(gauge: _core.Gauge, stack: Stack) -> bool:
+    """Whether the caller has said that masks with three axes are volumes."""
+    if stack not in (None, "volume"):
+        raise OptionError(
+            f"stack is {stack!r}", Remedy("use {}, or for frames score_sequence()", stack="volume")
+        )
+    return stack == "volume" or len(gauge.arguments[3] or ()) == 3
+
+
+def shape_of(mask: Any) -> tuple[int, ...]:
+    """Empty for an image or a run-length code, which the core checks."""
+    if (shape := getattr(mask, "shape", None)) is not None:
+        return tuple(shape)
+    if isinstance(mask, Mapping) or hasattr(mask, "getbands"):
+        return ()
+    return _core.as_array(mask, "reference").shape
+
+
+def is_3d(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 3 and 1 not in shape
+
+
+def ends_in_channels(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 3 and shape[2] <= MOST_CHANNELS and shape[2] < min(shape[:2])
+
+
+def _is_grey_in_planes(mask: Any, shape: tuple[int, ...]) -> bool:
+    """Whether it looks like a grey image that was read as (3, height, width)."""
+    if shape[0] != 3 or min(shape[1:]) <= MOST_CHANNELS or not is_array(mask):
+        return False
+    planes = _core.as_array(mask, "reference")
+    return bool((planes[0] == planes[1:]).all() and planes.min() != planes.max())
+
+
+def check_no_channels(reference: Any, gauge: _core.Gauge, stack: Stack) -> None:
+    """Refuses a mask that would be scored as a volume, but may be an image with channels."""
+    shape = shape_of(reference)
+    if (
+        (stack is not None or is_3d(shape))
+        and not says_volume(gauge, stack)
+        and (ends_in_channels(shape) or _is_grey_in_planes(reference, shape))
+    ):
+        raise InputError(
+            f"reference has the shape {shape}, which seems to include channels",
+            ONE_CHANNEL,
+            AS_VOLUME,
+        )
+
+
+def is_array(value: object) -> bool:
+    protocols = ("__array__", "__array_interface__", "__dlpack__")
+    return isinstance(value, memoryview) or any(hasattr(value, name) for name in protocols)
+
+
+def frames_of(source: Any, name: str, *, meant: bool = False) -> Iterable[Any]:
+    """The masks of an array or an iterable. `meant` says that no short axis holds channels."""
+    from numpy import dtype
+
+    if is_array(source) and getattr(source, "dtype", None) != dtype(object):
+        # An array that lives in a file, as in HDF5 or Zarr, is read a frame at a time.
+        frames = source if hasattr(source, "chunks") else _core.as_array(source, name)
+        if frames.ndim == 5 and frames.shape[1] == 1:
+            frames = frames[:, 0]
+        shape = tuple(frames.shape)
+        if len(shape) not in (3, 4):
+            raise InputError(
+                f"{name} has the shape {shape}",
+                Remedy("give (frames, height, width)"),
+                Remedy("use score() for a single image"),
+            )
+        if not meant and ends_in_channels(shape):
+            raise InputError(
+                f"{name} has the shape {shape}, which seems to be one image with channels",
+                Remedy("give one channel to score()"),
+                Remedy("use {} if its first axis counts frames", stack="frames"),
+            )
+        if not meant and is_3d(shape[1:]) and min(shape[1], shape[3]) <= MOST_CHANNELS:
+            raise InputError(
+                f"{name} has the shape {shape}, which seems to include channels",
+                ONE_CHANNEL,
+                Remedy("use {} if each frame is a volume", stack="volume"),
+            )
+        return frames
+    if isinstance(source, (str, Mapping)) or not isinstance(source, Iterable):
+        raise TypeError(
+            f"{name} must be a (frames, height, width) array or an iterable of masks, "
+            f"got {type(source).__name__}; for files, use evaluate()"
+        )
+    return source
+
+
+def in_step(sources: dict[str, Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
+    ended = object()
+    for index, frame in enumerate(itertools.zip_longest(*sources.values(), fillvalue=ended)):
+        for name, mask in zip(sources, frame, strict=True):
+            if mask is ended:
+                raise PairingError(
+                    f"{name} ends after {index} frames, before the others",
+                    Remedy(f"give {' and '.join(sources)} the same length"),
+                )
+        yield frame
+
+
+def _is_one_image(valid: Any) -> bool:
+    if isinstance(valid, (list, tuple)) and valid:
+        from numpy import ndim
+
+        return ndim(valid[0]) == 1
+    if is_array(valid):
+        return _core.as_array(valid, "valid").ndim == 2
+    return isinstance(valid, Mapping) or not isinstance(valid, Iterable)
+
+
+def paired_frames(
+    references: Any, predictions: Any, valid: Any, gauge: _core.Gauge, stack: Stack
+) -> tuple[Iterator[tuple[Any, ...]], bool]:
+    """Each frame's (reference, prediction, valid), and whether they all exist at once.
+
+    An iterator may hand out one buffer again and again, so its frames cannot wait for others.
+    """
+    from numpy import ndarray
+
+    frame_stack = None if stack == "frames" else stack
+    volumes = says_volume(gauge, frame_stack)
+    frames_meant = stack == "frames" or len(gauge.arguments[3] or ()) == 2
+    given = {"references": references, "predictions": predictions}
+    if not _is_one_image(valid):
+        given["valid"] = valid
+    sources = {
+        name: frames_of(each, name, meant=volumes or frames_meant) for name, each in given.items()
+    }
+
+    def frames() -> Iterator[tuple[Any, ...]]:
+        for index, frame in enumerate(in_step(sources)):
+            if index == 0:
+                check_no_channels(frame[0], gauge, frame_stack)
+            yield frame if len(frame) == 3 else (*frame, valid)
+
+    return frames(), all(isinstance(each, (list, tuple, ndarray)) for each in sources.values())
