@@ -5,25 +5,21 @@
 // it, which settles small distances. For the others, the best j never falls as i rises, so divide
 // and conquer finds the best groups at the tiles' ends, and a tile needs only those between its
 // own. There is no stack of parabolas, and so no branch that depends on a single pixel.
+//
+// The separable transform is that of Saito and Toriwaki (Pattern Recognition, 1994), and the search
+// is that for the row minima of a monotone matrix (Aggarwal et al., Algorithmica, 1987).
 #pragma once
 
-#include "base/kernels/lanes.hpp"
-
-#include <limits>
+#include "distance/kernels/number_types.hpp"
 
 namespace maskgauge::detail {
 namespace { // NOLINT(misc-anonymous-namespace-in-header): one copy per instruction set
 
-using Ints = xsimd::batch<std::int32_t>;
 constexpr Index tile_size = 8;
 constexpr Index group_size = 4;
-constexpr float infinity = std::numeric_limits<float>::infinity();
 
 /// Groups from `first` up to `last`. Group 0 starts where output 0 is.
-struct Groups {
-  Index first;
-  Index last;
-};
+using Groups = Range;
 
 /// Where the outputs and candidates of one axis lie.
 struct Extent {
@@ -47,9 +43,10 @@ struct Wanted {
   const Word* outputs;
   const Word* tiles; ///< the union of each tile's words
   int shift;         ///< the bit of the first lane
+  Word lanes;        ///< a bit for each lane
 
-  [[nodiscard]] Word in_output(Index output) const { return outputs[output] >> shift & all_lanes; }
-  [[nodiscard]] Word in_tile(Index tile) const { return tiles[tile] >> shift & all_lanes; }
+  [[nodiscard]] Word in_output(Index output) const { return outputs[output] >> shift & lanes; }
+  [[nodiscard]] Word in_tile(Index tile) const { return tiles[tile] >> shift & lanes; }
 };
 
 /// The first output of a tile, with the range of the groups that are best for its lanes.
@@ -59,34 +56,26 @@ struct Anchor {
   bool starts_far_tile;
 };
 
-/// `Costs` gives a group's four vectors when called with its index.
-template <class Costs> class Envelope {
+/// `In` is InFloats or InShorts. `Costs` gives a group's four vectors when called with its index.
+template <class In, class Costs> class Envelope {
+  using Vector = typename In::Vector;
+  using Square = typename In::Square;
+
 public:
-  Envelope(const Extent& extent, const float* squares, Costs costs)
+  Envelope(In /*kind*/, const Extent& extent, const Square* squares, Costs costs)
       : extent_(extent), squares_(squares), costs_(costs) {}
 
-  /// Calls emit(output, squared distances, wanted lanes) for each output of each wanted tile, and
-  /// skip(output) for the others. `anchors` has room for one more than the tiles.
-  template <class Emit, class Skip>
-  void run(const Wanted& wanted, Anchor* anchors, Emit emit, Skip skip) {
-    const auto finish = [&](Index tile, const Tile& best) {
-      const Index start = tile * tile_size;
-      const Index count = std::min(tile_size, extent_.outputs - start);
-      for (Index row = 0; row < count; ++row) {
-        emit(start + row, best.rows[row], wanted.in_output(start + row));
-      }
-    };
-
+  /// Calls emit(tile, its outputs' squared distances) for each wanted one of `tiles`. `anchors` has
+  /// room for one more than the tiles.
+  template <class Emit> void run(const Wanted& wanted, Range tiles, Anchor* anchors, Emit emit) {
     Anchor* end = anchors;
-    for (Index tile = 0; tile < extent_.tiles; ++tile) {
-      Tile best;
+    for (Index tile = tiles.first; tile < tiles.last; ++tile) {
       if (wanted.in_tile(tile) == 0) {
-        for (Index at = tile * tile_size; at < std::min((tile + 1) * tile_size, extent_.outputs);
-             ++at) {
-          skip(at);
-        }
-      } else if (settle_nearby(tile, wanted, best)) {
-        finish(tile, best);
+        continue;
+      }
+      Tile best;
+      if (settle_nearby(tile, wanted, best)) {
+        emit(tile, best.rows);
       } else {
         end -= end > anchors && end[-1].tile == tile ? 1 : 0;
         *end++ = {tile, {}, true};
@@ -99,7 +88,7 @@ public:
       if (anchor->starts_far_tile) {
         Tile best;
         improve(anchor->tile, between(anchor[0].best, anchor[1].best), best);
-        finish(anchor->tile, best);
+        emit(anchor->tile, best.rows);
       }
     }
   }
@@ -107,11 +96,11 @@ public:
 private:
   struct Tile {
     Tile() {
-      for (Floats& row : rows) {
-        row = Floats(infinity);
+      for (Vector& row : rows) {
+        row = Vector(In::most);
       }
     }
-    Floats rows[tile_size];
+    Vector rows[tile_size];
   };
 
   /// From the first to the last group of two ranges. Rounding can put them out of order.
@@ -125,11 +114,12 @@ private:
 
   XSIMD_INLINE void improve(Index tile, const Groups& groups, Tile& best) {
     for (Index group = groups.first; group < groups.last; ++group) {
-      const Floats* cost = costs_(group);
-      const float* squares = squares_ + (tile * tile_size - group * group_size);
+      const Vector* cost = costs_(group);
+      const Square* squares = squares_ + (tile * tile_size - group * group_size);
       for (Index member = 0; member < group_size; ++member) {
         for (Index row = 0; row < tile_size; ++row) {
-          best.rows[row] = xsimd::min(best.rows[row], cost[member] + Floats(squares[row - member]));
+          best.rows[row] =
+              xsimd::min(best.rows[row], In::add(cost[member], In::spread(squares[row - member])));
         }
       }
     }
@@ -138,12 +128,12 @@ private:
   /// Whether no candidate beyond `margin` outputs around the tile can improve a wanted lane.
   XSIMD_INLINE bool settled(Index tile, Index margin, const Wanted& wanted,
                             const Tile& best) const {
-    Word open = 0;
+    decltype(In::above({}, {}, 0)) open(0);
     for (Index row = 0; row < tile_size; ++row) {
-      const Floats reach(squares_[margin + std::min(row + 1, tile_size - row)]);
-      open |= (best.rows[row] > reach).mask() & wanted.in_output(tile * tile_size + row);
+      const Vector reach = In::spread(squares_[margin + std::min(row + 1, tile_size - row)]);
+      open |= In::above(best.rows[row], reach, wanted.in_output(tile * tile_size + row));
     }
-    return open == 0;
+    return !In::any(open);
   }
 
   XSIMD_INLINE bool settle_nearby(Index tile, const Wanted& wanted, Tile& best) {
@@ -155,12 +145,12 @@ private:
     }
     const Index own = tile * tile_size / group_size;
     const Groups nearby = existing(own - 1, own + 3);
-    Floats least(infinity);
+    Vector least(In::most);
     for (Index group = nearby.first; group < nearby.last; ++group) {
-      const Floats* cost = costs_(group);
+      const Vector* cost = costs_(group);
       least = xsimd::min(least, xsimd::min(cost[0], cost[2]));
     }
-    if (((least > Floats(squares_[tile_size])).mask() & wanted.in_tile(tile)) != 0) {
+    if (In::any(In::above(least, In::spread(squares_[tile_size]), wanted.in_tile(tile)))) {
       return false; // Unlikely to settle, so not worth the attempt.
     }
     improve(tile, nearby, best);
@@ -177,19 +167,25 @@ private:
   /// The range of the lanes' best groups at one output, searching outward from it.
   Groups best_groups(Index output, const Groups& within) {
     const Index start = std::clamp(output / group_size, within.first, within.last - 1);
-    Floats best(infinity);
-    Ints where(static_cast<std::int32_t>(start));
+    Vector best(In::most);
+    using Places = typename In::Places;
+    using Place = typename Places::value_type;
+    Places where(static_cast<Place>(start - within.first));
     const auto consider = [&](Index group) {
-      const Floats* cost = costs_(group);
-      const float* squares = squares_ + (group * group_size - output);
-      const Floats least =
-          xsimd::min(xsimd::min(cost[0] + Floats(squares[0]), cost[1] + Floats(squares[1])),
-                     xsimd::min(cost[2] + Floats(squares[2]), cost[3] + Floats(squares[3])));
-      where = xsimd::select(xsimd::batch_bool_cast<std::int32_t>(least < best),
-                            Ints(static_cast<std::int32_t>(group)), where);
-      best = xsimd::min(best, least);
+      const Vector* cost = costs_(group);
+      const Square* squares = squares_ + (group * group_size - output);
+      const Vector least = xsimd::min(xsimd::min(In::add(cost[0], In::spread(squares[0])),
+                                                 In::add(cost[1], In::spread(squares[1]))),
+                                      xsimd::min(In::add(cost[2], In::spread(squares[2])),
+                                                 In::add(cost[3], In::spread(squares[3]))));
+      const Vector better = xsimd::min(best, least);
+      where = xsimd::select(xsimd::batch_bool_cast<Place>(better == best), where,
+                            Places(static_cast<Place>(group - within.first)));
+      best = better;
     };
-    const auto may_improve = [&](Index gap) { return xsimd::any(best > Floats(squares_[gap])); };
+    const auto may_improve = [&](Index gap) {
+      return !xsimd::all(xsimd::min(best, In::spread(squares_[gap])) == best);
+    };
 
     constexpr Index stride = 4;
     Groups seen{start, start};
@@ -205,7 +201,8 @@ private:
       down = seen.last < within.last && may_improve(seen.last * group_size - output);
       up = seen.first > within.first && may_improve(output - seen.first * group_size + 1);
     }
-    return {xsimd::reduce_min(where), xsimd::reduce_max(where) + 1};
+    const Range found = In::range_of(where);
+    return {within.first + found.first, within.first + found.last};
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the line's length
@@ -221,7 +218,7 @@ private:
   }
 
   Extent extent_;
-  const float* squares_;
+  const Square* squares_;
   Costs costs_;
 };
 

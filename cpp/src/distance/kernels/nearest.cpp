@@ -22,6 +22,7 @@ struct Scratch {
     };
     const Index lines = search.volume ? y.outputs : 0;
     carve(costs, y.candidates());
+    carve(short_costs, y.candidates());
     carve(has_costs, y.groups.last - y.groups.first);
     carve(anchors, std::max(y.tiles, z.tiles) + 1);
     carve(wanted_y, y.tiles * (tile_size + 1));
@@ -36,6 +37,7 @@ struct Scratch {
   Index plane_stride; ///< odd, which spreads a slice's results over the cache's sets
   Index bytes = 0;
   Floats* costs = nullptr;
+  Shorts* short_costs = nullptr;
   bool* has_costs = nullptr;
   Anchor* anchors = nullptr;
   Word* wanted_y = nullptr;
@@ -48,12 +50,36 @@ RowIndex index_of(const Search& search) {
   return {search.targets, Extent(search.queries.box, search.targets.box, 1), search.index};
 }
 
-Index index_bytes(const Search& search) {
-  const RowIndex index = index_of(search);
-  return index.columns * index.per_column * Index{sizeof(Row)};
+/// How many rows apart an output and a candidate can lie, or 0 if shorts do not suit the search.
+Index short_reach(const Search& search) {
+  constexpr Index most_rows = 1 << 16;
+  const Index rows = (search.queries.box | search.targets.box).length(1) + squares_margin;
+  const bool square_pixels = search.step_x == 1 && search.squares_y[1] == 1;
+  return !search.volume && square_pixels && rows < most_rows ? rows : 0;
 }
 
-void build_index(const Search& search) { index_of(search).build(); }
+/// The middle of a table that follows the row index.
+InShorts::Square* short_squares(const Search& search) {
+  const RowIndex index = index_of(search);
+  return reinterpret_cast<InShorts::Square*>(index.rows + index.columns * index.per_column) +
+         short_reach(search);
+}
+
+Index index_bytes(const Search& search) {
+  const RowIndex index = index_of(search);
+  return index.columns * index.per_column * Index{sizeof(Row)} +
+         (2 * short_reach(search) + 1) * Index{sizeof(InShorts::Square)};
+}
+
+void build_index(const Search& search) {
+  index_of(search).build();
+  const auto reach = static_cast<int>(short_reach(search));
+  InShorts::Square* squares = short_squares(search) - reach;
+  for (int index = 0; index <= 2 * reach; ++index) {
+    const auto offset = static_cast<InShorts::Square>(index - reach);
+    squares[index] = std::min<InShorts::Square>(offset * offset, InShorts::most) * 0x10001;
+  }
+}
 
 Index scratch_bytes(const Search& search) { return Scratch(search, nullptr).bytes; }
 
@@ -100,14 +126,119 @@ Word list_wanted(const Search& search, const Scratch& scratch, Index column) {
   return unite_tiles(scratch.wanted_y, scratch.y);
 }
 
-/// Calls emit(z, y, x, squared distances, wanted lanes) for each vector that may hold a query, and
-/// skip(z, y, x) for the rest of the queries' box.
+Wanted wanted_in(const Word* line, const Extent& extent, int shift, Index width = lanes) {
+  return {line, line + extent.tiles * tile_size, shift, bit_range(0, width)};
+}
+
+/// Calls visit(output, its row in the tile) for each of a tile's outputs.
+template <class Visit>
+XSIMD_INLINE void for_each_output(const Extent& extent, Index tile, Visit visit) {
+  const Index start = tile * tile_size;
+  if (start + tile_size <= extent.outputs) {
+    for (Index row = 0; row < tile_size; ++row) {
+      visit(start + row, row);
+    }
+    return;
+  }
+  for (Index row = 0; row < extent.outputs - start; ++row) {
+    visit(start + row, row);
+  }
+}
+
+/// Calls skip(z, y, x) for the vectors of a column's tiles that hold no query.
+template <class Skip>
+void skip_unwanted(const Search& search, const Scratch& scratch, Index column, Skip skip) {
+  const Extent& extent = search.volume ? scratch.z : scratch.y;
+  const Word within = search.queries.box.column_bits(column);
+  for (Index line = 0; line < (search.volume ? scratch.y.outputs : 1); ++line) {
+    const Word* words =
+        search.volume ? scratch.wanted_z + line * extent.tiles * (tile_size + 1) : scratch.wanted_y;
+    for (Index tile = 0; tile < extent.tiles; ++tile) {
+      for (int shift = 0; shift < word_bits; shift += lanes) {
+        if (wanted_in(words, extent, shift).in_tile(tile) == 0 &&
+            (within >> shift & all_lanes) != 0) {
+          for_each_output(extent, tile, [&](Index output, Index /*row*/) {
+            skip(search.volume ? extent.origin + output : 0,
+                 scratch.y.origin + (search.volume ? line : output), column * word_bits + shift);
+          });
+        }
+      }
+    }
+  }
+}
+
+/// Searches an image's column in shorts. The tiles that this settles are no longer wanted. Returns
+/// the union of the others.
+template <class Emit>
+Word search_near(const Search& search, const Scratch& scratch, Index column, Word any, Emit emit) {
+  constexpr Index width = InShorts::width;
+  const Extent& extent = scratch.y;
+  Word* tiles = scratch.wanted_y + extent.tiles * tile_size;
+  const Box near = search.targets.box.grown(InShorts::farthest) & search.queries.box;
+  const Range near_tiles{std::max<Index>(near.begin[1] - extent.origin, 0) / tile_size,
+                         (near.end[1] - extent.origin + tile_size - 1) / tile_size};
+  const Word strips = near.empty() ? 0 : any & near.column_bits(column);
+  const RowIndex index = index_of(search);
+  // Once most tiles prove too far, the column's other strips go straight to floats.
+  Index gain = 0;
+  for (int shift = 0; shift < word_bits && gain >= 0; shift += width) {
+    const Wanted wanted = wanted_in(scratch.wanted_y, extent, shift, width);
+    if ((strips >> shift & wanted.lanes) == 0) {
+      continue;
+    }
+    const Index x = column * word_bits + shift;
+    const auto finish = [&](Index tile, const Shorts* rows) {
+      Shorts largest = rows[0];
+      for (Index row = 1; row < tile_size; ++row) {
+        largest = xsimd::max(largest, rows[row]);
+      }
+      const Shorts exact(InShorts::farthest * InShorts::farthest - 1);
+      const Word in_tile = wanted.in_tile(tile);
+      if (InShorts::any(InShorts::above(largest, exact, in_tile))) {
+        --gain;
+        return;
+      }
+      ++gain;
+      tiles[tile] &= ~(wanted.lanes << shift);
+      const auto emit_half = [&]<int half>(std::integral_constant<int, half>) {
+        if ((in_tile >> (half * lanes) & all_lanes) == 0) {
+          return;
+        }
+        for_each_output(extent, tile, [&, wanted, x, top = extent.origin](Index y, Index row) {
+          const Ints squared = xsimd::bitwise_cast<std::int32_t>(xsimd::widen(rows[row])[half]);
+          emit(0, top + y, x + half * lanes, xsimd::to_float(squared),
+               wanted.in_output(y) >> (half * lanes) & all_lanes);
+        });
+      };
+      emit_half(std::integral_constant<int, 0>{});
+      emit_half(std::integral_constant<int, 1>{});
+    };
+    Envelope(InShorts{}, extent, short_squares(search),
+             RowCosts<InShorts>(index, 0, x, 1, extent.groups.first, scratch.short_costs,
+                                scratch.has_costs))
+        .run(wanted, near_tiles, scratch.anchors, finish);
+  }
+  Word left = 0;
+  for (Index tile = 0; tile < extent.tiles; ++tile) {
+    left |= tiles[tile];
+  }
+  return left;
+}
+
+/// Calls emit(z, y, x, squared distances, wanted lanes) for each vector that may hold a query.
+/// Where every pixel is asked for, it calls skip(z, y, x) for the rest.
 template <class Emit, class Skip>
 void search_column(const Search& search, std::byte* memory, Index column, Emit emit, Skip skip) {
   const Scratch scratch(search, memory);
   const Extent& along_y = scratch.y;
   const Extent& along_z = scratch.z;
-  const Word any = list_wanted(search, scratch, column);
+  Word any = list_wanted(search, scratch, column);
+  if (search.queries.words == nullptr) {
+    skip_unwanted(search, scratch, column, skip);
+  }
+  if (short_reach(search) > 0) {
+    any = search_near(search, scratch, column, any, emit);
+  }
   const RowIndex index = index_of(search);
   const Index stride = scratch.plane_stride;
   const Index first_slice =
@@ -121,40 +252,39 @@ void search_column(const Search& search, std::byte* memory, Index column, Emit e
   }
 
   for (int shift = 0; shift < word_bits; shift += lanes) {
-    const Word strip =
-        search.queries.words != nullptr ? any : search.queries.box.column_bits(column);
-    if ((strip >> shift & all_lanes) == 0) {
+    if ((any >> shift & all_lanes) == 0) {
       continue;
     }
     const Index x = column * word_bits + shift;
-    const auto wanted = [shift](const Word* line, const Extent& extent) {
-      return Wanted{line, line + extent.tiles * tile_size, shift};
+    const auto pass = [&](const Extent& extent, const float* squares, const Word* line, auto costs,
+                          auto found) {
+      const Wanted wanted = wanted_in(line, extent, shift);
+      Envelope(InFloats{}, extent, squares, costs)
+          .run(wanted, {0, extent.tiles}, scratch.anchors, [&](Index tile, const Floats* rows) {
+            for_each_output(extent, tile, [&](Index output, Index row) {
+              found(output, rows[row], wanted.in_output(output));
+            });
+          });
     };
-    const auto pass_y = [&](Index slice, auto found, auto skipped) {
-      Envelope(along_y, search.squares_y,
-               RowCosts(index, slice, x, search.step_x, along_y.groups.first, scratch.costs,
-                        scratch.has_costs))
-          .run(wanted(scratch.wanted_y, along_y), scratch.anchors, found, skipped);
+    const auto pass_y = [&](Index slice, auto found) {
+      pass(along_y, search.squares_y, scratch.wanted_y,
+           RowCosts<InFloats>(index, slice, x, search.step_x, along_y.groups.first, scratch.costs,
+                              scratch.has_costs),
+           found);
     };
 
     if (!search.volume) {
-      pass_y(
-          0,
-          [&, top = along_y.origin](Index y, const Floats& squared, Word bits) {
-            emit(0, top + y, x, squared, bits);
-          },
-          [&, top = along_y.origin](Index y) { skip(0, top + y, x); });
+      pass_y(0, [&, top = along_y.origin](Index y, const Floats& squared, Word bits) {
+        emit(0, top + y, x, squared, bits);
+      });
       continue;
     }
 
     for (Index slice = 0; slice < scratch.slices; ++slice) {
       Floats* out = scratch.plane + first_slice + slice;
-      pass_y(
-          slice,
-          [out, stride](Index y, const Floats& squared, Word /*bits*/) {
-            out[y * stride] = squared;
-          },
-          [](Index /*y*/) {});
+      pass_y(slice, [out, stride](Index y, const Floats& squared, Word /*bits*/) {
+        out[y * stride] = squared;
+      });
     }
     for (Index line = 0; line < along_y.outputs; ++line) {
       const Index y = along_y.origin + line;
@@ -162,14 +292,10 @@ void search_column(const Search& search, std::byte* memory, Index column, Emit e
                           first_group = along_z.groups.first](Index group) {
         return first + (group - first_group) * group_size;
       };
-      Envelope(along_z, search.squares_z, costs)
-          .run(
-              wanted(scratch.wanted_z + line * along_z.tiles * (tile_size + 1), along_z),
-              scratch.anchors,
-              [&, front = along_z.origin](Index z, const Floats& squared, Word bits) {
-                emit(front + z, y, x, squared, bits);
-              },
-              [&, front = along_z.origin](Index z) { skip(front + z, y, x); });
+      pass(along_z, search.squares_z, scratch.wanted_z + line * along_z.tiles * (tile_size + 1),
+           costs, [&, front = along_z.origin](Index z, const Floats& squared, Word bits) {
+             emit(front + z, y, x, squared, bits);
+           });
     }
   }
 }

@@ -10,26 +10,42 @@
 namespace maskgauge::detail {
 namespace { // NOLINT(misc-anonymous-namespace-in-header): one copy per instruction set
 
-struct DistanceTables {
-  constexpr DistanceTables() {
+/// The distance to the set bit behind so many zeros; a whole word of zeros has none.
+struct PastZeros {
+  constexpr PastZeros() {
     for (int count = 0; count <= word_bits; ++count) {
-      past_zeros[count] = count < word_bits ? static_cast<float>(count + 1) : infinity;
+      distances[count] = count < word_bits ? static_cast<float>(count + 1) : infinity;
     }
-    for (int position = 0; position < 24; ++position) {
-      to_byte[0][position] = infinity;
+  }
+  constexpr float operator[](int count) const { return distances[count]; }
+  float distances[word_bits + 1] = {};
+};
+constexpr PastZeros past_zeros;
+
+/// For each lane of a vector that holds a byte of targets, the distance to the nearest of those.
+template <class In> struct LaneTables {
+  using Number = typename In::Number;
+  static constexpr int before = std::max<int>(In::width - 8, 0);
+  static constexpr int length = before + In::width;
+
+  constexpr LaneTables() {
+    for (int position = 0; position < length; ++position) {
+      to_byte[0][position] = In::farthest;
       for (int byte = 1; byte < 256; ++byte) {
-        const int apart = position - 8 - std::countr_zero(static_cast<unsigned>(byte));
-        to_byte[byte][position] = std::min(static_cast<float>(apart < 0 ? -apart : apart),
+        const int apart = position - before - std::countr_zero(static_cast<unsigned>(byte));
+        to_byte[byte][position] = std::min(static_cast<Number>(apart < 0 ? -apart : apart),
                                            to_byte[byte & (byte - 1)][position]);
       }
     }
+    for (int lane = 0; lane < In::width; ++lane) {
+      from_first[lane] = from_last[In::width - 1 - lane] = static_cast<Number>(lane);
+    }
   }
-  /// The distance to the set bit behind so many zeros; a whole word of zeros has none.
-  float past_zeros[word_bits + 1] = {};
-  /// The distance to a byte's nearest set bit, from 8 positions before the byte to 8 after it.
-  float to_byte[256][24] = {};
+  alignas(64) Number to_byte[256][length] = {}; ///< the byte starts at position `before`
+  Number from_first[In::width] = {};
+  Number from_last[In::width] = {};
 };
-constexpr DistanceTables tables;
+template <class In> constexpr LaneTables<In> lane_tables;
 
 /// A word of targets, with the distances from its two ends to the nearest targets beyond them.
 struct Row {
@@ -62,14 +78,14 @@ struct RowIndex {
           const Word word = exists ? words[(column - 1) * word_step + y] : 0;
           row[column * step].word = word;
           row[column * step].left = left;
-          left = std::min(tables.past_zeros[std::countl_zero(word)], left + word_bits);
+          left = std::min(past_zeros[std::countl_zero(word)], left + word_bits);
         }
         row[last * step] = {0, left, infinity};
         float right = infinity;
         for (Index column = last - 1; column > 0; --column) {
           row[column * step].right = right;
-          right = std::min(tables.past_zeros[std::countr_zero(row[column * step].word)],
-                           right + word_bits);
+          right =
+              std::min(past_zeros[std::countr_zero(row[column * step].word)], right + word_bits);
         }
         row[0] = {0, infinity, right};
       }
@@ -85,20 +101,25 @@ struct RowIndex {
 };
 
 /// Squared distances along x in one slice of a strip, computed when a group is first asked for.
-class RowCosts {
+template <class In> class RowCosts {
+  using Number = typename In::Number;
+  using Vector = typename In::Vector;
+
 public:
   RowCosts(const RowIndex& index, Index slice, Index x, float step, Index first_group,
-           Floats* costs, bool* has_costs)
+           Vector* costs, bool* has_costs)
       : costs_(costs), has_costs_(has_costs), first_group_(first_group),
         shift_(static_cast<int>(x & 63)), step_(step) {
     const Index origin = index.targets.box.first_column() - 1;
     const Index column = std::clamp((x >> 6) - origin, Index{0}, index.columns - 1);
     rows_ = index.rows + column * index.per_column + slice * index.per_slice;
-    offset_ = static_cast<float>(x - (origin + column) * word_bits);
+    const Index offset = x - (origin + column) * word_bits;
+    after_start_ = static_cast<float>(offset);
+    before_end_ = static_cast<float>(word_bits - In::width - offset);
     std::memset(has_costs_, 0, static_cast<std::size_t>(index.per_slice / group_size));
   }
 
-  XSIMD_INLINE const Floats* operator()(Index group) const {
+  XSIMD_INLINE const Vector* operator()(Index group) const {
     const Index index = group - first_group_;
     if (!has_costs_[index]) {
       has_costs_[index] = true;
@@ -108,42 +129,52 @@ public:
   }
 
 private:
-  XSIMD_INLINE void compute(const Row* rows, Floats* costs) const {
-    alignas(64) static constexpr float positions[] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                      8, 9, 10, 11, 12, 13, 14, 15};
-    const Floats from_first = Floats::load_aligned(positions);
-    const Floats from_last = Floats(lanes - 1) - from_first;
-    const Floats from_left = from_first + offset_;
-    const Floats from_right = Floats(word_bits - 1) - from_left;
-    const Floats step(step_);
+  static Vector spread(float distance) {
+    if constexpr (std::is_same_v<Number, float>) {
+      return {distance};
+    } else {
+      return {static_cast<Number>(static_cast<int>(std::min(distance, float{In::farthest})))};
+    }
+  }
+
+  XSIMD_INLINE void compute(const Row* rows, Vector* costs) const {
+    const auto& tables = lane_tables<In>;
+    const Vector from_first = Vector::load_unaligned(tables.from_first);
+    const Vector from_last = Vector::load_unaligned(tables.from_last);
     const int shift = shift_;
     const bool any_target = (rows[0].word | rows[1].word | rows[2].word | rows[3].word) != 0;
 
     for (Index member = 0; member < group_size; ++member) {
       const Row row = rows[member];
-      Floats distance = xsimd::min(from_left + row.left, from_right + row.right);
+      float left = row.left + after_start_;
+      float right = row.right + before_end_;
+      Vector distance(In::farthest);
       if (any_target) {
         const Word own = row.word >> shift;
-        const float left = tables.past_zeros[std::countl_zero(row.word << (63 - shift) << 1)];
-        const float right = tables.past_zeros[std::countr_zero(own >> lanes)];
-        distance = xsimd::min(distance, xsimd::min(from_first + left, from_last + right));
-        for (Index bit = 0; bit < lanes; bit += 8) {
-          const float* to_byte = tables.to_byte[(own & all_lanes) >> bit & 255];
-          distance = xsimd::min(distance, Floats::load_unaligned(to_byte + 8 - bit));
+        left = std::min(left, past_zeros[std::countl_zero(row.word << (63 - shift) << 1)]);
+        right = std::min(right, past_zeros[std::countr_zero(own >> In::width)]);
+        for (Index bit = 0; bit < In::width; bit += 8) {
+          const Number* to_byte = tables.to_byte[(own & bit_range(0, In::width)) >> bit & 255];
+          distance = xsimd::min(distance, Vector::load_unaligned(to_byte + tables.before - bit));
         }
       }
-      distance *= step;
+      distance =
+          xsimd::min(distance, xsimd::min(from_first + spread(left), from_last + spread(right)));
+      if constexpr (std::is_same_v<Number, float>) {
+        distance *= step_;
+      }
       costs[member] = distance * distance;
     }
   }
 
   const Row* rows_;
-  Floats* costs_;
+  Vector* costs_;
   bool* has_costs_;
   Index first_group_;
   int shift_;
   float step_;
-  float offset_; ///< of the first lane from the start of its rows' words
+  float after_start_; ///< of the first lane, from the start of its rows' words
+  float before_end_;  ///< of the last lane, from their end
 };
 
 } // namespace
