@@ -25,35 +25,14 @@ Rle to_rle(py::handle rle) {
   return result;
 }
 
-/// Without a `size`, the first object's serves.
-PackedMask decode(const std::vector<std::pair<Label, py::handle>>& labeled,
-                  std::vector<Index> size) {
-  std::vector<RleObject> objects;
-  for (const auto& [label, object] : labeled) {
-    Rle rle = to_rle(object);
-    if (size.empty()) {
-      size = rle.size;
-    }
-    if (rle.size != size) {
-      throw std::invalid_argument("an RLE has the size " + std::string(py::str(object["size"])) +
-                                  " in a frame of " + std::string(py::str(py::cast(size))));
-    }
-    objects.push_back({label, std::move(rle.counts)});
-  }
-  if (size.size() != 2) {
-    throw std::invalid_argument("the frame has no height and width");
-  }
-  const Unlocked release;
-  return decode_rle(size[0], size[1], objects);
-}
-
-const Topic rle_topic([](py::module_& module) { module.def("decode_rle", &decode); });
-
 } // namespace
 
 PackedMask rle_mask(py::handle rle, const char* name) {
   try {
-    return decode({{1, rle}}, {});
+    Rle read = to_rle(rle);
+    const std::array objects{RleObject{1, std::move(read.counts)}};
+    const py::gil_scoped_release unlocked;
+    return decode_rle(read.size[0], read.size[1], objects);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(std::string(name) + ": " + error.what());
   }

@@ -28,8 +28,10 @@ from .matching.instances import Matches as Matches
 from .matching.instances import connected_components as connected_components
 from .matching.instances import match as match
 from .matching.instances import match_segments as match_segments
+from .protocols.events import Event as Event
 from .reports.demo import demo_clip as demo_clip
 from .reports.page import write_html as write_html
+from .scoring.detections import DetectionScorer as DetectionScorer
 from .scoring.distance import edt as edt
 from .scoring.distance import signed_distance as signed_distance
 from .scoring.error_weights import error_weights as error_weights

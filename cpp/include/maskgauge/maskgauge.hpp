@@ -5,6 +5,7 @@
 #include <maskgauge/cityscapes.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/crop.hpp>
+#include <maskgauge/detection_scorer.hpp>
 #include <maskgauge/distance.hpp>
 #include <maskgauge/error_weights.hpp>
 #include <maskgauge/file_limits.hpp>
@@ -20,3 +21,4 @@
 #include <maskgauge/segmenters.hpp>
 #include <maskgauge/shape_filter.hpp>
 #include <maskgauge/simulation.hpp>
+#include <maskgauge/tracks.hpp>

@@ -111,7 +111,7 @@ def evaluate_many(
     if not paths:
         raise OptionError("there is nothing to score; give at least one prediction and threshold")
 
-    plan = make_plan(reference, paths, common, keep_going)
+    plan = make_plan(reference, paths, common, keep_going, settings)
     total = sum(len(clip.frames) for clip in plan.clips)
     with Workers(executor, threads or default_threads(), total, progress) as workers:
         run = Run(settings, workers, None if resume is None else Store(resume), keep_going)
@@ -122,7 +122,8 @@ def evaluate_many(
         raise ReadError("\n  ".join(["nothing could be scored:", *causes]))
 
     def report(which: int) -> Report:
-        fields = {"names": common.region_names(), **run.methods[which].summarize(run.shares[which])}
+        names = run.methods[which].names(plan.clips[0]) | common.region_names()
+        fields = {"names": names, **run.methods[which].summarize(run.shares[which])}
         return Report(
             reference=os.path.abspath(reference),
             prediction=os.path.abspath(paths[which]),

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.reader import FramePair
 
@@ -49,6 +50,19 @@ class Method(ABC):
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+
+    def reads(self, clip: PairedClip) -> bool:
+        """Whether it takes this clip, which has one prediction, undecoded and in one piece."""
+        return False
+
+    def measure_clip(self, clip: PairedClip, threads: int) -> Any:
+        """Runs in a worker, and gives the share of a clip that it `reads`."""
+        raise NotImplementedError
+
+    def names(self, clip: PairedClip) -> dict[int, str]:
+        """The names that the reference gives to the labels of the report."""
+        source = clip.reference.source
+        return source.label_names if isinstance(source, Annotated) else {}
 
     @abstractmethod
     def measure(self, batch: Batch) -> Any:

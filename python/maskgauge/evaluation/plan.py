@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from maskgauge.display import counted
 from maskgauge.errors import InputError, OptionError, PairingError, ReadError, Remedy
 from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.settings import Settings
+from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips
 from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.layout.pairing import composed, frame_numbers, some
@@ -20,6 +21,7 @@ from maskgauge.files.region import REGION
 from maskgauge.files.sources import Clip, Files
 
 MOST_PROBLEMS = 200
+_ALL_MISSING = "the whole sequence is missing"
 
 
 class Plan(NamedTuple):
@@ -134,6 +136,10 @@ def _what_was_read(clips: Sequence[PairedClip], protocol: str | None) -> str:
     return text + (f"; temporal terms restart at {counted(gaps, 'gap')}" if gaps else "")
 
 
+def _has_annotations(clips: Iterable[Clip]) -> bool:
+    return any(isinstance(clip.source, Annotated) for clip in clips)
+
+
 class _Pairing:
     """Gives each clip its frames of one more prediction, and gathers all that is wrong."""
 
@@ -162,12 +168,18 @@ class _Pairing:
                 self.lost[index] = error.cause, range(len(chosen))
                 self.remedies += error.remedies
             paired += len(items) - items.count(None)
-            items = taken(items, chosen)
-            part.predictions.append(Feed((found or clip).source, items))
+            feed = Feed((found or clip).source, items)
+            if found is not None and index not in self.lost and _has_annotations([clip, found]):
+                from maskgauge.evaluation.annotations import fitted
+
+                feed, notes = fitted(clip, found, items, self._settings)
+                self.notes += set(notes) - set(self.notes)
+            items = taken(feed.items, chosen)
+            part.predictions.append(Feed(feed.source, items))
             if index not in self.lost and None in items:
                 places = [place for place, item in enumerate(items) if item is None]
                 names = some(taken(part.frames, places), MOST_PROBLEMS)
-                what = f"missing {names}" if found else "the whole sequence is missing"
+                what = f"missing {names}" if found else _ALL_MISSING
                 absent[index] = f"{part.name}: {what}", places
         self._judge(absent, paired, any(counterparts))
 
@@ -176,8 +188,13 @@ class _Pairing:
         total = sum(len(clip.frames) for clip in clips)
         self.is_hopeless = bool(absent and total and not paired and not self.lost)
         sparse = any(clip.sparse for clip in clips)
+        whole = [text for text, _ in absent.values() if text.endswith(_ALL_MISSING)]
         if self.is_hopeless or (absent and self._settings.missing == "error" and not sparse):
             self.lost |= absent
+        elif sparse and self._settings.description.by_instance:
+            self.notes += [f"nothing is predicted for {counted(len(whole), 'sequence')}"] * bool(
+                whole
+            )
         elif empty := sum(len(places) for _, places in absent.values()):
             self.notes.append(f"{counted(empty, 'missing prediction')} scored as empty")
         self.problems = [problem for _, (problem, _) in sorted(self.lost.items())]
@@ -194,18 +211,31 @@ class _Pairing:
 
 
 def make_plan(
-    reference: StrPath, predictions: Sequence[StrPath], settings: Settings, keep_going: bool = False
+    reference: StrPath,
+    predictions: Sequence[StrPath],
+    settings: Settings,
+    keep_going: bool = False,
+    cuts: Sequence[Settings] = (),
 ) -> Plan:
-    """Raises PairingError with every problem at once, or with `keep_going` leaves those out."""
+    """Raises PairingError with every problem at once, or with `keep_going` leaves those out.
+
+    `cuts` has each prediction's settings, where their thresholds differ.
+    """
     listing = list_clips(reference, settings.stack, settings.description.layout)
+    paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]
+    listings = {x: list_clips(x, settings.stack, PREDICTIONS) for x in dict.fromkeys(paths)}
+    cuts = cuts or [settings] * len(paths)
+    if _has_annotations(each.clips[0] for each in (listing, *listings.values())):
+        from maskgauge.evaluation.annotations import reconciled
+
+        listing, offered = reconciled(listing, [*listings.values()], cuts[0])
+        listings = dict(zip(listings, offered, strict=True))
     notes = [*listing.notes]
     wanted = _chosen_clips(listing, settings, notes)
     notes += settings.alignment.notes(wanted.clips)
     alone = len(listing.clips) == 1
     parts = [_reference_part(clip, settings, alone, notes) for clip in wanted.clips]
-    paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]
-    listings = {x: list_clips(x, settings.stack, PREDICTIONS) for x in dict.fromkeys(paths)}
-    pairings = [_Pairing(wanted, listings[path], settings) for path in paths]
+    pairings = [_Pairing(wanted, listings[x], cut) for x, cut in zip(paths, cuts, strict=True)]
     for pairing in pairings:
         pairing.add_to(parts)
     failed = {path: each for path, each in zip(paths, pairings, strict=True) if each.problems}

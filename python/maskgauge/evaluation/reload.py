@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from maskgauge._core import PackedMask
 from maskgauge.errors import InputError
+from maskgauge.evaluation.matched_pairs import Partners
 from maskgauge.evaluation.plan import make_plan
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.decoding import decode_rows
@@ -20,6 +21,7 @@ from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.reader import FramePair, Reader
 from maskgauge.files.sample import Sample
+from maskgauge.scoring.aggregation import Columns
 
 
 class FrameMasks(NamedTuple):
@@ -35,10 +37,18 @@ class Reloader:
     """Reads under the encodings that the report keeps."""
 
     def __init__(
-        self, reference: str, prediction: str, settings: dict[str, Any], readings: dict[str, Any]
+        self,
+        reference: str,
+        prediction: str,
+        settings: dict[str, Any],
+        readings: dict[str, Any],
+        rows: Columns,
     ) -> None:
         self._settings = Settings(**settings)
         self._readings = readings
+        self._partners = (
+            Partners(rows, self._settings) if self._settings.description.by_instance else None
+        )
         self._sequences: dict[str, tuple[PairedClip, range]] = {}
         for clip in make_plan(reference, [prediction], self._settings, keep_going=True).clips:
             if clip.cases is None:
@@ -54,7 +64,8 @@ class Reloader:
         A frame that cannot be read is left out, unless it was asked for by name.
         """
         whole, places = self._sequences.get(sequence, (None, range(0)))
-        if whole is None or whole.name not in self._readings:
+        undecoded = whole is not None and self._settings.method().reads(whole)
+        if whole is None or not (undecoded or whole.name in self._readings):
             raise InputError(f"the files hold no scored sequence {sequence}")
         wanted = None if frames is None else set(frames)
         clip = whole.part(
@@ -62,13 +73,19 @@ class Reloader:
         )
         if lacking := (wanted or set()) - {*clip.frames}:
             raise InputError(f"the files hold no scored frame {min(lacking)} of {sequence}")
+        if undecoded:
+            assert self._partners
+            yield from self._partners.instances(clip)
+            return
         reading = self._readings[clip.name]
         reader = Reader(clip, self._sample(clip, reading), [self._settings.rules()], check=False)
         matches = reading.get("matches") if isinstance(reading, dict) else None
         for [batch] in reader.batches():
             for pair in batch:
                 pair = pair._replace(spacing=self._settings.spacing or pair.spacing)
-                if matches is not None:
+                if self._partners:
+                    pair = self._partners.renamed(clip, pair)
+                elif matches is not None:
                     pair = pair._replace(prediction=pair.prediction.relabeled(dict(matches)))
                 yield clip.frames[pair.place], pair
         if wanted and reader.unread:

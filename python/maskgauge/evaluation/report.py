@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from maskgauge.analysis.verdict import Verdict
     from maskgauge.evaluation.reload import FrameMasks, Reloader
+    from maskgauge.protocols.events import Event
 
 # From so many cases on, the table has a row for each class.
 MANY_CASES = 10
@@ -240,6 +241,19 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
             [readings_text(self.readings.values()), *explanations(self, table)],
         )
 
+    def events(self) -> list[Event]:
+        """The id switches, misses and false detections that the protocol found, the worst first.
+
+        Returns:
+            None but under `coco`, `youtube-vis` and `mots`. They are kept in a saved report.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> mg.merge({"a": mg.score_labels([[1, 1]], [[1, 0]])}).events()
+            []
+        """
+        return self.protocol.events(self) if self.protocol.events and self.lengths else []
+
     def masks(self, sequence: str, frame: str, label: int) -> FrameMasks:
         """Reads one row's two masks again, as they were scored."""
         return self._reloader.masks(str(sequence), str(frame), int(label))
@@ -248,7 +262,7 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
     def _reloader(self) -> Reloader:
         from maskgauge.evaluation.reload import Reloader
 
-        return Reloader(self.reference, self.prediction, self.settings, self.readings)
+        return Reloader(self.reference, self.prediction, self.settings, self.readings, self.frames)
 
     def to_csv(self, path: StrPath) -> None:
         """Writes a row per frame and object."""

@@ -29,7 +29,7 @@ class Scored(NamedTuple):
     """A part's result for one prediction. A part is a sequence, a volume, or some stills."""
 
     share: Any
-    findings: tuple[Findings, Findings]
+    findings: tuple[Findings, Findings] | None  # None if the method read the part itself
     matches: dict[int, int]
 
 
@@ -38,6 +38,7 @@ class _Part(NamedTuple):
     sample: Sample | None
     results: list[Scored | None]  # for each prediction
     keys: list[Key]
+    undecoded: bool
 
 
 class Run:
@@ -68,7 +69,10 @@ class Run:
                 waiting.append(part)
                 # Once the run is lost, the other files are only read, to name all that are bad.
                 lost = self.failures and not self._keep_going and self._store is None
-                yield Stretch(part.clip, [] if lost else self.methods, self._rules, part.sample)
+                methods = [] if lost and not part.undecoded else self.methods
+                yield Stretch(
+                    part.clip, methods, self._rules, part.sample, undecoded=part.undecoded
+                )
 
         for outcome in self._workers.measure(stretches()):
             self._take(waiting.popleft(), outcome)
@@ -92,7 +96,9 @@ class Run:
         count = len(clip.frames)
         size = count if clip.cases is None else 1 if clip.volumes else STILLS_IN_A_PART
         sample = None
-        if count > size:  # A folder of cases has one encoding, so it is sampled as a whole.
+        undecoded = all(x.reads(clip.with_prediction(y)) for y, x in enumerate(self.methods))
+        # A folder of cases has one encoding, so it is sampled as a whole.
+        if count > size and not undecoded:
             try:
                 sample = take_sample(clip, self._rules)
             except InputError as error:
@@ -107,7 +113,7 @@ class Run:
                 assert self._store is not None
                 keys.append(self._store.key(part, which, settings, _settled(sample, which)))
                 results[which] = self._store.load(keys[-1])
-            yield _Part(part, sample, results, keys)
+            yield _Part(part, sample, results, keys, undecoded)
 
     def _fail(self, sequence: str, error: InputError) -> None:
         """An error that an option would mend is the same in all frames, and so ends the run."""
@@ -136,17 +142,18 @@ class Run:
         if not clip.frames or (self.failures and not self._keep_going and self._store is None):
             return
         for which, method in enumerate(self.methods):
-            findings = outcome.findings[which]
-            own = clip._replace(predictions=[clip.predictions[which]])
             try:
-                self._check(clip.name, findings, which)
-                measured = self._measured(own, which, outcome.pieces[which], findings)
-                share = method.conclude(measured)
+                result = Scored(outcome.pieces[which][0], None, {}) if part.undecoded else None
+                if result is None:
+                    findings, own = outcome.findings[which], clip.with_prediction(which)
+                    self._check(clip.name, findings, which)
+                    measured = self._measured(own, which, outcome.pieces[which], findings)
+                    result = Scored(method.conclude(measured), findings, measured.matches)
             except InputError as error:
                 self._fail(clip.name, error)
                 continue
             outcome.pieces[which] = []
-            part.results[which] = Scored(share, findings, measured.matches)
+            part.results[which] = result
             if self._store is not None and not outcome.unread:
                 self._store.save(part.keys[which], part.results[which])
 
@@ -187,6 +194,8 @@ class Run:
             if result is None:
                 continue
             self.shares[which].append(result.share)
+            if result.findings is None:
+                continue
             if self._rules[which].own_numbers and part.clip.cases is None:
                 self._matches[which][part.clip.name] = sorted(map(list, result.matches.items()))
             known = self._findings[which].setdefault(part.clip.name, result.findings)

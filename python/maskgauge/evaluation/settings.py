@@ -138,6 +138,8 @@ class Settings:
         self._check_combinations()
 
     def _with_protocol_families(self, metrics: Metrics) -> list[dict[str, Any]]:
+        if self.description.by_instance and (metrics is None or metrics == []):
+            return []
         asked = list(make_gauge(metrics).metrics)
         plain = {metric["family"] for metric in asked if not metric["suffix"]}
         needed = [family for family in self.description.families if family not in plain]
@@ -152,6 +154,11 @@ class Settings:
         if self.labels is not None and self.description.classes is not None:
             raise OptionError(
                 f"the protocol {self.protocol} has one object", Remedy("leave out {}", labels=None)
+            )
+        if self.labels is not None and self.description.by_instance:
+            raise OptionError(
+                f"the protocol {self.protocol} scores all instances",
+                Remedy("leave out {}", labels=None),
             )
         if self.stills and self.description.nature == "video":
             raise OptionError(

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from maskgauge.errors import InputError
+from maskgauge.errors import InputError, ReadError
 from maskgauge.evaluation.method import Batch, Method
 from maskgauge.files.encoding.doubts import Findings
 from maskgauge.files.encoding.rules import Rules
@@ -26,6 +26,7 @@ class Stretch(NamedTuple):
     lead_in: bool = False  # whether its first frame belongs to the stretch before
     renaming: Mapping[int, int] | None = None  # of the prediction's labels
     decoders: int = 1  # the threads that decoding a video may use
+    undecoded: bool = False  # whether the methods read the clip themselves
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Outcome:
 
 
 def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
-    clip, methods, rules, sample, lead_in, renaming, decoders = stretch
+    clip, methods, rules, sample, lead_in, renaming, decoders, _ = stretch
     sample = sample or take_sample(clip, rules)
     reader = Reader(clip, sample, rules)
     pieces: list[list[Any]] = [[] for _ in methods]
@@ -74,13 +75,37 @@ def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Ou
     return Outcome(pieces, findings, unread)
 
 
+def _measure_undecoded(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
+    def shares(clip: PairedClip) -> list[list[Any]]:
+        if stop is not None and stop.is_set():
+            raise InterruptedError
+        alone = map(clip.with_prediction, range(len(stretch.methods)))
+        return [[x.measure_clip(y, threads)] for x, y in zip(stretch.methods, alone, strict=True)]
+
+    clip = stretch.clip
+    try:
+        return Outcome(shares(clip))
+    except ReadError:
+        if clip.cases is None:
+            raise
+    good, unread = [], []
+    for place, number in enumerate(clip.numbers):  # One bad image does not cost the others.
+        try:
+            shares(clip.part([place]))
+            good.append(place)
+        except ReadError as error:
+            unread.append(Unread(number, error))
+    return Outcome(shares(clip.part(good)) if good else [], unread=unread)
+
+
 def measure_stretches(
     stretches: Sequence[Stretch], threads: int = 1, stop: threading.Event | None = None
 ) -> list[Outcome]:
     outcomes = []
     for stretch in stretches:
         try:
-            outcomes.append(_measure(stretch, threads, stop))
+            measure = _measure_undecoded if stretch.undecoded else _measure
+            outcomes.append(measure(stretch, threads, stop))
         except InputError as error:
             outcomes.append(Outcome(error=error))
     return outcomes

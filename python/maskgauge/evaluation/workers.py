@@ -78,7 +78,7 @@ class Workers:
         """A long clip is sampled here, so that all of its stretches get the same encodings."""
         clip, start = whole.clip, 0
         count = len(clip.frames)
-        if count <= 1.5 * self._task_size():
+        if whole.undecoded or count <= 1.5 * self._task_size():
             self._given += count
             yield whole._replace(decoders=self._share_of_threads(count))
             return

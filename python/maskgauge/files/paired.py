@@ -67,5 +67,8 @@ class PairedClip(NamedTuple):
         """The most frames that a video must decode before it can give this one."""
         return max((x.run_up(y[place]) for x, y in self.feeds if y[place] is not None), default=0)
 
+    def with_prediction(self, which: int) -> PairedClip:
+        return self._replace(predictions=[self.predictions[which]])
+
     def sequence_at(self, place: int) -> str:
         return self.name if self.cases is None else self.cases[place]

@@ -124,6 +124,7 @@ class Clip(NamedTuple):
     frame_ids: Sequence[Any] | None = None
     # Whether a frame that is not listed is empty, as in a list of detections.
     sparse: bool = False
+    is_named: bool = True  # False where the name is only the id
 
 
 class Files(Source):

@@ -2,7 +2,9 @@
 
 from maskgauge.protocols.base import Protocol
 from maskgauge.protocols.cdnet import CDNET
+from maskgauge.protocols.coco import COCO, YOUTUBE_VIS
 from maskgauge.protocols.davis import DAVIS, DAVIS_UNSUPERVISED
+from maskgauge.protocols.mots import MOTS
 
 __all__ = ["PROTOCOLS", "Protocol"]
 
@@ -11,4 +13,7 @@ PROTOCOLS: dict[str | None, Protocol] = {
     "davis": DAVIS,
     "davis-unsupervised": DAVIS_UNSUPERVISED,
     "cdnet": CDNET,
+    "coco": COCO,
+    "youtube-vis": YOUTUBE_VIS,
+    "mots": MOTS,
 }

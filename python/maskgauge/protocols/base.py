@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from maskgauge.evaluation.report import Report
     from maskgauge.files.encoding.rules import Rules
+    from maskgauge.protocols.events import Event
     from maskgauge.protocols.tables import Cells
     from maskgauge.scoring.aggregation import Columns
 
@@ -30,6 +31,11 @@ class Protocol(NamedTuple):
     """"video" refuses stills and volumes, and "cases" takes every frame as a still."""
     rules: Callable[[Rules], Rules] | None = None
     """Changes what the options say about values."""
+    by_instance: bool = False
+    """Whether it matches the instances that annotations list. Families then score the matched
+    pairs, and only if they are asked for."""
+    events: Callable[[Report], list[Event]] | None = None
+    """What went wrong with single instances."""
     frames: Literal["all", "inner", "roi"] = "all"
     """"inner" leaves out the first and last; "roi" follows temporalROI.txt and ROI.bmp."""
     layout: Layout = REFERENCES

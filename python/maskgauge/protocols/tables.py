@@ -65,6 +65,17 @@ def class_table(report: Report, by: str | None = None) -> Cells:
     return table
 
 
+def instance_table(report: Report, counts: Iterable[str], figures: Iterable[str]) -> Cells:
+    """A row per category. The families' means over all matched pairs end the last row."""
+    classes = {name: column.tolist() for name, column in report.classes().items()}
+    table = {"class": [*classes["name"], "all"]}
+    table |= {name: [*classes[name], sum(classes[name])] for name in counts}
+    families = (name for name in shown_scores(report) if name in report.frames)
+    for name in (*(name for name in figures if name in classes), *families):
+        table[name] = _with_total(report, name, classes.get(name, [""] * len(classes["name"])))
+    return table
+
+
 def default_table(report: Report, by: str | None = None) -> Cells:
     return class_table(report, by) if report.by_class else object_table(report, by)
 

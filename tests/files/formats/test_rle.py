@@ -7,20 +7,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as coco
 
 import maskgauge as mg
+from annotation_files import encoded, write
 from mask_files import assert_scores, clip, grey, palette, refusal, rle, run, save
 from maskgauge._core import PackedMask
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")
-
-
-def encoded(mask):
-    compressed = coco.encode(np.asfortranarray(mask, "u1"))
-    return compressed | {"counts": compressed["counts"].decode()}
-
-
-def write(path, document):
-    path.write_text(json.dumps(document))
-    return path
 
 
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=70)))
@@ -148,9 +139,12 @@ def test_bad_documents_name_the_file_and_the_cause(tmp_path):
     reference = write(tmp_path / "a.json", coco_images(REFERENCES))
     entry = {"image_id": 90, "category_id": 1}
     for document, cause in [
-        ([entry | {"segmentation": [[1, 1, 5, 1, 5, 5]]}], "polygons"),
-        ([entry | {"segmentation": {"size": [24, 40], "counts": [5]}}], "frame 90: the RLE's runs"),
-        ([{"segmentation": {}}], "no 'image_id'"),
+        ([entry | {"segmentation": [[1, 1, 5, 1, 5]]}], "5 coordinates"),
+        (
+            [entry | {"segmentation": {"size": [24, 40], "counts": [5]}}],
+            "frame 90, entry 1: the RLE's runs",
+        ),
+        ([{"segmentation": rle(clip()[0])}], "no 'image_id'"),
         ({"accuracy": 1}, "holds no masks"),
     ]:
         message = refusal(reference, write(tmp_path / "b.json", document))
@@ -183,14 +177,6 @@ def test_youtube_vis_and_coco_samples(data):
     assert list(mg.evaluate(*paths, binary=True)["iou"]) == [1, 1]
 
 
-def test_annotations_that_belong_to_no_listed_image_are_refused(tmp_path):
-    image = {"id": 1, "file_name": "a.jpg", "height": 24, "width": 40}
-    annotation = {"image_id": "1", "category_id": 1, "segmentation": rle(clip()[0])}
-    path = tmp_path / "coco.json"
-    path.write_text(json.dumps({"images": [image], "annotations": [annotation]}))
-    assert "the first image_id is '1', and the first id 1" in refusal(path, path)
-
-
 def test_a_folder_of_rles_loses_no_frame(tmp_path):
     for index, frame in enumerate(clip()):
         (tmp_path / f"{index}.json").write_text(json.dumps(rle(frame)))
@@ -206,4 +192,4 @@ def test_a_lone_rle_may_have_floats_and_names_a_bad_size(tmp_path):
     floats = {key: list(map(float, values)) for key, values in rle(clip()[0]).items()}
     assert mg.evaluate(reference, write(tmp_path / "b.json", floats)).summary()["iou"] == 1
     message = refusal(reference, write(tmp_path / "b.json", floats | {"size": [None, 40]}))
-    assert "the RLE's size must be a whole number" in message
+    assert "the RLE's size must be [height, width]" in message

@@ -18,7 +18,7 @@ def numbered_as(reference: Stored, prediction: Stored, rules: Rules) -> Stored:
     theirs, own = reference.contents.names, prediction.contents.names
     if not theirs or not own or theirs == own or rules.binary or rules.own_numbers:
         return prediction
-    numbers = _numbers(theirs, own)
+    numbers = numbers_by_name(theirs, own)
     if numbers is None:
         if rules.labels is not None:
             return prediction
@@ -38,7 +38,7 @@ def numbered_as(reference: Stored, prediction: Stored, rules: Rules) -> Stored:
 
 
 @lru_cache(maxsize=16)
-def _numbers(theirs: _Names, own: _Names) -> dict[int, int] | None:
+def numbers_by_name(theirs: _Names, own: _Names) -> dict[int, int] | None:
     """A name that the reference lacks gets a number after its last."""
     known = {composed(name): number for number, name in theirs}
     names = {number: composed(name) for number, name in own}

@@ -9,6 +9,7 @@ from maskgauge.errors import ReadError
 MOST_PICTURE_BYTES = 1 << 28
 MOST_MEMBER_BYTES = 1 << 31
 MOST_ARCHIVE_BYTES = 1 << 38
+MOST_ANNOTATION_BYTES = 1 << 31  # of a JSON file, or one of MOTS text
 MOST_COLOURS = 1 << 16
 
 

@@ -31,10 +31,11 @@ from maskgauge.files.layout.walking import (
     with_suffix,
 )
 from maskgauge.files.output import StrPath
-from maskgauge.files.sources import MASK_SUFFIXES, VOLUMES, Clip, Files, named, stem_of
+from maskgauge.files.sources import MASK_SUFFIXES, VOLUMES, Clip, Files, stem_of
 
 __all__ = ["IMAGES", "PREDICTIONS", "REFERENCES", "Layout", "Listing", "list_clips", "read_names"]
 
+ANNOTATIONS = (".json", ".txt")
 _PACKED = (".tar", ".tar.gz", ".tgz", ".7z", ".rar")
 
 
@@ -131,8 +132,7 @@ def _list_folders(
     videos = _videos_among(every, folders)
     if not folders:
         # SA-V keeps each video's masks in a JSON file beside it.
-        documents = [] if layout.pictures else with_suffix(every, (".json",))
-        if listing := _list_json(path, name, documents):
+        if listing := _list_annotations(path, name, [] if layout.pictures else every):
             return listing
         if not videos:
             raise _no_masks(path)
@@ -221,8 +221,8 @@ def _folder_of_stacks(folder: str, root: str, files: Files, names: list[str]) ->
 def _list_file(path: str, stack: Stack) -> Listing:
     folder, name = os.path.split(path)
     files = Files(folder, stack)
-    if name.lower().endswith(".json"):
-        if listing := _list_json(path, stem_of(name), [Folder((), files, [name])]):
+    if name.lower().endswith(ANNOTATIONS):
+        if listing := _list_annotations(path, stem_of(name), [Folder((), files, [name])]):
             return listing
         raise _no_masks(path)
     if name.lower().endswith(VIDEOS):
@@ -237,29 +237,15 @@ def _no_masks(path: str) -> ReadError:
         f"{path} holds no masks",
         Remedy(
             "give images, videos, .npy, .npz, NIfTI, NRRD or MetaImage files, a zip of them, or "
-            "COCO, YouTube-VIS or SA-V JSON"
+            "COCO, YouTube-VIS or SA-V JSON, or MOTS text"
         ),
     )
 
 
-def _list_json(path: str, name: str, folders: list[Folder]) -> Listing | None:
-    from maskgauge.files.documents import parse_json
-    from maskgauge.files.formats.rle import read_clips
-
-    clips: list[Clip] = []
-    for _, files, names in folders:
-        for each in in_order(names):
-            where = files.describe(each)
-            try:
-                text = files.bytes_of(each)
-            except Exception as error:
-                raise named(error, where) from error
-            clips += read_clips(where, parse_json(text, where))
-    if not clips:
+def _list_annotations(path: str, name: str, folders: list[Folder]) -> Listing | None:
+    if not with_suffix(folders, ANNOTATIONS):
         return None
-    if all(clip.nature == "single" for clip in clips):  # One bare RLE in each file.
-        frames = [clip.frames[0] for clip in clips]
-        clips = [Clip(name, clips[0].source, frames, [clip.items[0] for clip in clips])]
-        return Listing(path, clips, "folder" if os.path.isdir(path) else "file")
-    clips.sort(key=lambda clip: natural_key(clip.name))
-    return Listing(path, clips, "folder" if len(clips) == 1 and clips[0].id is None else "tree")
+    from maskgauge.files.layout.annotation_listing import list_annotations
+
+    clips, form = list_annotations(path, name, folders)
+    return Listing(path, clips, form) if clips else None

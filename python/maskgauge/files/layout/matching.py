@@ -10,6 +10,7 @@ from typing import Any
 from maskgauge.errors import InputError, PairingError, Remedy
 from maskgauge.files.formats.video import Video
 from maskgauge.files.layout.alignment import Alignment, check_numbering, is_video, pair_with_video
+from maskgauge.files.layout.annotation_frames import pair_annotated
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.pairing import case_of, pair_cases, pair_names, some
 from maskgauge.files.sources import Clip, Files
@@ -31,14 +32,15 @@ def _check_distinct(names: Any, what: str) -> None:
 
 
 def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:
-    """By id where both have one, else by name; a name may lack the folders above it."""
+    """By name, or by id where a side has only that. A name may lack the folders above it."""
     for listing in (wanted, offered):
         _check_distinct([clip.name for clip in listing.clips], f"{listing.path} has the sequence")
     one_each = len(wanted.clips) == len(offered.clips) == 1
     if one_each and not wanted.form == offered.form == "tree":
         lone = any(x.form == "tree" and len(x.clips[0].frames) == 1 for x in (wanted, offered))
         return (lone and _across_folders(wanted, offered)) or [*offered.clips]
-    if all(clip.id is not None for clip in (*wanted.clips, *offered.clips)):
+    clips = [*wanted.clips, *offered.clips]
+    if all(x.id is not None for x in clips) and not all(x.is_named for x in clips):
         by_id = {clip.id: clip for clip in offered.clips}
         return [by_id.get(clip.id) for clip in wanted.clips]
 
@@ -117,6 +119,8 @@ def _pair_frames(wanted: Clip, offered: Clip, alignment: Alignment) -> Sequence[
             clip.source.count()  # It raises if the video is damaged.
     if alignment.given:
         return alignment.pair(wanted, offered)
+    if (found := pair_annotated(wanted, offered)) is not None:
+        return found
     if is_video(wanted) or is_video(offered):
         return pair_with_video(wanted, offered)
     pairs = pair_names(wanted.frames, offered.frames)
@@ -133,9 +137,6 @@ def match_frames(
     """
     if direct:
         return list(offered.items)
-    if wanted.frame_ids is not None and offered.frame_ids is not None:
-        by_id = dict(zip(offered.frame_ids, offered.items, strict=True))
-        return [by_id.get(each) for each in wanted.frame_ids]
     try:
         found = _pair_frames(wanted, offered, alignment)
     except InputError as error:

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <maskgauge/rle.hpp>
+
+namespace maskgauge::detail {
+
+/// As read_rle, for the inside of a JSON string, in which characters may be escaped.
+void read_escaped_rle(std::string_view compressed_counts, RunMask& out);
+
+/// As draw_polygon, but leaves `out.unite_runs()` to the caller, who may have more to draw.
+void append_polygon(std::span<const double> corners, RunMask& out);
+
+} // namespace maskgauge::detail

@@ -1,0 +1,116 @@
+"""The JSON layouts as types. Masks stay the text that they are, for the core to read."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec import Raw, Struct
+
+from maskgauge.errors import ReadError
+
+Id: TypeAlias = int | str
+NO_MASK = Raw()
+
+
+class Image(Struct, gc=False):
+    id: Id
+    file_name: str | None = None
+    height: int | None = None
+    width: int | None = None
+    video_id: Id | None = None
+    frame_id: int | None = None
+
+
+class Video(Struct, gc=False):
+    id: Id
+    name: Id | None = None
+    file_names: list[str] | None = None
+    height: int | None = None
+    width: int | None = None
+
+
+class Category(Struct, gc=False):
+    id: int
+    name: Id | None = None
+
+
+class Entry(Struct, gc=False):
+    """An instance in an image, or with `segmentations` a track in a video."""
+
+    image_id: Id | None = None
+    video_id: Id | None = None
+    category_id: int | None = None
+    segmentation: Raw = NO_MASK
+    segmentations: list[Raw] | None = None
+
+
+class Result(Entry, gc=False):
+    score: float = math.nan
+    bbox: tuple[float, ...] | None = None
+
+
+class Annotation(Entry, gc=False):
+    id: Id | None = None
+    score: float | None = None
+    iscrowd: bool | None = None
+    area: float | None = None
+    areas: list[float | None] | None = None
+    instance_id: Id | None = None
+    track_id: Id | None = None
+    segments_info: Raw = NO_MASK
+
+
+class Document(Struct):
+    # COCO and YouTube-VIS
+    images: list[Image] | None = None
+    videos: list[Video] | None = None
+    categories: list[Category] | None = None
+    annotations: list[Annotation] | None = None
+    # SA-V
+    video_id: Id | None = None
+    masklet: list[list[Raw]] | None = None
+    masklet_id: list[int] | None = None
+    video_height: int = 0
+    video_width: int = 0
+    video_frame_count: int = 0
+    # MMTracking, by frame and class
+    track_bboxes: list[list[list[list[float]]]] | None = None
+    track_masks: list[list[list[Raw]]] | None = None
+    # One RLE
+    counts: Raw = NO_MASK
+
+
+_DECODER: Any = msgspec.json.Decoder(Document | list[Result], strict=False)
+_STRING_OR_CONSTANT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(NaN|-?Infinity)')
+_MASK_KEYS = (b'"segmentation', b'"masklet"', b'"track_masks"')
+
+
+def parse(text: bytes) -> tuple[Document | list[Result] | None, bytes]:
+    """The document, or None if it is of another kind, and the text that its masks are views of."""
+    if (encoding := json.detect_encoding(text[:4])) != "utf-8":
+        text = text.decode(encoding).encode()
+    try:
+        try:
+            return _DECODER.decode(text), text
+        except msgspec.DecodeError as error:
+            if not _stops_at_constant(error, text):
+                raise
+        text = _STRING_OR_CONSTANT.sub(lambda x: b'"%s"' % x[1] if x[1] else x[0], text)
+        return _DECODER.decode(text), text
+    except msgspec.ValidationError as error:
+        if not any(key in text for key in _MASK_KEYS):
+            return None, text
+        raise ReadError(str(error)) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ReadError(f"it is not valid JSON: {error}") from None
+
+
+def _stops_at_constant(error: Exception, text: bytes) -> bool:
+    """Python's json writes NaN and Infinity, which JSON lacks. In quotes they read as numbers."""
+    found = re.search(r"\(byte (\d+)\)", str(error))
+    place = int(found[1]) if found else -1
+    return place >= 0 and text.startswith((b"NaN", b"Infinity"), place)
