@@ -113,6 +113,7 @@ AnyView view_of(const py::array& array, const char* name) {
     throw InputError(InputError::Kind::other,
                      std::string(name) + " has the shape " + text_of(array.attr("shape")),
                      {"give at most 3 axes, without a batch or channel axis",
+                      "take the argmax of logits over the classes",
                       "give a batch to a scorer's update_batch()"});
   }
   std::array<Index, 3> shape{};

@@ -1,5 +1,7 @@
 #include "convert.hpp"
 
+#include <maskgauge/packed_tools.hpp>
+
 #include <map>
 
 namespace maskgauge::python {
@@ -59,7 +61,9 @@ const Topic mask_topic([](py::module_& module) {
                                return py::tuple(
                                    py::cast(std::vector(values.begin(), values.end())));
                              })
+      .def_property_readonly("nbytes", stored_bytes)
       .def("area", &PackedMask::area)
+      .def("erased", erased)
       .def("relabeled",
            [](const PackedMask& self, const std::vector<std::pair<Label, Label>>& mapping) {
              return self.relabeled(mapping);

@@ -148,6 +148,11 @@ const Topic scorer_topic([](py::module_& module) {
       .def("reset", call<&Ledger::reset>)
       .def("absent", call<&Ledger::absent>)
       .def("summary", call<&Ledger::summary>)
+      .def("save", call<&Ledger::save>)
+      .def("restore",
+           [](SharedScorer& self, const std::vector<double>& state) {
+             self.briefly([&](Ledger& ledger, Table& /*rows*/) { ledger.restore(state); });
+           })
       .def("merge",
            [](SharedScorer& self, SharedScorer& other) {
              const Ledger theirs = ledger_of(other);

@@ -13,6 +13,7 @@
 #include <maskgauge/matching.hpp>
 #include <maskgauge/outlines.hpp>
 #include <maskgauge/overlap_table.hpp>
+#include <maskgauge/packed_tools.hpp>
 #include <maskgauge/png.hpp>
 #include <maskgauge/resize.hpp>
 #include <maskgauge/rle.hpp>

@@ -131,7 +131,9 @@ void check_same_shape(const Dims& shape, std::string_view name, const Dims& expe
     refuse(pairing, name,
            "has the shape " + text(shape) + " but " + std::string(expected_name) + " has " +
                text(expected),
-           "resize or crop it to match");
+           name == "prediction" && shape.size() == expected.size() + 1
+               ? "give one channel (for logits, take the argmax over the classes)"
+               : "resize or crop it to match");
   }
 }
 

@@ -1,5 +1,7 @@
 #include <maskgauge/components.hpp>
 
+#include <maskgauge/errors.hpp>
+
 #include "masks/read.hpp"
 
 namespace maskgauge {
@@ -124,9 +126,10 @@ std::vector<Label> number_components(RunForest& forest, const Grid& grid, const 
 PackedMask connected_components(const Mask& mask, int connectivity, std::span<const Label> aside,
                                 std::string_view name) {
   if (connectivity < 1 || connectivity > full_connectivity) {
-    throw std::invalid_argument("connectivity is " + std::to_string(connectivity) +
-                                "; give along how many axes neighbours may differ: 1 for faces "
-                                "(4 or 6 neighbours), 2 for edges too (8 or 18), or 3 (26)");
+    throw InputError(InputError::Kind::option,
+                     "connectivity is " + std::to_string(connectivity) +
+                         "; give along how many axes neighbours may differ: 1 for faces "
+                         "(4 or 6 neighbours), 2 for edges too (8 or 18), or 3 (26)");
   }
   Reader reader;
   Pieces read;

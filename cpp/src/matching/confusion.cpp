@@ -1,5 +1,7 @@
 #include <maskgauge/confusion.hpp>
 
+#include <maskgauge/errors.hpp>
+
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
 #include "matching/ratios.hpp"
@@ -58,9 +60,10 @@ std::string listing(const std::vector<Label>& classes) {
 
 std::vector<ConfusionCell> confusion_cells(const OverlapTable& table) {
   if (table.reference_overlaps || table.prediction_overlaps) {
-    throw std::invalid_argument(std::string(table.reference_overlaps ? "reference" : "prediction") +
-                                " has classes that overlap, but a confusion matrix needs one " +
-                                "class for each pixel");
+    throw InputError(InputError::Kind::encoding,
+                     std::string(table.reference_overlaps ? "reference" : "prediction") +
+                         " has classes that overlap, but a confusion matrix needs one " +
+                         "class for each pixel");
   }
   // What an object shares with no other lies on the other side's zeros.
   std::vector<Index> missed(table.reference.size());
@@ -96,7 +99,7 @@ Confusion::Confusion(std::vector<Label> classes, std::vector<Label> ignore, int 
     : classes_(ascending_set(std::move(classes))), ignore_(ascending_set(std::move(ignore))),
       threads_(threads) {
   if (classes_.empty()) {
-    throw std::invalid_argument("classes is empty; give at least one");
+    throw InputError(InputError::Kind::option, "classes is empty; give at least one");
   }
   check_threads(threads);
 }
@@ -117,6 +120,9 @@ void Confusion::add(std::vector<ConfusionCell> cells) {
     return cell.pixels == 0 || place_of(cell.reference, ignore_);
   });
   for (const ConfusionCell& cell : cells) {
+    if (cell.pixels < 0) {
+      throw InputError(InputError::Kind::option, "a cell's count of pixels is negative");
+    }
     if (!place_of(cell.reference, classes_)) {
       refuse(cell.reference, "reference");
     }
@@ -148,8 +154,9 @@ void Confusion::add(std::vector<ConfusionCell> cells) {
 
 void Confusion::merge(const Confusion& other) {
   if (classes_ != other.classes_ || ignore_ != other.ignore_) {
-    throw std::invalid_argument("the two confusion matrices differ in their classes or in the "
-                                "values that they ignore; make both with the same arguments");
+    throw InputError(InputError::Kind::option,
+                     "the two confusion matrices differ in their classes or in the "
+                     "values that they ignore; make both with the same arguments");
   }
   add(other.cells_);
 }

@@ -1,5 +1,7 @@
 #include <maskgauge/matching.hpp>
 
+#include <maskgauge/errors.hpp>
+
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
 #include "matching/pairing.hpp"
@@ -111,13 +113,22 @@ void score_pairs(const std::optional<Gauge>& gauge, const Instances& masks,
 Matcher::Matcher(MatchRule rule, std::vector<Metric> metrics, Options options)
     : rule_(std::move(rule)), options_(std::move(options)) {
   if (rule_.thresholds.empty()) {
-    throw std::invalid_argument("threshold is empty; give at least one, such as 0.5");
+    throw InputError(InputError::Kind::option, "threshold is empty",
+                     {"give at least one, such as 0.5"});
   }
   for (const double threshold : rule_.thresholds) {
     check_between(threshold, 0, 1, "threshold");
   }
   check_spacing(options_.spacing);
   check_threads(options_.threads);
+  for (const Metric& metric : metrics) {
+    if (const auto* surface = std::get_if<Surface>(&metric.family);
+        surface != nullptr && !surface->tolerances.empty()) {
+      throw InputError(InputError::Kind::option,
+                       "tolerances are by label, but an instance's label is only its number",
+                       {"give one tolerance"});
+    }
+  }
   if (!metrics.empty()) {
     gauge_.emplace(std::move(metrics), options_, Objects::all());
   }

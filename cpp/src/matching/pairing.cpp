@@ -1,6 +1,7 @@
 #include "matching/pairing.hpp"
 
 #include <maskgauge/assignment.hpp>
+#include <maskgauge/errors.hpp>
 
 #include <map>
 
@@ -96,7 +97,8 @@ std::vector<Cell> best_matches(const OverlapTable& table, MatchRule::By by, doub
 std::vector<Role> roles_of(const std::vector<OverlapTable::Object>& objects,
                            std::span<const Segment> segments, const std::string& name) {
   const auto refuse = [&](Label id, const char* problem) {
-    throw std::invalid_argument("the " + name + "'s segment " + std::to_string(id) + problem);
+    throw InputError(InputError::Kind::encoding,
+                     "the " + name + "'s segment " + std::to_string(id) + problem);
   };
   std::vector<std::optional<Role>> listed(objects.size());
   for (const Segment& segment : segments) {
@@ -136,7 +138,8 @@ std::vector<InstancePair> pair_segments(const OverlapTable& table,
                                         std::span<const Segment> reference,
                                         std::span<const Segment> prediction) {
   if (table.reference_overlaps || table.prediction_overlaps) {
-    throw std::invalid_argument("segments overlap, but a panoptic image has one for each pixel");
+    throw InputError(InputError::Kind::encoding,
+                     "segments overlap, but a panoptic image has one for each pixel");
   }
   const std::vector<Role> rows = roles_of(table.reference, reference, "reference");
   std::vector<Role> columns = roles_of(table.prediction, prediction, "prediction");

@@ -128,6 +128,17 @@ _OPTIONS = [
         "and the prediction's.",
     ),
     click.option(
+        "--match-threshold",
+        metavar="0.5,0.75",
+        callback=_parsed(lambda text: _numbers(text, float)),
+        help="The least IoU of a match of instances, or the least Dice of lesions.",
+    ),
+    click.option(
+        "--components",
+        is_flag=True,
+        help="The instances are the connected components, and not the values.",
+    ),
+    click.option(
         "--palette",
         type=click.Choice(["index", "colour"]),
         help="What names an object in a palette file.",

@@ -64,6 +64,10 @@ class Method(ABC):
         source = clip.reference.source
         return source.label_names if isinstance(source, Annotated) else {}
 
+    def as_scored(self, clip: PairedClip, frame: FramePair) -> FramePair:
+        """A frame with the labels that the report's rows have, to show it."""
+        return frame
+
     @abstractmethod
     def measure(self, batch: Batch) -> Any:
         """Runs in a worker, and gives a piece. No result may depend on where batches are cut."""

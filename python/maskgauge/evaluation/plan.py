@@ -210,6 +210,14 @@ class _Pairing:
             self.notes.append(f"{total - paired} of {total} predicted frames have no reference")
 
 
+def _listed(path: StrPath, settings: Settings, reference: Listing | None = None) -> Listing:
+    """Given the `reference`, the path is a prediction's."""
+    protocol = settings.description
+    if protocol.listing is not None:
+        return protocol.listing(path, settings.stack, reference)
+    return list_clips(path, settings.stack, protocol.layout if reference is None else PREDICTIONS)
+
+
 def make_plan(
     reference: StrPath,
     predictions: Sequence[StrPath],
@@ -221,9 +229,9 @@ def make_plan(
 
     `cuts` has each prediction's settings, where their thresholds differ.
     """
-    listing = list_clips(reference, settings.stack, settings.description.layout)
+    listing = _listed(reference, settings)
     paths = [os.fspath(path) and os.path.abspath(path) for path in predictions]
-    listings = {x: list_clips(x, settings.stack, PREDICTIONS) for x in dict.fromkeys(paths)}
+    listings = {x: _listed(x, settings, listing) for x in dict.fromkeys(paths)}
     cuts = cuts or [settings] * len(paths)
     if _has_annotations(each.clips[0] for each in (listing, *listings.values())):
         from maskgauge.evaluation.annotations import reconciled

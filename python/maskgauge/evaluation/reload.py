@@ -45,6 +45,7 @@ class Reloader:
         rows: Columns,
     ) -> None:
         self._settings = Settings(**settings)
+        self._method = self._settings.method()
         self._readings = readings
         self._partners = (
             Partners(rows, self._settings) if self._settings.description.by_instance else None
@@ -87,7 +88,7 @@ class Reloader:
                     pair = self._partners.renamed(clip, pair)
                 elif matches is not None:
                     pair = pair._replace(prediction=pair.prediction.relabeled(dict(matches)))
-                yield clip.frames[pair.place], pair
+                yield clip.frames[pair.place], self._method.as_scored(clip, pair)
         if wanted and reader.unread:
             raise reader.unread[0].error
 

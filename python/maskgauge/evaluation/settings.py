@@ -16,6 +16,7 @@ from maskgauge.files.encoding.rules import VOID, Background, Rules
 from maskgauge.files.layout.alignment import Alignment, as_step
 from maskgauge.files.layout.listing import read_names
 from maskgauge.files.output import StrPath
+from maskgauge.matching.totals import as_thresholds
 from maskgauge.protocols import PROTOCOLS, Protocol
 from maskgauge.scoring.metrics import Metrics, Spacing, make_gauge
 
@@ -37,6 +38,8 @@ class Options(TypedDict, total=False):
     palette: Literal["index", "colour"] | None
     stills: bool
     stack: Literal["frames", "volume"] | None
+    match_threshold: float | Iterable[float] | None
+    components: bool
     missing: Literal["error", "empty"]
     spacing: Spacing
     sequences: StrPath | Iterable[str] | None
@@ -98,6 +101,8 @@ class Settings:
     resize: bool = False
     offset: int | None = None
     step: Any = None
+    match_threshold: Any = None
+    components: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in {
@@ -135,17 +140,30 @@ class Settings:
             self.sequences = read_names(self.sequences)
         if self.sequences is not None:
             self.sequences = sorted(set(self.sequences))
+        if self.match_threshold is not None:
+            self.match_threshold = list(dict.fromkeys(as_thresholds(self.match_threshold)))
+            if not self.match_threshold or not all(0 <= x <= 1 for x in self.match_threshold):
+                raise OptionError(f"a match's threshold is from 0 to 1, got {self.match_threshold}")
         self._check_combinations()
 
     def _with_protocol_families(self, metrics: Metrics) -> list[dict[str, Any]]:
-        if self.description.by_instance and (metrics is None or metrics == []):
-            return []
+        if metrics is None or metrics in ([], ()):
+            own = self.description.default_metrics
+            if own is not None and not (metrics := own if metrics is None else ()):
+                return []
         asked = list(make_gauge(metrics).metrics)
         plain = {metric["family"] for metric in asked if not metric["suffix"]}
         needed = [family for family in self.description.families if family not in plain]
         return [dict(metric) for metric in make_gauge([*asked, *needed]).metrics]
 
     def _check_combinations(self) -> None:
+        for name in ("match_threshold", "components"):
+            if getattr(self, name) and name not in self.description.options:
+                raise OptionError(
+                    "this option is for protocols that match instances",
+                    Remedy("leave out {}", **{name: None}),
+                    Remedy("use {}", protocol="instances"),
+                )
         one_object = self.binary or (self.threshold, self.reference_threshold) != (None, None)
         if self.labels is not None and one_object:
             raise OptionError(

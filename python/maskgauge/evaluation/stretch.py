@@ -59,14 +59,16 @@ def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Ou
     for batch in reader.batches(max(threads, decoders)):
         if stop is not None and stop.is_set():
             raise InterruptedError
-        for method, frames, own, memory in zip(methods, batch, pieces, memories, strict=False):
+        for which, method in enumerate(methods):
+            frames, memory = batch[which], memories[which]
             leads = lead_in and bool(frames) and frames[0].place == 0
             if leads and not method.needs_lead_in:
                 frames, leads = frames[1:], False
             if renaming is not None:
                 frames = [x._replace(prediction=x.prediction.relabeled(renaming)) for x in frames]
             if frames:
-                own.append(method.measure(Batch(clip, frames, leads, memory, threads)))
+                own = clip._replace(predictions=[clip.predictions[which]])
+                pieces[which].append(method.measure(Batch(own, frames, leads, memory, threads)))
     findings = [
         (first._replace(census=each.censuses[0]), second._replace(census=each.censuses[1]))
         for (first, second), each in zip(sample.findings, reader.labellers, strict=True)

@@ -172,6 +172,5 @@ class Reader:
 
 
 def _erased(reference: PackedMask, prediction: PackedMask) -> tuple[PackedMask, PackedMask]:
-    image = prediction.unpack()
-    image[reference.relabeled({VOID: 1}).unpack() != 0] = 0
-    return reference.relabeled({x: x for x in reference.values if x != VOID}), PackedMask(image)
+    objects = {label: label for label in reference.values if label != VOID}
+    return reference.relabeled(objects), prediction.erased(reference, VOID)

@@ -15,7 +15,7 @@ from maskgauge.scoring.metrics import Mask
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 Classes: TypeAlias = int | Iterable[int] | Iterable[str] | Mapping[int, str]
 
@@ -87,6 +87,27 @@ class Confusion(Printable):
     def classes(self) -> list[int]:
         """The classes' values, ascending, which is the order of the matrix."""
         return self._counts.classes
+
+    @property
+    def ignore(self) -> list[int]:
+        """The values that mark void pixels, ascending."""
+        return self._counts.ignore
+
+    @property
+    def cells(self) -> NDArray[np.int64]:
+        """A row of (reference value, predicted value, pixels) for each pair that was seen."""
+        return self._counts.cells()
+
+    def add_cells(self, cells: ArrayLike) -> None:
+        """Adds pixels that were counted elsewhere.
+
+        Args:
+            cells: Rows like those of `cells`.
+        """
+        try:
+            self._counts.add(cells)
+        except _core.UnknownClass as error:
+            raise unknown_class(error, "classes") from None
 
     @property
     def matrix(self) -> NDArray[np.int64]:

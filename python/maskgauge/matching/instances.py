@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
 from maskgauge.errors import OptionError
 from maskgauge.matching.results import Figures, Listing
-from maskgauge.matching.totals import grouped_scores
+from maskgauge.matching.totals import as_thresholds, grouped_scores
 from maskgauge.scoring.metrics import Mask, Metrics, Spacing, make_gauge
 
 if TYPE_CHECKING:
@@ -235,14 +234,6 @@ def connected_components(mask: Mask, connectivity: int | None = None) -> NDArray
     import numpy as np
 
     return _core.connected_components(mask, _as_connectivity(connectivity)).unpack(np.int32)
-
-
-def as_thresholds(threshold: Any) -> list[float]:
-    several = isinstance(threshold, Iterable) and getattr(threshold, "ndim", 1) > 0
-    listed = list(threshold) if several and not isinstance(threshold, str) else [threshold]
-    if not all(isinstance(each, Real) or hasattr(each, "item") for each in listed):
-        raise TypeError(f"threshold must be a number or several, got {threshold!r}")
-    return [float(each) for each in listed]
 
 
 def _as_connectivity(connectivity: int | None) -> int:

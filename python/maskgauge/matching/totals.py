@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from maskgauge import _core
@@ -36,3 +37,11 @@ def grouped_scores(
     by_group = {name: column[:-1] for name, column in columns.items()}
     mean = {name: column[-1].item() for name, column in columns.items()}
     return {"label": labels.astype(np.int64)} | by_group, mean
+
+
+def as_thresholds(threshold: Any) -> list[float]:
+    several = isinstance(threshold, Iterable) and getattr(threshold, "ndim", 1) > 0
+    listed = list(threshold) if several and not isinstance(threshold, str) else [threshold]
+    if not all(isinstance(each, Real) or hasattr(each, "item") for each in listed):
+        raise TypeError(f"threshold must be a number or several, got {threshold!r}")
+    return [float(each) for each in listed]

@@ -4,7 +4,9 @@ from maskgauge.protocols.base import Protocol
 from maskgauge.protocols.cdnet import CDNET
 from maskgauge.protocols.coco import COCO, YOUTUBE_VIS
 from maskgauge.protocols.davis import DAVIS, DAVIS_UNSUPERVISED
+from maskgauge.protocols.instances import INSTANCES, LESIONS, PANOPTIC
 from maskgauge.protocols.mots import MOTS
+from maskgauge.protocols.semantic import CITYSCAPES, SEMANTIC
 
 __all__ = ["PROTOCOLS", "Protocol"]
 
@@ -16,4 +18,9 @@ PROTOCOLS: dict[str | None, Protocol] = {
     "coco": COCO,
     "youtube-vis": YOUTUBE_VIS,
     "mots": MOTS,
+    "semantic": SEMANTIC,
+    "cityscapes": CITYSCAPES,
+    "instances": INSTANCES,
+    "lesions": LESIONS,
+    "panoptic": PANOPTIC,
 }

@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from maskgauge.files.layout.listing import REFERENCES, Layout
+from maskgauge.files.formats.stored import Stack
+from maskgauge.files.layout.listing import REFERENCES, Layout, Listing
+from maskgauge.files.output import StrPath
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,6 +27,10 @@ Totals: TypeAlias = Mapping[str, "Columns"]
 class Protocol(NamedTuple):
     families: tuple[str, ...] = ()
     """Scored whatever else is asked for."""
+    default_metrics: tuple[Any, ...] | None = None
+    """The families where none are asked for, if they are not the usual ones."""
+    options: tuple[str, ...] = ()
+    """Which it takes of the options that only some protocols do."""
     method: str = "maskgauge.evaluation.families:Families"
     """The Method that measures and concludes, named as `pkgutil.resolve_name` takes it."""
     nature: Literal["any", "video", "cases"] = "any"
@@ -39,6 +45,8 @@ class Protocol(NamedTuple):
     frames: Literal["all", "inner", "roi"] = "all"
     """"inner" leaves out the first and last; "roi" follows temporalROI.txt and ROI.bmp."""
     layout: Layout = REFERENCES
+    listing: Callable[[StrPath, Stack, Listing | None], Listing] | None = None
+    """Lists a path in a way of its own. With a prediction's, it is given the reference's."""
     image_sets: tuple[str, ...] = ()
     """Below a data set's root, the files that may list the sequences to score."""
     objects: Literal["either", "reference", "matched"] = "either"

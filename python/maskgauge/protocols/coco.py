@@ -64,6 +64,7 @@ COCO = Protocol(
     method="maskgauge.evaluation.detections:RankedDetections",
     nature="cases",
     by_instance=True,
+    default_metrics=(),
     figures=_figures,
     class_figures=_class_figures,
     figure_names=(*DETECTION_FIGURES, *("boundary_" + name for name in DETECTION_FIGURES)),

@@ -80,6 +80,7 @@ MOTS = Protocol(
     method="maskgauge.evaluation.tracks:Tracks",
     nature="video",
     by_instance=True,
+    default_metrics=(),
     rules=_rules,
     figures=_figures,
     class_figures=_class_figures,

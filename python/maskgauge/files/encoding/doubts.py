@@ -189,6 +189,7 @@ def _nothing_shared(truth: set[int], claim: set[int]) -> EncodingError:
         Remedy("use {} to merge them", binary=True),
         Remedy("{} for soft values", threshold=0.5),
         Remedy("{} to match a video's objects", protocol="davis-unsupervised"),
+        Remedy("{} to match those of each image", protocol="instances"),
         _AS_THEY_ARE,
     )
 

@@ -32,6 +32,7 @@ class Rules(NamedTuple):
     void: Literal["ignored", "background", "erased"] = "ignored"
     own_numbers: bool = False  # The prediction numbers its objects itself, and is matched later.
     resize: bool = False  # whether the prediction is brought to the reference's size
+    zero_is_class: bool = False  # So a predicted void stays void, and is no background.
 
     @property
     def says_nothing(self) -> bool:

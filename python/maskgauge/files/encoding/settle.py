@@ -101,19 +101,24 @@ def _set_void(reference: _Draft, prediction: _Draft, rules: Rules) -> None:
     if wanted and not rules.own_numbers:  # What is not listed is background anyway.
         return
     # A prediction that marks void claims no object there.
-    prediction.encoding.rename(dict.fromkeys(prediction.census.void, 0))
+    unclaimed = VOID if rules.zero_is_class else 0
+    prediction.encoding.rename(dict.fromkeys(prediction.census.void, unclaimed))
     if rules.thresholds[PREDICTION] is not None:
         return
     copied = marked and WHITE in reference.values and prediction.form.has_indices
     if copied or _marks_void(prediction, rules):
-        prediction.encoding.rename({WHITE: 0})
+        prediction.encoding.rename({WHITE: unclaimed})
     if prediction.objects - rules.ignore and not (rules.own_numbers and rules.labels == "all"):
-        prediction.encoding.rename(dict.fromkeys(rules.ignore - {0}, 0))
+        prediction.encoding.rename(dict.fromkeys(rules.ignore - {0}, unclaimed))
 
 
 def _marks_void(draft: _Draft, rules: Rules) -> bool:
-    """Whether 255 is void, as it is beside other labels in a palette, and in unsupervised DAVIS."""
+    """Whether 255 is void, as it is beside other labels in a palette, and under some protocols."""
     conventional = draft.form.has_indices or (rules.void == "erased" and draft.form.name == "grey")
+    if rules.zero_is_class and rules.labels is None and draft.form.name == "grey":
+        conventional = max(draft.values, default=0) <= WHITE
+    if conventional and (rules.zero_is_class or rules.own_numbers) and WHITE - 1 in draft.values:
+        return False  # Then it is one more number.
     return conventional and bool(draft.objects - {WHITE})
 
 
