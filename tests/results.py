@@ -28,7 +28,7 @@ def steady(*lengths, metrics=None):
 
 def save(folder, sequences):
     for name, frames in sequences.items():
-        (folder / name).mkdir(parents=True)
+        (folder / name).mkdir(parents=True, exist_ok=True)
         for index, frame in enumerate(frames):
             pixels = frame * np.uint8(255) if frame.dtype == bool else frame
             Image.fromarray(pixels).save(folder / name / f"{index:03}.png")

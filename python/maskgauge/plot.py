@@ -16,7 +16,8 @@ from maskgauge.evaluation.report import Report
 from maskgauge.extras import import_extra
 from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.output import StrPath
-from maskgauge.reports import pictures
+from maskgauge.reports import colours, pictures
+from maskgauge.reports.backdrops import images_for
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 from maskgauge.scoring.results import Table
 
@@ -39,7 +40,7 @@ def _text(name: object) -> str:
 
 
 def _colour(index: int) -> str:
-    return pictures.METHOD_COLOURS[index % len(pictures.METHOD_COLOURS)]
+    return colours.METHOD_COLOURS[index % len(colours.METHOD_COLOURS)]
 
 
 def ranking(comparison: Comparison, *, ax: Any = None) -> Any:
@@ -94,12 +95,11 @@ def over_time(
 
 
 def weights(perceptual: Perceptual | None = None, *, reach: int = 30, ax: Any = None) -> Any:
-    """What a wrong pixel costs, by its distance from the reference's contour, in 1/diagonal."""
-    row = np.arange(2 * reach)[None] < reach
-    costs = pictures.pixel_weights(row, None, perceptual or Perceptual())[0] * np.hypot(*row.shape)
+    """What a wrong pixel adds to `weighted_error`, by its distance from the contour (Eq. 6, 7)."""
+    family = perceptual or Perceptual()
     ax, distances = _axes(ax), np.arange(1, reach + 1)
-    ax.plot(distances, costs[:reach][::-1], color=pictures.MISSED[1], label="missed")
-    ax.plot(distances, costs[reach:], color=pictures.ADDED[1], label="added")
+    ax.plot(distances, family.alpha_n * distances, color=colours.MISSED[1], label="missed")
+    ax.plot(distances, family.alpha_p * np.log1p(distances), color=colours.ADDED[1], label="added")
     ax.set(xlabel="distance from the contour, in pixels", ylabel="weight, times the diagonal")
     ax.legend()
     return ax
@@ -111,7 +111,7 @@ def _show(picture: pictures.Picture, ax: Any) -> Any:
     if picture.trajectories:
         gap = np.full((1, 2), np.nan)
         rows, columns = np.vstack([x for line in picture.trajectories for x in (line, gap)]).T
-        ax.plot(columns, rows, color=pictures.TRAJECTORY, linewidth=0.5)
+        ax.plot(columns, rows, color=colours.TRAJECTORY, linewidth=0.5)
     left, top, right, bottom = np.array(picture.box) - 0.5
     ax.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[])
     if picture.slice_index is not None:
@@ -153,7 +153,7 @@ def moment(
     report = as_report(result)
     if (which := which or next(iter(worst_moments(report, count=1)), None)) is None:
         raise ValueError("no pixel is wrong, so there is no moment to show")
-    frames = pictures.images_for(report, images)
+    frames = images_for(report, images)
     image = frames.get(which.sequence, which.frame) if frames else None
     ax = _show(pictures.moment_picture(report, which, image), ax)
     ax.set_title(_text(f"{which.sequence}, frame {which.frame}: {which.score} {cell(which.value)}"))

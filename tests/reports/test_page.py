@@ -1,8 +1,8 @@
-import html
+"""What the page holds. test_viewer.py drives it in a browser."""
+
 import json
 import re
 import shutil
-import subprocess
 import sys
 
 import numpy as np
@@ -13,23 +13,6 @@ import maskgauge as mg
 from results import bars, run, save, save_bars
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">"
-# Added to a copy of the page. It clicks as a user would, and leaves what it saw in the title.
-PROBE = """<script nonce="sort">addEventListener("load", () => {
-  const all = (query) => [...document.querySelectorAll(query)];
-  const sorted = (column) => {
-    all("#table th button")[column].click();
-    return all("#table tbody tr").map((row) => row.cells[0].textContent);
-  };
-  document.title = JSON.stringify({
-    title: document.title,
-    orders: [sorted(3), sorted(3), sorted(0)],
-    pictures: all("img").map((image) => image.naturalWidth),
-    curves: all(".chart path").map((path) => path.getTotalLength()),
-    trajectories: all(".picture path").map((path) => path.getTotalLength()),
-    fetched: performance.getEntriesByType("resource").length,
-    overflow: document.documentElement.scrollWidth > innerWidth,
-  });
-});</script>"""
 
 
 @pytest.fixture
@@ -39,79 +22,107 @@ def folders(tmp_path):
 
 
 def page_of(result, tmp_path, **options):
+    """The text, and the data for its script."""
     mg.write_html(result, tmp_path / "page.html", **options)
-    return (tmp_path / "page.html").read_text("utf-8")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    return page, json.loads(re.search('id="data">(.*?)</script>', page)[1])
 
 
-def test_in_a_browser(folders, tmp_path):
-    browser = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if browser is None:
-        pytest.skip("needs Chromium or Chrome on the PATH")
-    path = tmp_path / "page.html"
-    options = ["--metrics", "perceptual,laplace", "--html", path, "--images", folders[0]]
-    assert run("score", *folders, *options).exit_code == 0
-    path.write_text(path.read_text("utf-8") + PROBE, "utf-8")
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    flags += [
-        "--disable-component-update",
-        "--no-first-run",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-    ]
-    command = [
-        browser,
-        *flags,
-        f"--user-data-dir={tmp_path / 'profile'}",
-        "--dump-dom",
-        path.as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom)[1]))
-    assert seen["title"] == "m: quality - maskgauge"
-    assert seen["orders"] == [[MARKUP, "s9", "s10"], ["s10", "s9", MARKUP], [MARKUP, "s9", "s10"]]
-    assert seen["pictures"] == [104] * 3
-    assert [np.count_nonzero(seen[name]) for name in ("curves", "trajectories")] == [3, 3]
-    assert (seen["fetched"], seen["overflow"]) == (0, False)
+def names(reels):
+    return [reel["name"] for reel in reels]
 
 
 def test_names_stay_text_and_nothing_is_linked(folders, tmp_path):
     report = mg.evaluate(*folders)
-    result = mg.compare({"</title><b>x</b>": report, "\u202e{{7*7}}": report})
-    page = page_of(result, tmp_path, verdict=mg.gate(report, "worst iou>0.9"))
-    assert not re.search("<img src=x|<b>x|\u202e|https?:|href=", page)
+    result = mg.compare({"</script><b>x</b>": report, "\u202e{{7*7}}": report})
+    page, data = page_of(result, tmp_path, verdict=mg.gate(report, "worst iou>0.9"))
+    assert not re.search('<img src=x|<b>x|\u202e|href=| src="', page)
+    assert re.findall('https?:[^"]*', page) == ["http://www.w3.org/2000/svg"]
     assert "&lt;b&gt;x" in page
-    assert "{{7*7}}" in page
-    assert set(re.findall(r'src="([^;"]*)', page)) == {"data:image/png"}
-    assert "Laplace trajectories" not in page
+    assert data["methods"] == ["</script><b>x</b>", r"\u202e{{7*7}}"]
 
 
 def test_masks_that_changed_or_went_get_no_picture(folders, tmp_path):
     mg.evaluate(*folders).save(saved := tmp_path / "saved.json")
     Image.fromarray(bars([99])[0]).save(folders[1] / "s9/000.png")
-    page = page_of(saved, tmp_path)
-    assert (page.count("<img"), page.count("have changed")) == (2, 1)
+    page, data = page_of(saved, tmp_path)
+    assert names(data["reels"]) == names(data["cards"]) == [MARKUP, "s10"]
+    assert page.count("have changed") == 2
     shutil.rmtree(folders[1])
-    assert page_of(saved, tmp_path).count("No picture") == 3
+    page, data = page_of(saved, tmp_path)
+    assert (page.count("No picture:"), data["reels"], len(data["charts"])) == (3, [], 3)
+
+
+@pytest.mark.parametrize("metrics", [None, "perceptual"])
+def test_a_baseline_whose_folder_was_overwritten_is_not_drawn(tmp_path, metrics):
+    paths = save_bars(tmp_path, m={"s": [100, 90]})
+    old = mg.evaluate(*paths, metrics)
+    save(paths[1], {"s": bars([100, 30])})
+    _, data = page_of(mg.evaluate(*paths, metrics), tmp_path, baseline=old)
+    assert [bool(fault) for fault in data["reels"][0]["faults"]] == [True, False]
 
 
 def test_images_may_be_absent_for_some_frames_but_not_for_all(folders, tmp_path):
     report = mg.evaluate(*folders)
     some = save(tmp_path / "some", {"s9": bars([5] * 3), "other": bars([5])})
-    page = page_of(report, tmp_path, images=some)
-    assert (page.count("data:image/jpeg"), page.count("no image of this frame")) == (1, 2)
+    page, data = page_of(report, tmp_path, images=some)
+    assert names(x for x in data["reels"] + data["cards"] if "pictures" in x) == ["s9", "s9"]
+    assert page.count("no image of this frame") == 2
     Image.new("L", (7, 7)).save(some / "s9/000.png")
-    page = page_of(report, tmp_path, images=some)
-    assert (page.count("data:image/png"), page.count("the image has the shape (7, 7)")) == (3, 1)
+    page, data = page_of(report, tmp_path, images=some)
+    assert (len(data["cards"]), page.count("the image is 7 x 7")) == (3, 2)
     with pytest.raises(ValueError, match="no image for any mask"):
         page_of(report, tmp_path, images=some / "other")
 
 
 def test_stills_find_their_images_and_have_no_charts(folders, tmp_path):
     for where in (folders, [path / "s9" for path in folders]):
-        page = page_of(mg.evaluate(*where, stills=True), tmp_path, images=where[0])
-        assert page.count("data:image/jpeg") == page.count("<img") > 0
-        assert "over time" not in page
+        page, data = page_of(mg.evaluate(*where, stills=True), tmp_path, images=where[0])
+        assert {len(x["pictures"]) for x in data["reels"] + data["cards"]} == {1}
+        assert "over time</h2>" not in page
+
+
+def test_tables_break_down_by_class_tag_and_size(folders, tmp_path):
+    report = mg.evaluate(*folders).with_names({1: "bar"}).with_attributes({"s9": ["dusk"]})
+    page, _ = page_of(report, tmp_path)
+    assert all(x in page for x in ("By class", "<td>bar", "By tag", "<td>dusk", "<td>large"))
+
+
+def speckled(lengths):
+    """Masks that do not compress. Each sequence is worse than the one before."""
+    random = np.random.default_rng(0)
+    truth = {f"s{x}": random.random((y, 40, 64)) < 0.5 for x, y in enumerate(lengths)}
+    found = {x: y & (random.random(y.shape) > int(x[1:]) / 20) for x, y in truth.items()}
+    return truth, found
+
+
+@pytest.mark.parametrize("with_images", [False, True])
+def test_the_best_sequences_are_left_out_to_keep_the_size(tmp_path, with_images):
+    truth, found = speckled([20] * 10)
+    paths = save(tmp_path / "a", truth), save(tmp_path / "b", found)
+    images = ["--images", paths[0]] if with_images else []
+    assert (
+        run("score", *paths, "--html", tmp_path / "p", "--html-size", 0.25, *images).exit_code == 0
+    )
+    page = (tmp_path / "p").read_text("utf-8")
+    kept = names(json.loads(re.search('id="data">(.*?)</script>', page)[1])["reels"])
+    assert 150_000 < (tmp_path / "p").stat().st_size <= 250_000
+    assert kept == [f"s{9 - x}" for x in range(len(kept))] != []
+    assert f"leaves out the best {10 - len(kept)} of 10 sequences" in page
+    assert run("score", *paths, "--html", tmp_path / "p", "--html-size", 0.01).stdout == ""
+
+
+def test_a_sequence_past_the_size_keeps_the_frames_around_its_worst(tmp_path):
+    truth, found = speckled([400])
+    found["s0"][300] = False
+    report = mg.evaluate(save(tmp_path / "a", truth), save(tmp_path / "b", found))
+    page, data = page_of(report, tmp_path, html_size=0.2, by="iou")
+    [reel] = data["reels"]
+    frames = [int(frame) for part in reel["parts"] for frame in part["frames"]]
+    assert len(page.encode()) <= 200_000
+    assert frames[reel["start"]] == 300
+    assert frames == list(range(frames[0], frames[-1] + 1))
+    assert f"only frames {frames[0]} to {frames[-1]}" in reel["remarks"][0]
 
 
 @pytest.mark.parametrize("sequences", [1, 2000])
@@ -122,10 +133,9 @@ def test_a_hundred_thousand_frames_stay_small(tmp_path, sequences):
         f"clip{index}": mg.score_sequence(np.ones_like(part), part, threads=1)
         for index, part in enumerate(np.split(found, sequences))
     }
-    page = page_of(tables, tmp_path, by="iou")
+    page, data = page_of(tables, tmp_path, by="iou")
     assert len(page) < 500_000
-    curves = re.findall(r'<path class="m0" d="([^"]*)"', page)
-    assert re.findall("[0-9]+", curves[0])[1::2].count("300") == 1  # The one lost frame.
+    assert data["charts"][0]["values"][0].count(0) == 1  # The one lost frame.
     assert sequences == 1 or "The worst 300 of 2000 sequences" in page
 
 

@@ -7,7 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import maskgauge as mg
-from maskgauge.reports.pictures import error_picture, pixel_weights
+from maskgauge._core import PackedMask
+from maskgauge.reports.pictures import DARKEST_WEIGHT, ObjectMasks, error_picture, worst_shades
 from results import save_bars, scored, steady
 
 SQUARE = np.zeros((30, 40), bool)
@@ -43,10 +44,11 @@ def test_moments_end_with_their_sequence():
 @pytest.mark.parametrize("spacing", [None, (2, 0.5)])
 @pytest.mark.parametrize("reference", [SQUARE, ~SQUARE | SQUARE, SQUARE & False])
 def test_the_weights_are_those_of_the_score(reference, spacing):
-    family = mg.Perceptual(alpha_p=1, alpha_n=4)
-    expected = mg.score(reference, SHIFTED, family, spacing=spacing)["weighted_error"]
-    weights = pixel_weights(reference, spacing, family)
-    assert weights[reference != SHIFTED].sum() == pytest.approx(expected, rel=1e-5)
+    reference, found = np.pad(reference, 70), np.pad(SHIFTED, 70)  # The object is cut out.
+    masks = ObjectMasks(PackedMask(reference), PackedMask(found), None, spacing)
+    weights = mg.error_weights(reference, found, reach=0.2, spacing=spacing)
+    _, shades = worst_shades(masks, mg.Perceptual(reach=0.2))
+    np.testing.assert_allclose(shades, np.minimum(weights / DARKEST_WEIGHT, 1), rtol=1e-6)
 
 
 def test_errors_darken_with_their_weight():
@@ -54,17 +56,18 @@ def test_errors_darken_with_their_weight():
     missed, added = row[10:14], row[20:24]
     assert (missed[:, 0] > missed[:, 2]).all()
     assert (added[:, 0] < added[:, 2]).all()
-    assert (np.diff([missed.sum(1), added.sum(1)]) < 0).all()
+    assert missed[0].sum() < missed[1].sum()
+    assert (np.diff(added.sum(1)) < 0).all()
     assert (row[0] == 255).all()
 
 
-def test_ignored_pixels_show_no_error_and_make_no_contour():
+def test_ignored_pixels_show_no_error():
     valid = np.ones_like(SQUARE)
     valid[:, 12] = False
     plain, striped = (
         error_picture(SQUARE & x, SHIFTED, valid=x).pixels for x in (valid | True, valid)
     )
-    assert np.array_equal(plain[valid], striped[valid])
+    assert np.array_equal(*(x[valid][:, 0] > x[valid][:, 2] for x in (plain, striped)))
     assert len(np.unique(striped[:, 12], axis=0)) == 1
 
 

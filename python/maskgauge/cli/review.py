@@ -66,12 +66,20 @@ _page_options = _together(
         multiple=True,
         help="Also print a table with a row for each of these. May be repeated.",
     ),
-    _file_option("--html", "Write a page with the worst moments and the score over time."),
+    _file_option("--html", "Write a page with a viewer for the errors, and the score over time."),
+    click.option(
+        "--html-size",
+        type=click.FloatRange(0.1, 1000),
+        default=25,
+        show_default=True,
+        metavar="MB",
+        help="The most that the page may take. The best sequences are left out to fit.",
+    ),
     click.option(
         "--images",
         type=click.Path(exists=True),
-        metavar="FOLDER",
-        help="The frames, to draw the page's errors over.",
+        metavar="PATH",
+        help="The frames, as files or videos, to draw the page's errors over.",
     ),
 )
 
@@ -118,9 +126,8 @@ ranking_options = _together(
 
 
 def _take(cls: Any, options: dict[str, Any]) -> Any:
-    taken = cls(**{name: options.pop(name) for name in cls.__dataclass_fields__})
-    options["sequences"] = taken.sequences  # The scoring needs it too.
-    return taken
+    shared = {name: options.get(name) for name in ("sequences", "threads")}  # with the scoring
+    return cls(**shared, **{x: options.pop(x) for x in cls.__dataclass_fields__ if x not in shared})
 
 
 @contextmanager
@@ -144,10 +151,12 @@ class _Presentation:
     attributes: str | None
     breakdown: tuple[Any, ...]
     html: str | None
+    html_size: float
     images: str | None
+    threads: int | None
 
     def check(
-        self, inputs: tuple[str | None, ...], reference: str | None, stack: Any, junit: str | None
+        self, inputs: tuple[str | None, ...], reference: str | None, options: Any, junit: str | None
     ) -> None:
         inputs += (self.sequences, self.names, self.attributes, self.images)
         check_outputs(self.csv, self.json, self.html, junit, inputs=inputs)
@@ -162,12 +171,18 @@ class _Presentation:
         if self.html is None and self.images is not None:
             raise OptionError("the images are for the page", Remedy("add {}", html="FILE"))
         if self.html is not None:
-            from maskgauge.reports.page import import_jinja
-            from maskgauge.reports.pictures import Images
+            from maskgauge.reports.backdrops import Images
+            from maskgauge.reports.viewer import import_jinja
 
             import_jinja()
             if self.images is not None and reference is not None:
-                Images(reference, self.images, stack)
+                Images(reference, self.images, options)
+
+    def write_page(self, result: Report | Comparison, **more: Any) -> None:
+        if self.html is not None:
+            with delivering(), _sparing_the_rest():
+                size: dict[str, Any] = {"html_size": self.html_size, "threads": self.threads}
+                mg.write_html(result, self.html, by=self.by, images=self.images, **size, **more)
 
     def annotated(self, report: Report) -> Report:
         if self.names is not None:
@@ -203,7 +218,7 @@ class Review(_Presentation):
         review: Review = _take(cls, options)
         scoring = "metrics" in options
         reference = inputs[0] if scoring else None
-        review.check((*inputs, review.baseline), reference, options.get("stack"), review.junit)
+        review.check((*inputs, review.baseline), reference, options, review.junit)
         if review.by or review.require or review.baseline or review.max_drop:
             from maskgauge.analysis.rules import parse_rules
 
@@ -257,9 +272,8 @@ class Review(_Presentation):
             say(f"\n{verdict.tabular().text()}")
         if self.junit is not None:
             self._write_junit(report, verdict, self.junit)
-        if self.html is not None:
-            with delivering():
-                mg.write_html(report, self.html, by=self.by, images=self.images, verdict=verdict)
+        # Without a verdict, the baseline did not fit this result.
+        self.write_page(report, verdict=verdict, baseline=None if verdict is None else self.old)
         if verdict is not None and not verdict.passed:
             raise SystemExit(1)
 
@@ -286,7 +300,7 @@ class Ranking(_Presentation):
     def take(cls, options: dict[str, Any], reference: str | None, *paths: str) -> Ranking:
         """Removes its own from `options`, and refuses now what would fail after the scoring."""
         ranking: Ranking = _take(cls, options)
-        ranking.check((reference, *paths), reference, options["stack"], None)
+        ranking.check((reference, *paths), reference, options, None)
         return ranking
 
     def finish(self, comparison: Comparison) -> None:
@@ -305,6 +319,4 @@ class Ranking(_Presentation):
             say(f"\n{Tabular(comparison.pairs, _PAIRS_IN_WORDS).text()}")
         first = next(iter(reports.values()))
         self.print_breakdowns(first, lambda x: side_by_side(reports, x, comparison.by).tabular())
-        if self.html is not None:
-            with delivering():
-                mg.write_html(comparison, self.html, images=self.images)
+        self.write_page(comparison)

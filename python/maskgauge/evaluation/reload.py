@@ -57,6 +57,13 @@ class Reloader:
             for place, case in enumerate(clip.cases or ()):
                 self._sequences[case] = clip, range(place, place + 1)
 
+    def frame_at(self, sequence: str, place: int) -> str:
+        """The name of a sequence's frame, by its place from 0."""
+        clip, places = self._sequences.get(sequence, (None, range(0)))
+        if clip is None or place >= len(places):
+            raise InputError(f"the files hold no scored frame {place} of {sequence}")
+        return clip.frames[places[place]]
+
     def pairs(
         self, sequence: str, frames: Sequence[str] | None = None
     ) -> Iterator[tuple[str, FramePair]]:

@@ -178,10 +178,18 @@ class Files(Source):
             else:
                 yield open_image(file)
 
-    def volume_of(self, item: str) -> Stored | Soft:
+    def volume_of(self, item: str, as_image: bool) -> Stored | Soft:
         from maskgauge.files.formats.volumes import read_volume
 
-        return read_volume(self._prefix + item)
+        return read_volume(self._prefix + item, as_image=as_image)
+
+    def voxels(self, item: str) -> NDArray[Any]:
+        """A volume as an image, such as the scan that a mask belongs to."""
+        try:
+            read = self._decode_by_library(item, as_image=True)
+        except Exception as error:
+            raise named(error, self.describe(item)) from error
+        return read.levels if isinstance(read, Soft) else read.mask.unpack("i4")
 
     def decode(self, item: str) -> Stored | Soft:
         read = next(read_pngs([self.path_or_bytes(item)])) if _is_png(item) else None
@@ -189,14 +197,14 @@ class Files(Source):
             raise read
         return read or self._decode_by_library(item)
 
-    def _decode_by_library(self, item: str) -> Stored | Soft:
+    def _decode_by_library(self, item: str, *, as_image: bool = False) -> Stored | Soft:
         if item.lower().endswith(NIFTI):
             from maskgauge.files.formats.nifti import read_nifti
 
             with self.open(item) as file:
-                return read_nifti(file)
+                return read_nifti(file, as_image=as_image)
         if item.lower().endswith(VOLUMES):
-            return self.volume_of(item)
+            return self.volume_of(item, as_image)
         with self.open_pages(item) as pages:
             return pages.mask(self.stack)
 
@@ -300,11 +308,11 @@ class Members(Files):
         above, slash, _ = self._folder[:-1].rpartition("/")
         return Members(self._archive, above + slash, None)
 
-    def volume_of(self, item: str) -> Stored | Soft:
+    def volume_of(self, item: str, as_image: bool) -> Stored | Soft:
         from tempfile import TemporaryDirectory
 
         name = "volume" + item[len(stem_of(item)) :].lower()
         with TemporaryDirectory() as folder:  # ITK reads from paths only.
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(self.bytes_of(item))
-            return Files(folder).volume_of(name)
+            return Files(folder).volume_of(name, as_image)

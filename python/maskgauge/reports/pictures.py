@@ -1,4 +1,4 @@
-"""One frame's errors as a picture, for the page and for Matplotlib alike."""
+"""One object's errors in one frame: their weights, and a picture of them for Matplotlib."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.files.layout.listing import IMAGES, list_clips
-from maskgauge.files.layout.matching import match_clips, match_frames
-from maskgauge.files.output import StrPath
-from maskgauge.scoring.distance import edt, signed_distance
+from maskgauge._core import PackedMask
+from maskgauge.errors import InputError
+from maskgauge.files.encoding.rules import VOID
+from maskgauge.reports.colours import ADDED, FOUND, IGNORED, MISSED
+from maskgauge.scoring.distance import edt
+from maskgauge.scoring.error_weights import error_weights
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 
 if TYPE_CHECKING:
@@ -19,21 +21,11 @@ if TYPE_CHECKING:
 
     from maskgauge.analysis.moments import Moment
     from maskgauge.evaluation.report import Report
+    from maskgauge.files.reader import FramePair
 
-# From the least weight to the most. Orange and blue stay apart for colour-blind eyes.
-MISSED = ("#fdc980", "#c21a00")
-ADDED = ("#9fd4ff", "#0a36b8")
-FOUND, IGNORED, TRAJECTORY = "#b9d8c0", "#efe9d2", "#111111"
-METHOD_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#6a3d9a",
-    "#666666",
-)
+CHANGED = "the masks have changed since they were scored"
+DARKEST_WEIGHT = 4  # A pixel of weight 1 costs in `quality` what it costs in the IoU.
+_MARGIN = 16  # around an object that is cut out to be weighed
 MOST_TRAJECTORIES = 250
 
 
@@ -63,16 +55,6 @@ def _filled(mask: NDArray[np.bool_], valid: NDArray[np.bool_], spacing: Spacing)
     """Ignored pixels take the class of the nearest scored one, as they do for the scores."""
     inside, outside = (edt(~(side & valid), spacing=spacing) for side in (mask, ~mask))
     return inside < outside
-
-
-def pixel_weights(reference: NDArray[np.bool_], spacing: Spacing, family: Perceptual) -> Any:
-    """What an error would add to `weighted_error` at each pixel: Eq. 6 outside, Eq. 7 inside."""
-    steps = _steps(spacing, reference.ndim)
-    steps = steps / steps.min()
-    diagonal = float(np.linalg.norm(steps * reference.shape))
-    distance = np.minimum(abs(signed_distance(reference, spacing=steps)) + 0.5, diagonal)
-    inside, outside = family.alpha_n * distance, family.alpha_p * np.log1p(distance)
-    return np.where(reference, inside, outside) / diagonal
 
 
 def _steps(spacing: Spacing, axes: int) -> Any:
@@ -105,13 +87,62 @@ def _box(shown: NDArray[np.bool_]) -> tuple[int, int, int, int]:
     return left, top, right, bottom
 
 
-def _trajectories(reference: Any, prediction: Any, spacing: Spacing) -> list[NDArray[np.float64]]:
+class ObjectMasks(NamedTuple):
+    """The object has the label 1. The reference may hold VOID too."""
+
+    reference: PackedMask
+    prediction: PackedMask
+    valid: PackedMask | None
+    spacing: Spacing
+
+    def dense(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.bool_]]:
+        """Both masks, and the pixels that are scored."""
+        truth, void = (_dense(self.reference.relabeled({x: 1})) for x in (1, VOID))
+        return truth, _dense(self.prediction), ~void & (self.valid is None or _dense(self.valid))
+
+
+def object_masks(pair: FramePair, label: int) -> ObjectMasks:
+    if label == 0:  # The background, as a class of its own.
+        labels = pair.reference.unpack()
+        masks = np.where(labels == VOID, VOID, labels == 0), pair.prediction.unpack() == 0
+        return ObjectMasks(PackedMask(masks[0]), PackedMask(masks[1]), pair.valid, pair.spacing)
+    truth = pair.reference.relabeled({label: 1, VOID: VOID})
+    return ObjectMasks(truth, pair.prediction.relabeled({label: 1}), pair.valid, pair.spacing)
+
+
+def worst_shades(masks: ObjectMasks, family: Perceptual) -> tuple[int, NDArray[np.float32]]:
+    """The slice whose errors weigh most (0 for an image), and their weights there, from 0 to 1."""
+    shape = masks.reference.shape
+    shades = np.zeros(shape[-2:], np.float32)
+    objects = masks.reference.relabeled({1: 1}), masks.prediction
+    if not (boxes := [box for mask in objects if (box := _core.bounds_of(mask))]):
+        return 0, shades
+    begin = np.maximum(np.min(boxes, axis=0)[0] - _MARGIN, 0).tolist()
+    end = np.minimum(np.max(boxes, axis=0)[1] + _MARGIN, shape).tolist()
+    weights = error_weights(
+        _core.crop(masks.reference, begin, end),
+        _core.crop(masks.prediction, begin, end),
+        reach=family.reach,
+        ignore=[VOID],
+        valid=masks.valid and _core.crop(masks.valid, begin, end),
+        spacing=masks.spacing,
+        threads=1,
+    )
+    slices = np.minimum(weights, DARKEST_WEIGHT, out=weights).reshape(-1, *weights.shape[-2:])
+    index = int(slices.sum(axis=(1, 2)).argmax())
+    shades[begin[-2] : end[-2], begin[-1] : end[-1]] = slices[index] / DARKEST_WEIGHT
+    return index + (begin[0] if len(shape) == 3 else 0), shades
+
+
+def trajectories_of(masks: ObjectMasks) -> list[NDArray[np.float64]]:
+    """Those of the Laplace distance, as polylines of (row, column)."""
     from maskgauge.scoring.laplace import laplace_field
 
-    faces = sum(
-        np.count_nonzero(np.diff(x, axis=i)) for x in (reference, prediction) for i in (0, 1)
-    )
-    field = laplace_field(reference, prediction, spacing=spacing)
+    *sides, scored = masks.dense()
+    if not scored.all():
+        sides = [_filled(side, scored, masks.spacing) for side in sides]
+    faces = sum(np.count_nonzero(np.diff(side, axis=i)) for side in sides for i in (0, 1))
+    field = laplace_field(sides[0], sides[1], spacing=masks.spacing)
     return field.trajectories(every=max(3, 1 + int(faces) // MOST_TRAJECTORIES))
 
 
@@ -125,74 +156,34 @@ def error_picture(
     perceptual: Perceptual | None = None,
     trajectories: bool = False,
 ) -> Picture:
-    """Shades missed and added pixels by their weight.
-
-    The darkest shade is the weight of the object's innermost pixel.
-    """
+    """Shades missed and added pixels by their weight in `quality`."""
     _core.Gauge(["overlap"], spacing=spacing).measure(reference, prediction, valid)  # Its checks.
     truth, found = _dense(reference), _dense(prediction)
     scored = np.ones_like(truth) if valid is None else _dense(valid)
     if truth.ndim < 2 or not truth.size:
         raise ValueError(f"the masks have the shape {truth.shape}; give an image or a volume")
     steps = _steps(spacing, truth.ndim)
-    if not scored.all():
-        truth, found = _filled(truth, scored, steps), _filled(found, scored, steps)
-    weights = pixel_weights(truth, steps, perceptual or Perceptual())
-    shade = weights / ((weights[truth] if truth.any() else weights).max() or 1)
-
-    index = None
-    if truth.ndim == 3:
-        index = int((shade * (scored & (truth != found))).sum(axis=(1, 2)).argmax())
-        truth, found, scored, shade = (each[index] for each in (truth, found, scored, shade))
+    masks = ObjectMasks(PackedMask(truth), PackedMask(found), PackedMask(scored), spacing)
+    worst, shade = worst_shades(masks, perceptual or Perceptual())
+    index = worst if truth.ndim == 3 else None
+    if index is not None:
+        truth, found, scored = truth[index], found[index], scored[index]
+    truth, found = truth & scored, found & scored
     pixels = _backdrop(image, truth.shape)
     cover = 1 if image is None else 0.5
     pixels[truth & found] += cover * (_rgb(FOUND) - pixels[truth & found])
     for wrong, (least, most) in ((truth & ~found, MISSED), (found & ~truth, ADDED)):
-        colours = _rgb(least) + np.minimum(shade[wrong], 1)[:, None] * (_rgb(most) - _rgb(least))
+        colours = _rgb(least) + shade[wrong][:, None] * (_rgb(most) - _rgb(least))
         pixels[wrong] += max(cover, 0.85) * (colours - pixels[wrong])
     pixels[~scored] += cover * (_rgb(IGNORED) - pixels[~scored])
-    lines = _trajectories(truth, found, steps) if trajectories and index is None else []
-    box = _box((truth | found) & scored)
+    lines = trajectories_of(masks) if trajectories and index is None else []
+    box = _box(truth | found)
     return Picture(pixels.round().astype(np.uint8), lines, box, steps[-2] / steps[-1], index)
 
 
-class Images:
-    """The frames that the masks at `reference` belong to. Some may be absent."""
-
-    def __init__(self, reference: StrPath, images: StrPath, stack: Any = None) -> None:
-        masks, offered = list_clips(reference, stack), list_clips(images, stack, IMAGES)
-        self._items: dict[tuple[str, str], Any] = {}
-        for clip, found in zip(masks.clips, match_clips(masks, offered), strict=True):
-            items = match_frames(clip, found, masks.form == offered.form == "file") if found else []
-            for frame, item in zip(clip.frames, items, strict=False):
-                if item is not None:
-                    self._items[clip.name, frame] = found, item
-        if not self._items:
-            raise ValueError(
-                f"{images} has no image for any mask in {reference}; name the images' folders and "
-                "files as the masks' are named"
-            )
-        self._only = masks.clips[0].name if len(masks.clips) == 1 else None
-
-    def get(self, sequence: str, frame: str) -> NDArray[Any] | None:
-        # A still is a sequence of its own, whose name starts with its folder's.
-        for clip in (sequence, sequence.rpartition("/")[0], self._only):
-            if clip is not None and (clip, frame) in self._items:
-                found, item = self._items[clip, frame]
-                picture: NDArray[Any] = found.source.picture(item)
-                return picture
-        return None
-
-
-def images_for(report: Report, images: StrPath | None) -> Images | None:
-    if images is not None and not report.reference:
-        raise ValueError("images need masks in files; for arrays, use plot.errors")
-    return None if images is None else Images(report.reference, images, report.settings["stack"])
-
-
-def _perceptual(metrics: list[Mapping[str, Any]]) -> Perceptual:
-    own = next((each for each in metrics if each["family"] == "perceptual"), None)
-    return Perceptual(alpha_p=own["alpha_p"], alpha_n=own["alpha_n"]) if own else Perceptual()
+def perceptual_of(metrics: list[Mapping[str, Any]]) -> Perceptual:
+    own = next((each for each in metrics if "reach" in each), None)
+    return Perceptual(reach=own["reach"]) if own else Perceptual()
 
 
 def moment_picture(report: Report, moment: Moment, image: ArrayLike | None) -> Picture:
@@ -205,13 +196,13 @@ def moment_picture(report: Report, moment: Moment, image: ArrayLike | None) -> P
         now: dict[str, float] = {}
         _core.Gauge(["overlap"]).score(masks.reference, masks.prediction, masks.valid, now)
         if any(now[name] != report[name][moment.row] for name in ("tp", "fp", "fn")):
-            raise ValueError("the masks have changed since they were scored")
+            raise InputError(CHANGED)
     return error_picture(
         masks.reference,
         masks.prediction,
         image=image,
         valid=masks.valid,
         spacing=masks.spacing,
-        perceptual=_perceptual(metrics),
+        perceptual=perceptual_of(metrics),
         trajectories=any(each["family"] == "laplace" for each in metrics),
     )

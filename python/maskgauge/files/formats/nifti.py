@@ -31,15 +31,15 @@ _MILLIMETRES = {1: 1e3, 3: 1e-3}  # in a metre and in a micrometre, by the code 
 _LABEL_TABLE = b"<LabelTable"
 
 
-def read_nifti(file: IO[bytes]) -> Stored | Soft:
-    """Axes are (z, y, x), and the spacing follows them."""
+def read_nifti(file: IO[bytes], *, as_image: bool = False) -> Stored | Soft:
+    """Axes are (z, y, x), and the spacing follows them. An image keeps its stored levels."""
     is_zipped = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     if not is_zipped:
-        return _read(file)
+        return _read(file, as_image)
     try:
         with gzip_ng.open(file) as stream:  # type: ignore[no-untyped-call]
-            read = _read(stream)
+            read = _read(stream, as_image)
             stream.read(_SLAB_BYTES)  # The checksum is verified at the end.
             return read
     except EOFError:
@@ -48,7 +48,7 @@ def read_nifti(file: IO[bytes]) -> Stored | Soft:
         raise ReadError(f"its compressed data are damaged: {error}") from error
 
 
-def _read(stream: IO[bytes]) -> Stored | Soft:
+def _read(stream: IO[bytes], as_image: bool) -> Stored | Soft:
     header, extensions = _read_header(stream)
     size = header.get_data_shape()
     if math.prod(size[3:]) > 1 or header.get_data_dtype().kind not in "iuf":
@@ -57,6 +57,8 @@ def _read(stream: IO[bytes]) -> Stored | Soft:
     check_size(shape)
     geometry = _geometry(header, len(shape))
     voxels = _Voxels(stream, shape, header.get_data_dtype())
+    if as_image:
+        return Soft(voxels.whole(), geometry)
     slope, intercept = header.get_slope_inter()
     if slope is not None and (slope, intercept) != (1, 0):
         read = _scaled(voxels.whole(), slope, intercept or 0, geometry)

@@ -89,7 +89,7 @@ def _check_grey(frame: VideoFrame) -> None:
 def _exact_colours(frame: VideoFrame) -> Stored | Soft:
     """By the rules for a PNG of the same pixels."""
     if frame.format.has_palette:
-        palette = np.frombuffer(frame.planes[1], np.uint8).reshape(-1, 4)[:, 2::-1].tobytes()
+        palette = np.frombuffer(bytes(frame.planes[1]), np.uint8).reshape(-1, 4)[:, 2::-1].tobytes()
         return raster.as_mask(raster.Raster(_upright(_plane(frame, 0), frame), palette=palette))
     pixels = frame.to_ndarray(format="rgba" if _has_alpha(frame) else "rgb24", threads=1)
     return raster.as_mask(raster.from_channels(_upright(pixels, frame)))

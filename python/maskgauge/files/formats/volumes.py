@@ -21,7 +21,7 @@ _SKIPS = re.compile(rb"^(line ?skip:|HeaderSize *=) *-?[1-9]", re.I | re.M)
 _DATA_FILE = re.compile(rb"^(?:data ?file:|ElementDataFile *=) *(.+)", re.I | re.M)
 
 
-def read_volume(path: str) -> Stored | Soft:
+def read_volume(path: str, *, as_image: bool = False) -> Stored | Soft:
     """Axes are (z, y, x), and the spacing follows them."""
     sitk = import_extra("SimpleITK", "volumes", f"Reading {path}")
     reader = sitk.ImageFileReader()
@@ -50,6 +50,8 @@ def read_volume(path: str) -> Stored | Soft:
     if has_segments:
         return read_segments(layers, fields, geometry)
     array = layers[..., 0]
+    if as_image:
+        return Soft(array.copy(), geometry)
     # The view dies with `image`, and floats are kept until they are cut.
     return from_array(array.copy() if array.dtype.kind == "f" else array, geometry=geometry)
 

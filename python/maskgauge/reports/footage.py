@@ -1,0 +1,143 @@
+"""A report's sequences, read again for the viewer as they were scored."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from maskgauge.analysis.series import Timeline, badness, changes
+from maskgauge.errors import InputError
+from maskgauge.files.encoding.rules import VOID
+from maskgauge.reports.pictures import CHANGED
+from maskgauge.reports.reels import Footage, Shot, shots_of
+
+if TYPE_CHECKING:
+    from maskgauge.evaluation.reload import Reloader
+    from maskgauge.evaluation.report import Report
+    from maskgauge.files.reader import FramePair
+    from maskgauge.protocols.events import Event
+    from maskgauge.reports.backdrops import Images
+
+COUNTS = ("tp", "fp", "fn")
+
+
+class Replay:
+    """One report's frames. `watch` is shown each of them, so that no other use reads it again."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.watch: Callable[[str, str, FramePair], None] = lambda *_: None
+        self.fault = "" if report.reference else "these masks were scored in memory"
+        self._lock = threading.Lock()  # The files are listed once, by the first thread to ask.
+
+    @cached_property
+    def labels(self) -> dict[str, list[int]]:
+        """The scored objects of each sequence. Where rows are only for matches, none are listed."""
+        if self.report.protocol.by_instance:
+            return {}
+        objects, labels = self.report.sequences, defaultdict(list)
+        for name, label in zip(
+            objects["sequence"].tolist(), objects["label"].tolist(), strict=True
+        ):
+            labels[name].append(label)
+        return dict(labels)
+
+    @cached_property
+    def _counts(self) -> dict[tuple[str, str], tuple[int, ...]] | None:
+        """Each frame's pixel counts, by which changed files show."""
+        rows = self.report.frames
+        if not all(name in rows for name in COUNTS) or not len(rows["tp"]):
+            return None
+        first = np.flatnonzero(changes(rows["sequence"], rows["frame"]))
+        sums = (np.add.reduceat(rows[name], first).tolist() for name in COUNTS)
+        frames = zip(rows["sequence"][first].tolist(), rows["frame"][first].tolist(), strict=True)
+        return dict(zip(frames, zip(*sums, strict=True), strict=True))
+
+    def _reloader(self, sequence: str) -> Reloader:
+        if self.fault or sequence not in self.report.lengths:
+            raise InputError(self.fault or "this sequence was not scored")
+        with self._lock:
+            return self.report._reloader
+
+    def pairs(
+        self, sequence: str, frames: Sequence[str] | None = None
+    ) -> Iterator[tuple[str, FramePair]]:
+        return self._reloader(sequence).pairs(sequence, frames)
+
+    def frame_of(self, event: Event) -> str:
+        """The name of an event's first frame, or only its number if the files are gone."""
+        try:
+            return self._reloader(event.sequence).frame_at(event.sequence, event.place)
+        except (ValueError, OSError):
+            return str(event.first)
+
+    def shots(self, sequence: str) -> Iterator[Shot]:
+        scored = self.labels.get(sequence)
+        for frame, pair in self.pairs(sequence):
+            present = {*pair.reference.values, *pair.prediction.values, 0}
+            labels = [x for x in scored if x in present] if scored else sorted(present - {0, VOID})
+            shots = shots_of_pair(frame, pair, labels)
+            if scored and self._counts is not None:
+                counts = tuple(map(sum, zip(*(shot.counts for shot in shots), strict=True)))
+                if counts != self._counts.get((sequence, frame), (0, 0, 0)):
+                    raise InputError(CHANGED)
+            self.watch(sequence, frame, pair)
+            yield from shots
+
+
+def shots_of_pair(frame: str, pair: FramePair, labels: Sequence[int]) -> list[Shot]:
+    masks = pair.reference, pair.prediction
+    return shots_of(frame, *masks, labels, void=VOID, valid=pair.valid, spacing=pair.spacing)
+
+
+def _start(report: Report, score: str, lines: Sequence[Timeline | None], drop: bool) -> str | None:
+    """The frame of the largest drop from the first line to the last, or else the worst frame."""
+    if (line := lines[-1]) is None:
+        return None
+    bad = np.where(np.isnan(line.values), -np.inf, badness(report, score, line.values))
+    if drop and (old := lines[0]) is not None:
+        before = dict(zip(old.frames.tolist(), old.values.tolist(), strict=True))
+        change = line.values - [before.get(frame, np.nan) for frame in line.frames.tolist()]
+        drops = np.where(np.isnan(change), -np.inf, badness(report, score, change))
+        bad = drops if drops.max() > 0 else bad
+    return str(line.frames[bad.argmax()])
+
+
+def footage_of(
+    replays: Sequence[Replay],
+    order: Mapping[str, str],
+    score: str,
+    lines: Sequence[Mapping[str, Timeline]],
+    images: Images | None,
+    *,
+    drop: bool,
+) -> list[Footage]:
+    """`order` has the sequences, worst first, with what to say of each in the list."""
+    footage = []
+    last = replays[-1]
+    worst_events = {event.sequence: event for event in reversed(last.report.events())}
+    for name, summary in order.items():
+        own = [each.get(name) for each in lines]
+        values = [
+            dict(zip(x.frames.tolist(), x.values.tolist(), strict=True)) if x else {} for x in own
+        ]
+        start = _start(last.report, score, own[:2], drop)
+        if name in worst_events and last.report.lengths[name] > 1:
+            start = last.frame_of(worst_events[name])
+        footage.append(
+            Footage(
+                name,
+                f"{name}: {summary}" if summary else name,
+                [partial(replay.shots, name) for replay in replays],
+                values,
+                start,
+                sorted({label for replay in replays for label in replay.labels.get(name, ())}),
+                partial(images.backdrops, name) if images else None,
+            )
+        )
+    return footage
