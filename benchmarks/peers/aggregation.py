@@ -1,36 +1,36 @@
-"""Recording, saving and comparing many rows, beside pandas and the standard library."""
+"""Recording and saving many rows, beside the measuring and the standard library."""
 
 import json
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import pandas
 
 import maskgauge as mg
-from harness import Race
+from harness import Outcome, Race, duration, least_seconds
 from maskgauge import _core
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.summaries import record, summarize
 
 SETTINGS = Settings()
-SCORES = list(_core.Gauge(SETTINGS.metrics).names)
+GAUGE = _core.Gauge(SETTINGS.metrics, "all", threads=1)
 
 
 def measured(frames: int, labels: int, stills: bool):
-    """One frame's measurements, as often as there are frames."""
+    """Objects of six pixels, the cheapest to measure. One batch stands for all the frames."""
     truth = np.repeat(np.arange(1, labels + 1), 6).reshape(-1, 6)
-    batch = _core.Gauge(SETTINGS.metrics, "all").measure_all(
-        [(truth, truth * (np.arange(6) > 0), None, True)] * min(frames, 250)
-    )
+    pair = [_core.PackedMask(x) for x in (truth, truth * (np.arange(6) > 0))]
+    masks = [(*pair, None, True)] * min(frames // 10, 250)
     names = [f"{index:06}" for index in range(frames)]
     cases = names if stills else None
     clip = SimpleNamespace(
         name="clip", frames=names, numbers=range(frames), cases=cases, category=None
     )
-    return clip, [batch] * (frames // len(batch))
+    seconds = least_seconds(lambda: GAUGE.measure_all(masks)) * frames / len(masks)
+    return clip, [GAUGE.measure_all(masks)] * (frames // len(masks)), seconds
 
 
 def reported(clip, batches) -> mg.Report:
@@ -45,23 +45,15 @@ def with_json(report: mg.Report, path: Path) -> None:
     path.write_text(json.dumps({"frames": frames, "sequences": objects}))
 
 
-def rows() -> Iterator[Race]:
+def rows() -> Iterator[Outcome | Race]:
     for frames, labels, stills in [(20, 10_000, False), (200_000, 1, False), (10_000, 5, True)]:
-        clip, batches = measured(frames, labels, stills)
-        report = reported(clip, batches)
-        size = f"{frames:,} {'stills' if stills else 'frames'} of {labels:,} labels"
-        table = pandas.DataFrame(dict(report))
-
-        def with_pandas(*_, table=table) -> float:
-            """It is given the finished rows, which maskgauge has still to make."""
-            return table.groupby(["sequence", "label"])[SCORES].mean().mean()["iou"]
-
-        yield Race(
-            f"rows and summary of {size}",
-            [(clip, batches)],
-            lambda *work: reported(*work).overall["iou"],
-            {"pandas, the means alone": with_pandas},
-        )
+        clip, batches, measuring = measured(frames, labels, stills)
+        seconds = least_seconds(partial(reported, clip, batches))
+        size = f"{frames:,} {'stills' if stills else 'frames'} x {labels:,} labels"
+        against = f"measuring objects of 6 pixels, {duration(measuring)}"
+        name = f"rows and summary of {size}"
+        yield Outcome(name, duration(seconds), against, seconds / measuring, at_most=1)
+    report = reported(clip, batches)
     with tempfile.TemporaryDirectory() as folder:
         yield Race(
             f"saving {size} as JSON",

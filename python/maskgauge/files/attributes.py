@@ -5,8 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import TypeAlias
 
 from maskgauge.errors import PairingError, ReadError
@@ -19,6 +20,10 @@ Find: TypeAlias = Callable[[Iterable[str]], Mapping[str, Sequence[str]]]
 _YES = {"1", "1.0", "x", "y", "yes", "true", "✓", "✔", "wahr", "vrai", "verdadero", "ja", "oui"}
 _NO = {"", "0", "0.0", "-", "n", "no", "false", "falsch", "faux", "falso", "nein", "non"}
 _LIST_HEADING = re.compile(r"(tags?|attributes?)?[\s_]*[0-9]*", re.IGNORECASE)
+_NAME_HEADING = re.compile(
+    r"(sequence|video|clip|case|image|file)?[\s_]*(name|id)?s?", re.IGNORECASE
+)
+_TOTALS = ("total", "totals", "sum", "grand total")
 # A comma between two digits is part of a number.
 _SEPARATOR = re.compile(r"[;|\n]|,(?![0-9])|(?<![0-9]),")
 
@@ -43,7 +48,11 @@ def _split_headings(
 ) -> tuple[list[str], list[list[str]]]:
     """The headings, if there are any, and the rows under them. A title has a single cell."""
     names = _column(rows, key)
-    first = next(at for at, row in enumerate(rows) if found[names[at]] or any(row[1:]))
+    scored = next(at for at, name in enumerate(names) if found[name])
+    headed = (
+        at for at in range(scored) if _NAME_HEADING.fullmatch(names[at]) and any(rows[at][1:])
+    )
+    first = next(chain(headed, (at for at in range(scored) if any(rows[at][1:]))), scored)
     top, rest = rows[first], rows[first + 1 :]
     # A row for a sequence that was not scored is told from headings by its values coming again.
     repeated = any(x and x in _column(rest, at) for at, x in enumerate(top) if at != key)
@@ -52,6 +61,7 @@ def _split_headings(
 
 def _tags(heading: str, cells: Sequence[str]) -> list[list[str]]:
     """The tags that each cell of a column gives."""
+    heading, *cells = (unicodedata.normalize("NFKC", x) for x in (heading, *cells))
     is_list = _LIST_HEADING.fullmatch(heading)
     if not is_list and {x.lower() for x in cells} <= _YES | _NO:
         return [[heading] if x.lower() in _YES else [] for x in cells]
@@ -78,7 +88,13 @@ def read_attributes(path: StrPath, find: Find) -> dict[str, list[str]]:
         )
     headings, rows = _split_headings(rows, key, found)
     tags: dict[str, list[str]] = {}
+    rows = [
+        row
+        for row, x in zip(rows, _column(rows, key), strict=True)
+        if found[x] or x.lower() not in _TOTALS
+    ]
     names = _column(rows, key)
+    spellings: dict[str, str] = {}  # "Rain" and "rain" are one tag.
     for place, heading in zip_longest(
         range(max(map(len, [headings, *rows]))), headings, fillvalue=""
     ):
@@ -87,6 +103,7 @@ def read_attributes(path: StrPath, find: Find) -> dict[str, list[str]]:
         ):  # A column of row numbers.
             continue
         for name, own in zip(names, _tags(str(heading), _column(rows, int(place))), strict=True):
+            spelled = [spellings.setdefault(x.casefold(), x) for x in own]
             for sequence in found[name]:
-                tags.setdefault(sequence, []).extend(own)
+                tags.setdefault(sequence, []).extend(spelled)
     return tags

@@ -73,36 +73,41 @@ def _pair(cells: list[str], column: int | None) -> tuple[str, str] | None:
     return (numbers[0], words[0]) if numbers and words else None
 
 
+def _from_table(lines: list[str], delimiter: str) -> Names | None:
+    """None unless a row holds a label and a name between such delimiters."""
+    rows = [[x.strip() for x in row] for row in csv.reader(lines, delimiter=delimiter)]
+    rows = [row for row in rows if any(row)]
+    first = next((at for at, row in enumerate(rows) if _pair(row, None)), None)
+    if first is None:
+        return None
+    column = None
+    for at, row in enumerate(rows[:first]):
+        headings = [x.lower() for x in row]
+        if found := [headings.index(x) for x in _LABEL_HEADINGS if x in headings]:
+            # A column that is headed "label" may as well hold the names.
+            column = next((x for x in found if _pair(rows[-1], x)), None)
+            first = at + 1
+    pairs = [_pair(row, column) for row in rows[first:]]
+    if None in pairs:
+        raise _odd_line(delimiter.join(rows[first + pairs.index(None)]))
+    return names_of(list(filter(None, pairs)))
+
+
+def _odd_line(line: str) -> ReadError:
+    return ReadError(f"the line {line!r} is not a label and its name, as '1,liver' is")
+
+
 def _from_lines(lines: list[str], has_class_zero: bool) -> Names:
-    for delimiter in "\t;,":
-        rows = [[x.strip() for x in row] for row in csv.reader(lines, delimiter=delimiter)]
-        rows = [row for row in rows if any(row)]
-        first = next((at for at, row in enumerate(rows) if _pair(row, None)), None)
-        if first is None:
-            continue
-        headings = [x.lower() for x in rows[first - 1]] if first else []
-        column = next((headings.index(x) for x in _LABEL_HEADINGS if x in headings), None)
-        pairs = [_pair(row, column) for row in rows[first:]]
-        if all(pairs):
-            return names_of(list(filter(None, pairs)))
     numbered = [_NUMBERED.fullmatch(line.strip()) for line in lines]
-    if all(numbered):  # The tables of ITK-SNAP, 3D Slicer and FreeSurfer hold colours too.
+    if all(x and x[2][0] not in ",;" and "\t" not in x[2] for x in numbered):
+        # The files of ITK-SNAP, 3D Slicer and FreeSurfer hold colours too.
         return names_of([(x[1], _COLOUR.sub("", x[2]).strip('"')) for x in numbered if x])
-    bare = [
-        not re.match(r"\s*-?[0-9]+\b", x) and not re.search(r"[\t;,]\s*[0-9]+\s*$", x)
-        for x in lines
-    ]
-    if all(bare):
-        return _counted_from_zero([line.strip() for line in lines], has_class_zero)
-    odd = next(
-        (
-            x
-            for x, found in zip(lines[::-1], numbered[::-1], strict=True)
-            if not found and not re.search("[0-9].*[\t;,].*[^\t;, ]|[\t;,] *[0-9]", x)
-        ),
-        lines[0],
-    )
-    raise ReadError(f"the line {odd!r} is not a label and its name, as '1,liver' is")
+    for delimiter in "\t;,":
+        if (names := _from_table(lines, delimiter)) is not None:
+            return names
+    if any(numbered):
+        raise _odd_line(lines[numbered.index(None)])
+    return _counted_from_zero([line.strip() for line in lines], has_class_zero)
 
 
 def read_label_names(path: StrPath, has_class_zero: bool) -> Names:
