@@ -130,6 +130,27 @@ def test_a_protocols_figure_names_its_protocol(folders):
     assert run("score", *folders, "--require", "j_and_f>0.5", *advice).exit_code == 0
 
 
+def test_the_two_definitions_of_quality_are_never_mixed(folders):
+    old = mg.Report.load(FIRST_QUALITY)
+    assert old.summary() == json.loads(FIRST_QUALITY.read_text())["summary"]
+    old.save("again.json")
+    assert "quality follows its first definition" in repr(mg.Report.load("again.json"))
+    assert "first definition" in repr(mg.compare({"a": old, "b": old}))
+    new = shard(folders, "new", CLIPS)
+    assert "first definition" not in repr(mg.Report.load(new))
+    for arguments in (
+        ["compare", new, FIRST_QUALITY],
+        ["compare", *folders, FIRST_QUALITY],
+        ["score", *folders, "--baseline", FIRST_QUALITY],
+        ["gate", new, "--baseline", FIRST_QUALITY],
+    ):
+        result = run(*arguments)
+        assert (result.exit_code, result.stdout, "again" in result.stderr) == (2, "", True)
+        assert run(*arguments, "--by", "weighted_error").exit_code == 0
+    with pytest.raises(ValueError, match="definitions of quality"):
+        mg.merge([old.select(["s1"]), mg.Report.load(new).select(["s2"])])
+
+
 def hit_rates(totals, _settings):
     counts = totals["counts"]
     return {"label": counts["class"], "rate": counts["hits"] / counts["tries"]}

@@ -21,7 +21,7 @@ _YES = {"1", "1.0", "x", "y", "yes", "true", "✓", "✔", "wahr", "vrai", "verd
 _NO = {"", "0", "0.0", "-", "n", "no", "false", "falsch", "faux", "falso", "nein", "non"}
 _LIST_HEADING = re.compile(r"(tags?|attributes?)?[\s_]*[0-9]*", re.IGNORECASE)
 _NAME_HEADING = re.compile(
-    r"(sequence|video|clip|case|image|file)?[\s_]*(name|id)?s?", re.IGNORECASE
+    r"(sequence|video|clip|case|image|file)s?[\s_]*(name|id)?|name|id", re.IGNORECASE
 )
 _TOTALS = ("total", "totals", "sum", "grand total")
 # A comma between two digits is part of a number.
