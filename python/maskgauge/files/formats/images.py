@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import struct
-from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from maskgauge.errors import ReadError
 from maskgauge.files.formats.limits import check_size
@@ -15,15 +14,8 @@ from maskgauge.files.formats.pages import PagedFile
 from maskgauge.files.formats.raster import Raster, from_channels
 from maskgauge.files.formats.stored import WHITE
 
-# Image.open could reach any of Pillow's decoders, or Ghostscript, and has a size limit of its own.
-_PLUGINS = {
-    b"\x89PNG": "Png",
-    b"\xff\xd8\xff": "Jpeg",
-    b"GIF8": "Gif",
-    b"BM": "Bmp",
-    b"P": "Ppm",
-    b"RIFF": "WebP",
-}
+# Names decide nothing, so a file could otherwise reach any of Pillow's decoders, or Ghostscript.
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP")
 _PNG_DEPTH = 24  # its place in the file
 
 
@@ -33,19 +25,21 @@ class PillowPages(PagedFile):
         self._head = file.read(_PNG_DEPTH + 2)
         self._image = self._open()
         self.page_shape = self._image.height, self._image.width
-        self.count = getattr(self._image, "n_frames", 1)
+        self._is_jpeg = self._image.format in ("JPEG", "MPO")  # MPO adds a camera's previews.
+        self.count = 1 if self._is_jpeg else getattr(self._image, "n_frames", 1)
         self._duration = 0.0
 
     def _open(self) -> ImageFile.ImageFile:
-        name = next((name for mark, name in _PLUGINS.items() if self._head.startswith(mark)), None)
-        if name is None:
-            raise ReadError("it is damaged, or not an image in a known format")
-        plugin = import_module(f"PIL.{name}ImagePlugin")
-        self._file.seek(0)
         try:
-            image: ImageFile.ImageFile = getattr(plugin, f"{name}ImageFile")(self._file)
-        except SyntaxError as error:
-            raise ReadError(f"it is damaged, or not an image in a known format: {error}") from None
+            image = Image.open(self._file, formats=_FORMATS)
+        except UnidentifiedImageError:
+            raise ReadError("it is damaged, or not an image in a known format") from None
+        except Image.DecompressionBombError:
+            most = 2 * (Image.MAX_IMAGE_PIXELS or 0)
+            raise ReadError(
+                f"it claims to be past Pillow's limit of {most} pixels; save it as a TIFF, or as "
+                "a PNG without alpha or interlacing"
+            ) from None
         check_size((image.height, image.width))
         return image
 
@@ -59,7 +53,7 @@ class PillowPages(PagedFile):
             self._check_duration(index)
         if self._image.format == "WEBP" and _has_lossy_frame(self._file):
             return raster._replace(lossy="lossy WebP")
-        return raster._replace(lossy="JPEG") if self._image.format == "JPEG" else raster
+        return raster._replace(lossy="JPEG") if self._is_jpeg else raster
 
     def _check_duration(self, index: int) -> None:
         """Writers join equal frames into one that lasts longer, which renumbers all after it."""
@@ -74,8 +68,10 @@ class PillowPages(PagedFile):
     def _png(self, image: ImageFile.ImageFile) -> Raster:
         depth, colour_type = self._head[_PNG_DEPTH:]
         if depth < 16 or colour_type == 0:
-            # Pillow scales levels of 2 and 4 bits, but not the one that is transparent.
-            return _raster_of(image, WHITE // (2**depth - 1) if depth in (2, 4) else 1)
+            # Pillow scales levels of 2 and 4 bits, but only later versions the transparent one.
+            if image.mode == "L" and depth < 8 and 0 < image.info.get("transparency", 0) < 2**depth:
+                image.info["transparency"] *= WHITE // (2**depth - 1)
+            return _raster_of(image)
         if self.count > 1:
             raise ReadError("it is animated in several channels of 16 bits; save a file a frame")
         from imagecodecs import png_decode  # Pillow would keep only the high bytes.
@@ -100,7 +96,7 @@ class PillowPages(PagedFile):
         return raster._replace(samples=values, white=white)
 
 
-def _raster_of(image: Image.Image, key_scale: int = 1) -> Raster:
+def _raster_of(image: Image.Image) -> Raster:
     image.load()
     key: Any = image.info.get("transparency")
     if image.mode == "P":
@@ -117,7 +113,7 @@ def _raster_of(image: Image.Image, key_scale: int = 1) -> Raster:
     raster = from_channels(np.atleast_3d(np.asarray(image)))
     if key is None or raster.alpha is not None:
         return raster
-    shown = np.atleast_3d(raster.samples != np.multiply(key, key_scale)).any(axis=-1)
+    shown = np.atleast_3d(raster.samples != key).any(axis=-1)
     return raster._replace(alpha=shown * np.uint8(WHITE))
 
 
