@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import maskgauge as mg
+from maskgauge.reports.footage import Replay
 from results import bars, run, save, save_bars
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">"
@@ -25,7 +26,11 @@ def page_of(result, tmp_path, **options):
     """The text, and the data for its script."""
     mg.write_html(result, tmp_path / "page.html", **options)
     page = (tmp_path / "page.html").read_text("utf-8")
-    return page, json.loads(re.search('id="data">(.*?)</script>', page)[1])
+    return page, data_in(page)
+
+
+def data_in(page):
+    return json.loads(re.search('id="data">(.*?)</script>', page)[1])
 
 
 def names(reels):
@@ -40,6 +45,18 @@ def test_names_stay_text_and_nothing_is_linked(folders, tmp_path):
     assert re.findall('https?:[^"]*', page) == ["http://www.w3.org/2000/svg"]
     assert "&lt;b&gt;x" in page
     assert data["methods"] == ["</script><b>x</b>", r"\u202e{{7*7}}"]
+
+
+@pytest.mark.parametrize("options", [{}, {"protocol": "davis"}, {"stills": True}])
+def test_frames_kept_from_the_run_give_the_page_that_reading_again_does(
+    tmp_path, options, monkeypatch
+):
+    paths = save_bars(tmp_path, m={"long": list(range(30, 100)), "short": [100, 20, 100]})
+    _, expected = page_of(mg.evaluate(*paths, **options), tmp_path)
+    flags = [f"--{x}" if y is True else f"--{x}={y}" for x, y in options.items()]
+    monkeypatch.delattr(Replay, "_read_again")
+    assert run("score", *paths, *flags, "--threads", 3, "--html", tmp_path / "p").exit_code == 0
+    assert data_in((tmp_path / "p").read_text("utf-8")) == expected
 
 
 def test_masks_that_changed_or_went_get_no_picture(folders, tmp_path):
@@ -105,7 +122,7 @@ def test_the_best_sequences_are_left_out_to_keep_the_size(tmp_path, with_images)
         run("score", *paths, "--html", tmp_path / "p", "--html-size", 0.25, *images).exit_code == 0
     )
     page = (tmp_path / "p").read_text("utf-8")
-    kept = names(json.loads(re.search('id="data">(.*?)</script>', page)[1])["reels"])
+    kept = names(data_in(page)["reels"])
     assert 150_000 < (tmp_path / "p").stat().st_size <= 250_000
     assert kept == [f"s{9 - x}" for x in range(len(kept))] != []
     assert f"leaves out the best {10 - len(kept)} of 10 sequences" in page

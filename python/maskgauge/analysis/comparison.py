@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 ROUNDING = 1e-12
 PAIRS_AT_ONCE = 32
 MOST_RANGES = 6
-_HOW_TO_RUN = {"executor", "threads", "progress", "sequences"}
+_HOW_TO_RUN = {"executor", "threads", "progress", "watch", "sequences"}
 _NO_VERDICT = (
     "too little data for intervals or tests, so the order may be chance: they need two sequences, "
     "or one that is long beside its own slow changes"

@@ -64,5 +64,7 @@ def compare(paths: tuple[str, ...], **options: Any) -> None:
         # Saved reports refuse options that could not change them, so defaults are left out.
         unsaid = options.keys() - given
         keywords = {name: value for name, value in keywords.items() if name not in unsaid}
-        result = comparison.compare(methods, ranking.by, reference=reference, **keywords)
+        result = comparison.compare(
+            methods, ranking.by, reference=reference, **keywords, **ranking.watching()
+        )
     ranking.finish(result)

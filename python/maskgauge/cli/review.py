@@ -25,6 +25,7 @@ from maskgauge.files.output import check_outputs
 if TYPE_CHECKING:
     from maskgauge.analysis.comparison import Comparison
     from maskgauge.analysis.verdict import Verdict
+    from maskgauge.reports.recording import Recording
 
 MOST_ROWS = 400
 _PAIRS_IN_WORDS = (
@@ -178,11 +179,23 @@ class _Presentation:
             if self.images is not None and reference is not None:
                 Images(reference, self.images, options)
 
+    @cached_property
+    def _recording(self) -> Recording:
+        from maskgauge.reports.recording import Recording
+
+        return Recording()
+
+    def watching(self) -> dict[str, Any]:
+        """The keyword of `evaluate` by which a page gets the masks as they are scored."""
+        return {} if self.html is None else {"watch": self._recording.watch}
+
     def write_page(self, result: Report | Comparison, **more: Any) -> None:
         if self.html is not None:
+            from maskgauge.reports.page import write_page
+
+            more |= {"by": self.by, "images": self.images, "threads": self.threads}
             with delivering(), _sparing_the_rest():
-                size: dict[str, Any] = {"html_size": self.html_size, "threads": self.threads}
-                mg.write_html(result, self.html, by=self.by, images=self.images, **size, **more)
+                write_page(result, self.html, self._recording, html_size=self.html_size, **more)
 
     def annotated(self, report: Report) -> Report:
         if self.names is not None:

@@ -27,5 +27,5 @@ def score(reference: str, prediction: str, **options: Any) -> None:
     """
     review = Review.take(options, reference, prediction)
     with evaluation_keywords(options) as keywords:
-        report = evaluate(reference, prediction, **keywords)
+        report = evaluate(reference, prediction, **keywords, **review.watching())
     review.finish(report)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -15,6 +15,7 @@ from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.resume import Store
 from maskgauge.evaluation.run import Run
 from maskgauge.evaluation.settings import Options, Settings
+from maskgauge.evaluation.stretch import Watcher
 from maskgauge.evaluation.workers import Progress, Workers
 from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Metrics
@@ -89,11 +90,13 @@ def evaluate_many(
     progress: Progress | None = None,
     resume: StrPath | None = None,
     keep_going: bool = False,
+    watch: Callable[[str, Settings], Watcher | None] | None = None,
     **options: Unpack[Options],
 ) -> list[Report]:
     """As `evaluate`, with a report for each prediction, and each reference read once.
 
     With `thresholds`, each prediction gets a report for each in turn, and is itself read once.
+    `watch` is given each prediction's path and settings, unless there is an executor.
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(
@@ -114,7 +117,13 @@ def evaluate_many(
     plan = make_plan(reference, paths, common, keep_going, settings)
     total = sum(len(clip.frames) for clip in plan.clips)
     with Workers(executor, threads or default_threads(), total, progress) as workers:
-        run = Run(settings, workers, None if resume is None else Store(resume), keep_going)
+        watchers = (
+            list(map(watch, map(os.path.abspath, paths), settings))
+            if watch and not executor
+            else []
+        )
+        store = None if resume is None else Store(resume)
+        run = Run(settings, workers, store, keep_going, watchers)
         run.score(plan.clips)
     failures = [*plan.failures, *run.failures]
     if not all(run.shares):

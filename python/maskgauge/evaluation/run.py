@@ -12,7 +12,7 @@ from maskgauge.evaluation.method import Measured, Method
 from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.resume import Key, Store
 from maskgauge.evaluation.settings import Settings
-from maskgauge.evaluation.stretch import Outcome, Stretch
+from maskgauge.evaluation.stretch import Outcome, Stretch, Watcher
 from maskgauge.evaluation.workers import Workers
 from maskgauge.files.decoding import decode_rows
 from maskgauge.files.encoding.doubts import Findings, check_run
@@ -45,10 +45,15 @@ class Run:
     """Scores every clip against each prediction, under that prediction's settings."""
 
     def __init__(
-        self, settings: Sequence[Settings], workers: Workers, store: Store | None, keep_going: bool
+        self,
+        settings: Sequence[Settings],
+        workers: Workers,
+        store: Store | None,
+        keep_going: bool,
+        watchers: Sequence[Watcher | None] = (),
     ) -> None:
         self._settings, self._workers, self._store = settings, workers, store
-        self._keep_going = keep_going
+        self._keep_going, self._watchers = keep_going, watchers
         self._rules = [each.rules() for each in settings]
         self.methods = [each.method() for each in settings]
         self.failures: list[Failure] = []
@@ -71,7 +76,12 @@ class Run:
                 lost = self.failures and not self._keep_going and self._store is None
                 methods = [] if lost and not part.undecoded else self.methods
                 yield Stretch(
-                    part.clip, methods, self._rules, part.sample, undecoded=part.undecoded
+                    part.clip,
+                    methods,
+                    self._rules,
+                    part.sample,
+                    undecoded=part.undecoded,
+                    watchers=self._watchers,
                 )
 
         for outcome in self._workers.measure(stretches()):

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from maskgauge.errors import InputError, ReadError
 from maskgauge.evaluation.method import Batch, Method
 from maskgauge.files.encoding.doubts import Findings
 from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.paired import PairedClip
-from maskgauge.files.reader import Reader, Unread
+from maskgauge.files.reader import FramePair, Reader, Unread
 from maskgauge.files.sample import Sample, take_sample
+
+# It is shown one prediction's frames as they are scored, on the workers' threads.
+Watcher: TypeAlias = Callable[[PairedClip, Sequence[FramePair]], None]
 
 
 class Stretch(NamedTuple):
@@ -27,6 +30,7 @@ class Stretch(NamedTuple):
     renaming: Mapping[int, int] | None = None  # of the prediction's labels
     decoders: int = 1  # the threads that decoding a video may use
     undecoded: bool = False  # whether the methods read the clip themselves
+    watchers: Sequence[Watcher | None] = ()  # none, or one for each prediction
 
 
 @dataclass
@@ -51,7 +55,7 @@ class Outcome:
 
 
 def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
-    clip, methods, rules, sample, lead_in, renaming, decoders, _ = stretch
+    clip, methods, rules, sample, lead_in, renaming, decoders, _, watchers = stretch
     sample = sample or take_sample(clip, rules)
     reader = Reader(clip, sample, rules)
     pieces: list[list[Any]] = [[] for _ in methods]
@@ -69,6 +73,8 @@ def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Ou
             if frames:
                 own = clip._replace(predictions=[clip.predictions[which]])
                 pieces[which].append(method.measure(Batch(own, frames, leads, memory, threads)))
+                if watchers and (watcher := watchers[which]):
+                    watcher(own, [method.as_scored(own, frame) for frame in frames[leads:]])
     findings = [
         (first._replace(census=each.censuses[0]), second._replace(census=each.censuses[1]))
         for (first, second), each in zip(sample.findings, reader.labellers, strict=True)

@@ -15,7 +15,8 @@ from maskgauge.display import cell, printable
 from maskgauge.errors import InputError
 from maskgauge.reports import pictures
 from maskgauge.reports.backdrops import Images, as_bytes, check_fits, jpeg
-from maskgauge.reports.footage import COUNTS, Replay, shots_of_pair
+from maskgauge.reports.footage import COUNTS, Replay, total_counts
+from maskgauge.reports.recording import shots_of_pair
 from maskgauge.reports.reels import LAYERS, Shot, shots_of, size_of, track
 
 if TYPE_CHECKING:
@@ -83,8 +84,7 @@ class Cards:
 
     def _draw(self, card: Card, pair: FramePair) -> dict[str, Any]:
         shots = shots_of_pair(card.frame, pair, [card.label])
-        counts = tuple(map(sum, zip(*(shot.counts for shot in shots), strict=True)))
-        if card.counts not in (None, counts):
+        if card.counts not in (None, total_counts(shots)):
             raise InputError(pictures.CHANGED)
         metrics = self._replay.report.settings["metrics"]
         masks = pictures.object_masks(pair, card.label)

@@ -12,9 +12,9 @@ import numpy as np
 
 from maskgauge.analysis.series import Timeline, badness, changes
 from maskgauge.errors import InputError
-from maskgauge.files.encoding.rules import VOID
 from maskgauge.reports.pictures import CHANGED
-from maskgauge.reports.reels import Footage, Shot, shots_of
+from maskgauge.reports.recording import Recording, labels_in, shots_of_pair
+from maskgauge.reports.reels import Footage, Shot
 
 if TYPE_CHECKING:
     from maskgauge.evaluation.reload import Reloader
@@ -29,8 +29,8 @@ COUNTS = ("tp", "fp", "fn")
 class Replay:
     """One report's frames. `watch` is shown each of them, so that no other use reads it again."""
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, report: Report, recording: Recording) -> None:
+        self.report, self._recording = report, recording
         self.watch: Callable[[str, str, FramePair], None] = lambda *_: None
         self.fault = "" if report.reference else "these masks were scored in memory"
         self._lock = threading.Lock()  # The files are listed once, by the first thread to ask.
@@ -77,22 +77,30 @@ class Replay:
             return str(event.first)
 
     def shots(self, sequence: str) -> Iterator[Shot]:
-        scored = self.labels.get(sequence)
+        recorded = self._recording.frames(self.report.prediction, sequence)
+        scored = {*self.labels.get(sequence, ())}
+        is_whole = len(recorded) == self.report.lengths.get(sequence)
+        if not is_whole or (scored and not all(each.labels <= scored for each in recorded)):
+            yield from self._read_again(sequence, scored)
+            return
+        for each in recorded:
+            if each.pair is not None:
+                self.watch(sequence, each.frame, each.pair)
+            yield from each.shots
+
+    def _read_again(self, sequence: str, scored: set[int]) -> Iterator[Shot]:
         for frame, pair in self.pairs(sequence):
-            present = {*pair.reference.values, *pair.prediction.values, 0}
-            labels = [x for x in scored if x in present] if scored else sorted(present - {0, VOID})
-            shots = shots_of_pair(frame, pair, labels)
-            if scored and self._counts is not None:
-                counts = tuple(map(sum, zip(*(shot.counts for shot in shots), strict=True)))
-                if counts != self._counts.get((sequence, frame), (0, 0, 0)):
-                    raise InputError(CHANGED)
+            labels = (labels_in(pair) | {0}) & scored if scored else labels_in(pair)
+            shots = shots_of_pair(frame, pair, sorted(labels))
+            counts = self._counts if scored else None
+            if counts and total_counts(shots) != counts.get((sequence, frame), (0, 0, 0)):
+                raise InputError(CHANGED)
             self.watch(sequence, frame, pair)
             yield from shots
 
 
-def shots_of_pair(frame: str, pair: FramePair, labels: Sequence[int]) -> list[Shot]:
-    masks = pair.reference, pair.prediction
-    return shots_of(frame, *masks, labels, void=VOID, valid=pair.valid, spacing=pair.spacing)
+def total_counts(shots: Sequence[Shot]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(*(shot.counts for shot in shots), strict=True)))
 
 
 def _start(report: Report, score: str, lines: Sequence[Timeline | None], drop: bool) -> str | None:

@@ -21,6 +21,7 @@ from maskgauge.reports.cards import Cards, event_card, moment_card
 from maskgauge.reports.charts import charts_of, scale_of, videos_in
 from maskgauge.reports.colours import METHOD_COLOURS
 from maskgauge.reports.footage import Replay, footage_of
+from maskgauge.reports.recording import Recording
 from maskgauge.reports.tables import Standings, breakdown_sheets, ranking_rows
 from maskgauge.reports.viewer import DEFAULT_MEGABYTES, Page, Reels, pack, page_bytes
 
@@ -31,8 +32,9 @@ _ROOMY_BYTES = 4_000_000
 _CARD_BYTES = 700  # of markup, with a note
 
 
-def _replays(reports: Sequence[Report], has_baseline: bool) -> list[Replay]:
-    replays = list(map(Replay, reports))
+def _replays(reports: Sequence[Report], recording: Recording, has_baseline: bool) -> list[Replay]:
+    replays = [Replay(x, Recording()) for x in reports[:has_baseline]]
+    replays += [Replay(x, recording) for x in reports[has_baseline:]]
     if has_baseline and reports[0].prediction == reports[1].prediction and "tp" not in reports[0]:
         # Without pixel counts, nothing would show that the folder now holds the candidate's masks.
         replays[0].fault = replays[0].fault or "the baseline's folder holds this result's masks"
@@ -73,6 +75,7 @@ def _render(
     baseline: Report | None,
     verdict: Verdict | None,
     images: Images | None,
+    recording: Recording,
     size: int,
     threads: int,
 ) -> str:
@@ -84,7 +87,7 @@ def _render(
     score = frame_score(first, by)
     lines = [timelines(x, score) if len(x.frames.get(score, ())) else {} for x in drawn.values()]
     videos = videos_in(lines, standings.order)
-    replays = dict(zip(drawn, _replays(list(drawn.values()), has_baseline), strict=True))
+    replays = dict(zip(drawn, _replays(list(drawn.values()), recording, has_baseline), strict=True))
     cards = _cards(replays, by, has_baseline)
 
     scale = scale_of(first, score, lines)
@@ -153,6 +156,28 @@ def write_html(
         ...     "quality over time" in path.read_text("utf-8")
         True
     """
+    keywords: dict[str, Any] = {
+        "by": by,
+        "images": images,
+        "verdict": verdict,
+        "baseline": baseline,
+    }
+    write_page(result, path, Recording(), html_size=html_size, threads=threads, **keywords)
+
+
+def write_page(
+    result: Comparison | Scored,
+    path: StrPath,
+    recording: Recording,
+    *,
+    by: str | None,
+    images: StrPath | None,
+    html_size: float,
+    threads: int | None,
+    verdict: Verdict | None = None,
+    baseline: Scored | None = None,
+) -> None:
+    """As `write_html`. `recording` may hold frames of the result, from when it was scored."""
     saved = [each for each in (result, baseline) if isinstance(each, (str, os.PathLike))]
     check_outputs(path, inputs=saved)
     size = page_bytes(html_size)
@@ -169,6 +194,6 @@ def write_html(
     if old is not None and result.by not in old.overall:
         raise OptionError(f"the baseline has no {result.by}")
     frames = images_for(next(iter(result.reports.values())), images)
-    page = _render(result, old, verdict, frames, size, threads or default_threads())
+    page = _render(result, old, verdict, frames, recording, size, threads or default_threads())
     with atomic_write(path) as file:
         file.write(page)
