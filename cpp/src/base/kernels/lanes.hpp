@@ -13,7 +13,14 @@ constexpr Index lanes = Floats::size;
 constexpr Word all_lanes = bit_range(0, lanes);
 
 inline xsimd::batch_bool<float> lanes_of(Word bits) {
-  return xsimd::batch_bool<float>::from_mask(bits);
+  if constexpr (lanes == 8) { // There, xsimd puts the mask together from four tables.
+    using Words = xsimd::batch<std::uint32_t>;
+    alignas(64) static constexpr std::uint32_t lane_bits[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+    const Words own = Words::load_aligned(lane_bits);
+    return xsimd::batch_bool_cast<float>((Words(static_cast<std::uint32_t>(bits)) & own) == own);
+  } else {
+    return xsimd::batch_bool<float>::from_mask(bits);
+  }
 }
 
 /// The chosen lanes, added in pairs as doubles.

@@ -116,11 +116,12 @@ private:
     for (Index group = groups.first; group < groups.last; ++group) {
       const Vector* cost = costs_(group);
       const Square* squares = squares_ + (tile * tile_size - group * group_size);
-      for (Index member = 0; member < group_size; ++member) {
-        for (Index row = 0; row < tile_size; ++row) {
-          best.rows[row] =
-              xsimd::min(best.rows[row], In::add(cost[member], In::spread(squares[row - member])));
-        }
+      for (Index row = 0; row < tile_size; ++row) {
+        const auto via = [&](Index member) {
+          return In::add(cost[member], In::spread(squares[row - member]));
+        };
+        best.rows[row] = xsimd::min(
+            best.rows[row], xsimd::min(xsimd::min(via(0), via(1)), xsimd::min(via(2), via(3))));
       }
     }
   }
@@ -210,7 +211,7 @@ private:
     while (first < last) {
       Anchor* middle = first + (last - first) / 2;
       middle->best =
-          within.last - within.first <= 2 ? within : best_groups(middle->tile * tile_size, within);
+          within.last - within.first <= 4 ? within : best_groups(middle->tile * tile_size, within);
       place(first, middle, {within.first, middle->best.last});
       first = middle + 1;
       within.first = middle->best.first;

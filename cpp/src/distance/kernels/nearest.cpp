@@ -4,8 +4,8 @@
 
 #include "distance/kernels/envelope.hpp"
 #include "distance/kernels/row_costs.hpp"
+#include "distance/kernels/sinks.hpp"
 
-#include <bit>
 #include <cstring>
 
 namespace maskgauge::detail {
@@ -126,300 +126,224 @@ Word list_wanted(const Search& search, const Scratch& scratch, Index column) {
   return unite_tiles(scratch.wanted_y, scratch.y);
 }
 
-Wanted wanted_in(const Word* line, const Extent& extent, int shift, Index width = lanes) {
-  return {line, line + extent.tiles * tile_size, shift, bit_range(0, width)};
-}
-
-/// Calls visit(output, its row in the tile) for each of a tile's outputs.
-template <class Visit>
-XSIMD_INLINE void for_each_output(const Extent& extent, Index tile, Visit visit) {
+/// Hands the rows of a tile to take(row, squared distances, wanted lanes, sum), and gives that sum.
+template <class RowAt, class Take>
+XSIMD_INLINE Doubles pass_on(const Extent& extent, Index tile, Wanted wanted, RowAt row_at,
+                             Take take) {
   const Index start = tile * tile_size;
-  if (start + tile_size <= extent.outputs) {
-    for (Index row = 0; row < tile_size; ++row) {
-      visit(start + row, row);
-    }
-    return;
+  Doubles sum(0);
+  for (Index row = 0, count = std::min(tile_size, extent.outputs - start); row < count; ++row) {
+    take(row, row_at(row), wanted.in_output(start + row), sum);
   }
-  for (Index row = 0; row < extent.outputs - start; ++row) {
-    visit(start + row, row);
-  }
+  return sum;
 }
 
-/// Calls skip(z, y, x) for the vectors of a column's tiles that hold no query.
-template <class Skip>
-void skip_unwanted(const Search& search, const Scratch& scratch, Index column, Skip skip) {
-  const Extent& extent = search.volume ? scratch.z : scratch.y;
-  const Word within = search.queries.box.column_bits(column);
-  for (Index line = 0; line < (search.volume ? scratch.y.outputs : 1); ++line) {
-    const Word* words =
-        search.volume ? scratch.wanted_z + line * extent.tiles * (tile_size + 1) : scratch.wanted_y;
-    for (Index tile = 0; tile < extent.tiles; ++tile) {
-      for (int shift = 0; shift < word_bits; shift += lanes) {
-        if (wanted_in(words, extent, shift).in_tile(tile) == 0 &&
-            (within >> shift & all_lanes) != 0) {
-          for_each_output(extent, tile, [&](Index output, Index /*row*/) {
-            skip(search.volume ? extent.origin + output : 0,
-                 scratch.y.origin + (search.volume ? line : output), column * word_bits + shift);
-          });
-        }
-      }
-    }
-  }
-}
-
-/// Searches an image's column in shorts. The tiles that this settles are no longer wanted. Returns
-/// the union of the others.
-template <class Emit>
-Word search_near(const Search& search, const Scratch& scratch, Index column, Word any, Emit emit) {
-  constexpr Index width = InShorts::width;
-  const Extent& extent = scratch.y;
-  Word* tiles = scratch.wanted_y + extent.tiles * tile_size;
-  const Box near = search.targets.box.grown(InShorts::farthest) & search.queries.box;
-  const Range near_tiles{std::max<Index>(near.begin[1] - extent.origin, 0) / tile_size,
-                         (near.end[1] - extent.origin + tile_size - 1) / tile_size};
-  const Word strips = near.empty() ? 0 : any & near.column_bits(column);
-  const RowIndex index = index_of(search);
-  // Once most tiles prove too far, the column's other strips go straight to floats.
-  Index gain = 0;
-  for (int shift = 0; shift < word_bits && gain >= 0; shift += width) {
-    const Wanted wanted = wanted_in(scratch.wanted_y, extent, shift, width);
-    if ((strips >> shift & wanted.lanes) == 0) {
-      continue;
-    }
-    const Index x = column * word_bits + shift;
-    const auto finish = [&](Index tile, const Shorts* rows) {
-      Shorts largest = rows[0];
-      for (Index row = 1; row < tile_size; ++row) {
-        largest = xsimd::max(largest, rows[row]);
-      }
-      const Shorts exact(InShorts::farthest * InShorts::farthest - 1);
-      const Word in_tile = wanted.in_tile(tile);
-      if (InShorts::any(InShorts::above(largest, exact, in_tile))) {
-        --gain;
-        return;
-      }
-      ++gain;
-      tiles[tile] &= ~(wanted.lanes << shift);
-      const auto emit_half = [&]<int half>(std::integral_constant<int, half>) {
-        if ((in_tile >> (half * lanes) & all_lanes) == 0) {
-          return;
-        }
-        for_each_output(extent, tile, [&, wanted, x, top = extent.origin](Index y, Index row) {
-          const Ints squared = xsimd::bitwise_cast<std::int32_t>(xsimd::widen(rows[row])[half]);
-          emit(0, top + y, x + half * lanes, xsimd::to_float(squared),
-               wanted.in_output(y) >> (half * lanes) & all_lanes);
-        });
-      };
-      emit_half(std::integral_constant<int, 0>{});
-      emit_half(std::integral_constant<int, 1>{});
-    };
-    Envelope(InShorts{}, extent, short_squares(search),
-             RowCosts<InShorts>(index, 0, x, 1, extent.groups.first, scratch.short_costs,
-                                scratch.has_costs))
-        .run(wanted, near_tiles, scratch.anchors, finish);
-  }
-  Word left = 0;
-  for (Index tile = 0; tile < extent.tiles; ++tile) {
-    left |= tiles[tile];
-  }
-  return left;
-}
-
-/// Calls emit(z, y, x, squared distances, wanted lanes) for each vector that may hold a query.
-/// Where every pixel is asked for, it calls skip(z, y, x) for the rest.
-template <class Emit, class Skip>
-void search_column(const Search& search, std::byte* memory, Index column, Emit emit, Skip skip) {
-  const Scratch scratch(search, memory);
-  const Extent& along_y = scratch.y;
-  const Extent& along_z = scratch.z;
-  Word any = list_wanted(search, scratch, column);
-  if (search.queries.words == nullptr) {
-    skip_unwanted(search, scratch, column, skip);
-  }
-  if (short_reach(search) > 0) {
-    any = search_near(search, scratch, column, any, emit);
-  }
-  const RowIndex index = index_of(search);
-  const Index stride = scratch.plane_stride;
-  const Index first_slice =
-      search.targets.box.begin[0] - along_z.origin - along_z.first_candidate();
-  for (Index line = 0; search.volume && scratch.slices > 0 && line < along_y.outputs; ++line) {
-    // The slices that only fill up the first and the last group.
-    Floats* plane = scratch.plane + line * stride;
-    for (Index slice = 0; slice < group_size; ++slice) {
-      plane[slice] = plane[along_z.candidates() - 1 - slice] = Floats(infinity);
-    }
-  }
-
-  for (int shift = 0; shift < word_bits; shift += lanes) {
-    if ((any >> shift & all_lanes) == 0) {
-      continue;
-    }
-    const Index x = column * word_bits + shift;
-    const auto pass = [&](const Extent& extent, const float* squares, const Word* line, auto costs,
-                          auto found) {
-      const Wanted wanted = wanted_in(line, extent, shift);
-      Envelope(InFloats{}, extent, squares, costs)
-          .run(wanted, {0, extent.tiles}, scratch.anchors, [&](Index tile, const Floats* rows) {
-            for_each_output(extent, tile, [&](Index output, Index row) {
-              found(output, rows[row], wanted.in_output(output));
-            });
-          });
-    };
-    const auto pass_y = [&](Index slice, auto found) {
-      pass(along_y, search.squares_y, scratch.wanted_y,
-           RowCosts<InFloats>(index, slice, x, search.step_x, along_y.groups.first, scratch.costs,
-                              scratch.has_costs),
-           found);
-    };
-
-    if (!search.volume) {
-      pass_y(0, [&, top = along_y.origin](Index y, const Floats& squared, Word bits) {
-        emit(0, top + y, x, squared, bits);
-      });
-      continue;
-    }
-
-    for (Index slice = 0; slice < scratch.slices; ++slice) {
-      Floats* out = scratch.plane + first_slice + slice;
-      pass_y(slice, [out, stride](Index y, const Floats& squared, Word /*bits*/) {
-        out[y * stride] = squared;
-      });
-    }
-    for (Index line = 0; line < along_y.outputs; ++line) {
-      const Index y = along_y.origin + line;
-      const auto costs = [first = scratch.plane + line * stride,
-                          first_group = along_z.groups.first](Index group) {
-        return first + (group - first_group) * group_size;
-      };
-      pass(along_z, search.squares_z, scratch.wanted_z + line * along_z.tiles * (tile_size + 1),
-           costs, [&, front = along_z.origin](Index z, const Floats& squared, Word bits) {
-             emit(front + z, y, x, squared, bits);
-           });
-    }
-  }
-}
-
-constexpr auto skip_nothing = [](Index /*z*/, Index /*y*/, Index /*x*/) {};
-
-template <class Visit> void for_each_lane(const Floats& values, Word bits, Visit visit) {
-  alignas(64) float stored[lanes];
-  values.store_aligned(stored);
-  for (; bits != 0; bits &= bits - 1) {
-    visit(std::countr_zero(bits), stored[std::countr_zero(bits)]);
-  }
-}
-
-void write(const Search& search, std::byte* scratch, Index column, const FloatWindow& window,
-           const DistanceForm& form) {
-  const bool everywhere = search.queries.words == nullptr;
-  const auto store = [out = window](Index z, Index y, Index x, const Floats& values, Word bits) {
-    if (out.stride[2] != 1 || x < out.box.begin[2] || x + lanes > out.box.end[2]) {
-      const Word within = bit_range(out.box.begin[2] - x, out.box.end[2] - x);
-      for_each_lane(values, bits & within,
-                    [&](Index lane, float value) { *out.at(z, y, x + lane) = value; });
-      return;
-    }
-    float* at = out.at(z, y, x);
-    prefetch(at, 128);
-    (bits == all_lanes ? values : xsimd::select(lanes_of(bits), values, Floats::load_unaligned(at)))
-        .store_unaligned(at);
-  };
-  search_column(
-      search, scratch, column,
-      [store, form, everywhere](Index z, Index y, Index x, const Floats& squared, Word bits) {
-        if (everywhere || bits != 0) {
-          store(z, y, x,
-                form.squared ? squared * form.scale * form.scale
-                             : xsimd::sqrt(squared) * form.scale + form.offset,
-                everywhere ? all_lanes : bits);
-        }
-      },
-      [store, form, everywhere](Index z, Index y, Index x) {
-        if (everywhere) {
-          store(z, y, x, Floats(form.offset), all_lanes);
-        }
-      });
-}
-
-void mark_nearer(const Search& search, std::byte* scratch, Index column, const FloatWindow& rival,
-                 const BitsOf<Word>& out) {
-  search_column(
-      search, scratch, column,
-      [=](Index z, Index y, Index x, const Floats& squared, Word bits) {
-        bits &= (squared < Floats::load_unaligned(rival.at(z, y, x))).mask();
-        *out.at(z, y, column) |= bits << (x & 63);
-      },
-      skip_nothing);
-}
-
-/// A column's squared distances, row by row, from which those of chosen pixels are then collected.
-/// Results arrive in an order that depends on the vectors' width, and leave in one that does not.
-class Found {
+/// The search of one column of the queries. The sink gets each tile that may hold a query.
+template <class Sink> class ColumnSearch {
 public:
-  Found(const Search& search, std::byte* scratch)
-      : origin_(search.queries.box.begin), height_(search.queries.box.length(1)),
-        rows_(Scratch(search, scratch).found + word_bits) {}
-
-  void store(Index z, Index y, Index x, const Floats& squared) const {
-    squared.store_aligned(row(z, y) + (x & 63));
+  ColumnSearch(const Search& search, const Scratch& scratch, Index column, const Sink& sink)
+      : search_(search), scratch_(scratch), index_(index_of(search)), column_(column), sink_(sink) {
   }
 
-  void collect(const Bits& chosen, Index column, float* out) const {
-    // Runs are copied in whole vectors, so they are packed here first, ahead of the unread rows.
-    float* const first = rows_ - word_bits;
-    float* end = first;
-    for (Index z = chosen.box.begin[0]; chosen.has_line(z, column); ++z) {
-      const Word* words = chosen.at(z, chosen.box.begin[1], column);
-      const float* values = row(z, chosen.box.begin[1]);
-      for (Index y = 0; y < chosen.box.length(1); ++y, values += word_bits) {
-        for (Word rest = words[y]; rest != 0; rest &= rest + (rest & (0 - rest))) {
-          const int start = std::countr_zero(rest);
-          const int length = std::countr_one(rest >> start);
-          for (Index done = 0; done < length; done += lanes) {
-            Floats::load_unaligned(values + start + done).store_unaligned(end + done);
-          }
-          end += length;
-        }
+  /// Returns what the sink has summed.
+  double run() {
+    Word any = list_wanted(search_, scratch_, column_);
+    if (search_.queries.words == nullptr) {
+      pass_on_targets();
+    }
+    if (short_reach(search_) > 0) {
+      any = search_in_shorts(any);
+    }
+    for (int shift = 0; shift < word_bits; shift += lanes) {
+      if ((any >> shift & all_lanes) != 0) {
+        search_.volume ? search_volume(shift) : search_image(shift);
       }
     }
-    std::memcpy(out, first, static_cast<std::size_t>(end - first) * sizeof(float));
+    return xsimd::reduce_add(total_);
   }
 
 private:
-  [[nodiscard]] float* row(Index z, Index y) const {
-    return rows_ + ((z - origin_[0]) * height_ + y - origin_[1]) * word_bits;
+  /// In a volume, a tile runs along z at the y of `line`.
+  template <class RowAt>
+  XSIMD_INLINE void finish(bool volume, Index line, Index tile, int shift, RowAt row_at) {
+    const Extent& extent = volume ? scratch_.z : scratch_.y;
+    const Index start = extent.origin + tile * tile_size;
+    const Point first{volume ? start : 0, volume ? scratch_.y.origin + line : start,
+                      column_ * word_bits + shift};
+    total_ +=
+        pass_on(extent, tile, wanted(volume, line, shift), row_at, sink_(first, volume ? 0 : 1));
   }
 
-  Point origin_;
-  Index height_;
-  float* rows_;
+  [[nodiscard]] Wanted wanted(bool along_z, Index line, int shift, Index width = lanes) const {
+    const Index tiles = along_z ? scratch_.z.tiles : scratch_.y.tiles;
+    const Word* outputs =
+        along_z ? scratch_.wanted_z + line * tiles * (tile_size + 1) : scratch_.wanted_y;
+    return {outputs, outputs + tiles * tile_size, shift, bit_range(0, width)};
+  }
+
+  /// Where every pixel is asked for, a tile without a wanted one holds only targets.
+  void pass_on_targets() {
+    const bool volume = search_.volume;
+    const Word within = search_.queries.box.column_bits(column_);
+    for (Index line = 0; line < (volume ? scratch_.y.outputs : 1); ++line) {
+      for (Index tile = 0; tile < (volume ? scratch_.z : scratch_.y).tiles; ++tile) {
+        for (int shift = 0; shift < word_bits; shift += lanes) {
+          if (wanted(volume, line, shift).in_tile(tile) == 0 &&
+              (within >> shift & all_lanes) != 0) {
+            finish(volume, line, tile, shift, [](Index /*row*/) { return Floats(0); });
+          }
+        }
+      }
+    }
+  }
+
+  /// Passes a tile on, unless a distance in it is too far for shorts. It is then no longer wanted.
+  bool finish_shorts(const Wanted& strip, Index tile, const Shorts* rows) {
+    Shorts largest = rows[0];
+    for (Index row = 1; row < tile_size; ++row) {
+      largest = xsimd::max(largest, rows[row]);
+    }
+    const Shorts exact(InShorts::farthest * InShorts::farthest - 1);
+    const Word in_tile = strip.in_tile(tile);
+    if (InShorts::any(InShorts::above(largest, exact, in_tile))) {
+      return false;
+    }
+    const auto as_floats = [](const auto& whole) {
+      return xsimd::to_float(xsimd::bitwise_cast<std::int32_t>(whole));
+    };
+    if ((in_tile & all_lanes) != 0) {
+      finish(false, 0, tile, strip.shift,
+             [=](Index row) { return as_floats(xsimd::widen(rows[row])[0]); });
+    }
+    if (in_tile >> lanes != 0) {
+      finish(false, 0, tile, strip.shift + lanes,
+             [=](Index row) { return as_floats(xsimd::widen(rows[row])[1]); });
+    }
+    scratch_.wanted_y[scratch_.y.tiles * tile_size + tile] &= ~(strip.lanes << strip.shift);
+    return true;
+  }
+
+  /// Returns the union of the queries that are left.
+  Word search_in_shorts(Word any) {
+    const Extent& extent = scratch_.y;
+    const Box near = search_.targets.box.grown(InShorts::farthest) & search_.queries.box;
+    const Range tiles{std::max<Index>(near.begin[1] - extent.origin, 0) / tile_size,
+                      (near.end[1] - extent.origin + tile_size - 1) / tile_size};
+    const Word strips = near.empty() ? 0 : any & near.column_bits(column_);
+    // Once most tiles prove too far, the column's other strips go straight to floats.
+    Index gain = 0;
+    for (int shift = 0; shift < word_bits && gain >= 0; shift += InShorts::width) {
+      const Wanted strip = wanted(false, 0, shift, InShorts::width);
+      if ((strips >> shift & strip.lanes) != 0) {
+        Envelope(InShorts{}, extent, short_squares(search_),
+                 row_costs<InShorts>(0, shift, scratch_.short_costs))
+            .run(strip, tiles, scratch_.anchors, [&](Index tile, const Shorts* rows) {
+              gain += finish_shorts(strip, tile, rows) ? 1 : -1;
+            });
+      }
+    }
+    Word left = 0;
+    for (Index tile = 0; tile < extent.tiles; ++tile) {
+      left |= scratch_.wanted_y[extent.tiles * tile_size + tile];
+    }
+    return left;
+  }
+
+  template <class In>
+  RowCosts<In> row_costs(Index slice, int shift, typename In::Vector* memory) const {
+    return {index_,
+            slice,
+            column_ * word_bits + shift,
+            search_.step_x,
+            scratch_.y.groups.first,
+            memory,
+            scratch_.has_costs};
+  }
+
+  template <class Emit> void pass_along_y(Index slice, int shift, Emit emit) {
+    Envelope(InFloats{}, scratch_.y, search_.squares_y,
+             row_costs<InFloats>(slice, shift, scratch_.costs))
+        .run(wanted(false, 0, shift), {0, scratch_.y.tiles}, scratch_.anchors, emit);
+  }
+
+  void search_image(int shift) {
+    pass_along_y(0, shift, [&](Index tile, const Floats* rows) {
+      finish(false, 0, tile, shift, [rows](Index row) { return rows[row]; });
+    });
+  }
+
+  void search_volume(int shift) {
+    const Extent& along_z = scratch_.z;
+    const Index lines = scratch_.y.outputs;
+    const Index stride = scratch_.plane_stride;
+    for (Index line = 0; !padded_ && scratch_.slices > 0 && line < lines; ++line) {
+      // The slices that only fill up the first and the last group.
+      Floats* plane = scratch_.plane + line * stride;
+      for (Index slice = 0; slice < group_size; ++slice) {
+        plane[slice] = plane[along_z.candidates() - 1 - slice] = Floats(infinity);
+      }
+    }
+    padded_ = true;
+    const Index first_slice =
+        search_.targets.box.begin[0] - along_z.origin - along_z.first_candidate();
+    for (Index slice = 0; slice < scratch_.slices; ++slice) {
+      pass_along_y(slice, shift,
+                   [out = scratch_.plane + first_slice + slice, stride, lines](Index tile,
+                                                                               const Floats* rows) {
+                     const Index start = tile * tile_size;
+                     for (Index row = 0; row < std::min(tile_size, lines - start); ++row) {
+                       out[(start + row) * stride] = rows[row];
+                     }
+                   });
+    }
+    for (Index line = 0; line < lines; ++line) {
+      const auto costs = [first = scratch_.plane + line * stride,
+                          first_group = along_z.groups.first](Index group) {
+        return first + (group - first_group) * group_size;
+      };
+      Envelope(InFloats{}, along_z, search_.squares_z, costs)
+          .run(wanted(true, line, shift), {0, along_z.tiles}, scratch_.anchors,
+               [&](Index tile, const Floats* rows) {
+                 finish(true, line, tile, shift, [rows](Index row) { return rows[row]; });
+               });
+    }
+  }
+
+  const Search& search_;
+  const Scratch& scratch_;
+  RowIndex index_;
+  Index column_;
+  const Sink& sink_;
+  bool padded_ = false;
+  Doubles total_{0.0};
 };
 
-void gather(const Search& search, std::byte* scratch, Index column, float* out) {
-  const Found found(search, scratch);
-  search_column(
-      search, scratch, column,
-      [found](Index z, Index y, Index x, const Floats& squared, Word /*bits*/) {
-        found.store(z, y, x, squared);
-      },
-      skip_nothing);
+void write(const Search& search, std::byte* memory, Index column, const FloatWindow& window,
+           const DistanceForm& form) {
+  ColumnSearch(search, Scratch(search, memory), column,
+               WindowSink{window, form, search.queries.words == nullptr})
+      .run();
+}
+
+void mark_nearer(const Search& search, std::byte* memory, Index column, const FloatWindow& rival,
+                 const BitsOf<Word>& out) {
+  ColumnSearch(search, Scratch(search, memory), column, NearerSink{rival, out}).run();
+}
+
+void gather(const Search& search, std::byte* memory, Index column, float* out) {
+  const Scratch scratch(search, memory);
+  const ColumnSink<false> found(search.queries.box, scratch.found);
+  ColumnSearch(search, scratch, column, found).run();
   found.collect(search.queries, column, out);
 }
 
-double sum(const Search& search, std::byte* scratch, Index column, const Bits& kept, float* out) {
+double sum(const Search& search, std::byte* memory, Index column, const Bits& kept, float* out) {
   // Doubles add these floats exactly up to about 1e9, so the order of the terms does not show.
-  Doubles total(0);
-  const Found found(search, scratch);
-  search_column(
-      search, scratch, column,
-      [&total, found](Index z, Index y, Index x, const Floats& squared, Word bits) {
-        found.store(z, y, x, squared);
-        total += widened_sum(xsimd::sqrt(squared), bits);
-      },
-      skip_nothing);
+  const Scratch scratch(search, memory);
+  const ColumnSink<true> found(search.queries.box, scratch.found);
+  const double total = ColumnSearch(search, scratch, column, found).run();
   found.collect(kept, column, out);
-  return xsimd::reduce_add(total);
+  return total;
 }
 
 } // namespace

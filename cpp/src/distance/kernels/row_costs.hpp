@@ -10,15 +10,19 @@
 namespace maskgauge::detail {
 namespace { // NOLINT(misc-anonymous-namespace-in-header): one copy per instruction set
 
+/// Stands for the distance to no target. It stays at 2^31 or above when a frame's width is taken
+/// off.
+constexpr std::uint32_t no_target = 3U << 30;
+
 /// The distance to the set bit behind so many zeros; a whole word of zeros has none.
 struct PastZeros {
   constexpr PastZeros() {
-    for (int count = 0; count <= word_bits; ++count) {
-      distances[count] = count < word_bits ? static_cast<float>(count + 1) : infinity;
+    for (std::uint32_t count = 0; count <= word_bits; ++count) {
+      distances[count] = count < word_bits ? count + 1 : no_target;
     }
   }
-  constexpr float operator[](int count) const { return distances[count]; }
-  float distances[word_bits + 1] = {};
+  constexpr std::uint32_t operator[](int count) const { return distances[count]; }
+  std::uint32_t distances[word_bits + 1] = {};
 };
 constexpr PastZeros past_zeros;
 
@@ -50,8 +54,8 @@ template <class In> constexpr LaneTables<In> lane_tables;
 /// A word of targets, with the distances from its two ends to the nearest targets beyond them.
 struct Row {
   Word word;
-  float left;
-  float right;
+  std::uint32_t left;
+  std::uint32_t right;
 };
 
 /// The targets' rows by column, slice and y, with a column more on each side, and y in whole
@@ -73,21 +77,21 @@ struct RowIndex {
       for (Index y = -padding; y < per_slice - padding; ++y) {
         Row* row = rows + (z - box.begin[0]) * per_slice + padding + y;
         const bool exists = y >= 0 && y < box.length(1);
-        float left = infinity;
+        std::uint32_t left = no_target;
         for (Index column = 1; column < last; ++column) {
           const Word word = exists ? words[(column - 1) * word_step + y] : 0;
           row[column * step].word = word;
           row[column * step].left = left;
-          left = std::min(past_zeros[std::countl_zero(word)], left + word_bits);
+          left = std::min<std::uint32_t>(past_zeros[std::countl_zero(word)], left + word_bits);
         }
-        row[last * step] = {0, left, infinity};
-        float right = infinity;
+        row[last * step] = {0, left, no_target};
+        std::uint32_t right = no_target;
         for (Index column = last - 1; column > 0; --column) {
           row[column * step].right = right;
-          right =
-              std::min(past_zeros[std::countr_zero(row[column * step].word)], right + word_bits);
+          right = std::min<std::uint32_t>(past_zeros[std::countr_zero(row[column * step].word)],
+                                          right + word_bits);
         }
-        row[0] = {0, infinity, right};
+        row[0] = {0, no_target, right};
       }
     }
   }
@@ -114,8 +118,8 @@ public:
     const Index column = std::clamp((x >> 6) - origin, Index{0}, index.columns - 1);
     rows_ = index.rows + column * index.per_column + slice * index.per_slice;
     const Index offset = x - (origin + column) * word_bits;
-    after_start_ = static_cast<float>(offset);
-    before_end_ = static_cast<float>(word_bits - In::width - offset);
+    after_start_ = offset;
+    before_end_ = word_bits - In::width - offset;
     std::memset(has_costs_, 0, static_cast<std::size_t>(index.per_slice / group_size));
   }
 
@@ -129,11 +133,12 @@ public:
   }
 
 private:
-  static Vector spread(float distance) {
+  static Vector spread(Index distance) {
     if constexpr (std::is_same_v<Number, float>) {
-      return {distance};
+      static constexpr float beyond[] = {0, infinity, infinity};
+      return {static_cast<float>(distance) + beyond[distance >> 31]};
     } else {
-      return {static_cast<Number>(static_cast<int>(std::min(distance, float{In::farthest})))};
+      return {static_cast<Number>(std::min<Index>(distance, In::farthest))};
     }
   }
 
@@ -146,13 +151,13 @@ private:
 
     for (Index member = 0; member < group_size; ++member) {
       const Row row = rows[member];
-      float left = row.left + after_start_;
-      float right = row.right + before_end_;
+      Index left = row.left + after_start_;
+      Index right = row.right + before_end_;
       Vector distance(In::farthest);
       if (any_target) {
         const Word own = row.word >> shift;
-        left = std::min(left, past_zeros[std::countl_zero(row.word << (63 - shift) << 1)]);
-        right = std::min(right, past_zeros[std::countr_zero(own >> In::width)]);
+        left = std::min<Index>(left, past_zeros[std::countl_zero(row.word << (63 - shift) << 1)]);
+        right = std::min<Index>(right, past_zeros[std::countr_zero(own >> In::width)]);
         for (Index bit = 0; bit < In::width; bit += 8) {
           const Number* to_byte = tables.to_byte[(own & bit_range(0, In::width)) >> bit & 255];
           distance = xsimd::min(distance, Vector::load_unaligned(to_byte + tables.before - bit));
@@ -173,8 +178,8 @@ private:
   Index first_group_;
   int shift_;
   float step_;
-  float after_start_; ///< of the first lane, from the start of its rows' words
-  float before_end_;  ///< of the last lane, from their end
+  Index after_start_; ///< of the first lane, from the start of its rows' words
+  Index before_end_;  ///< of the last lane, from their end
 };
 
 } // namespace

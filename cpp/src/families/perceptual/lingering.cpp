@@ -92,6 +92,33 @@ Motion motion_between(const TracedObject& before, const TracedObject& now, Bitma
   return motion;
 }
 
+/// Unsets the pixels of `before` whose later place lies within the slack of a pixel of `now`.
+void subtract_followed(Bitmap& before, const Bits& now, const Motion& motion, const Box& frame,
+                       LinkScratch& scratch) {
+  Point radius{};
+  Point back{};
+  Point offset{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    radius[axis] = std::min(motion.slack, frame.end[axis] - 1);
+    back[axis] = -radius[axis];
+    offset[axis] = motion.shift[axis] - radius[axis];
+  }
+  const Box places = shifted(before.box(), motion.shift) & now.box.grown(radius) & frame;
+  // Each pixel takes in those up to twice the radius ahead, which can be done in place, since
+  // `apply` walks forward.
+  Bitmap& near = scratch.near;
+  near.assign(now, places.grown(radius) & (now.box | shifted(places, back)));
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    for (Index covered = 0; covered < 2 * radius[axis];) {
+      const Index step = std::min(covered + 1, 2 * radius[axis] - covered);
+      near.apply(BitOp::unite, near, along(axis, step));
+      covered += step;
+    }
+  }
+  scratch.spare.assign(near, shifted(places, back));
+  before.apply(BitOp::subtract, scratch.spare, offset);
+}
+
 /// The distances of the pixels of `before` that `now`, the later errors of that kind, lacks.
 std::span<const float> vanished_of(const WrongPixels& before, const Bits& now, const Bits& ignored,
                                    const Motion& motion, const Box& frame, LinkScratch& scratch) {
@@ -100,16 +127,12 @@ std::span<const float> vanished_of(const WrongPixels& before, const Bits& now, c
   if (count == 0) {
     return {};
   }
-  auto& [vanished, near, spare, distances] = scratch;
+  Bitmap& vanished = scratch.vanished;
   vanished.assign(before.pixels, before.pixels.box);
   vanished.apply(BitOp::subtract, now);
   vanished.apply(BitOp::subtract, ignored);
-  near.assign(now, shifted(vanished.box(), motion.shift).grown(motion.slack) &
-                       now.box.grown(motion.slack) & frame);
-  spread(near, BitOp::unite, {frame.end[0] > 1 ? motion.slack : 0, motion.slack, motion.slack},
-         spare);
-  vanished.apply(BitOp::subtract, near, motion.shift);
-  float* out = distances.reserve(count);
+  subtract_followed(vanished, now, motion, frame, scratch);
+  float* out = scratch.distances.reserve(count);
   const Index picked = kernels<PerceptualKernels>().pick(before.pixels, vanished.bits(),
                                                          before.distances.data(), out);
   return {out, static_cast<std::size_t>(picked)};
