@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import maskgauge as mg
+from mask_files import clip
 from maskgauge.reports.footage import Replay
 from results import bars, run, save, save_bars
 
@@ -103,6 +104,25 @@ def test_tables_break_down_by_class_tag_and_size(folders, tmp_path):
     report = mg.evaluate(*folders).with_names({1: "bar"}).with_attributes({"s9": ["dusk"]})
     page, _ = page_of(report, tmp_path)
     assert all(x in page for x in ("By class", "<td>bar", "By tag", "<td>dusk", "<td>large"))
+
+
+@pytest.mark.parametrize(
+    ("protocol", "headline"),
+    [
+        ("semantic", "iou 0.0000"),
+        ("instances", "1 missed, 0 false"),
+        ("lesions", "1 missed, 0 false"),
+    ],
+)
+def test_protocols_that_pool_have_their_moments(tmp_path, protocol, headline):
+    truth = clip(objects=(1, 2)).astype("u1")
+    found = truth.copy()
+    found[2][found[2] == 2] = 0
+    paths = save(tmp_path / "a", {"s": truth}), save(tmp_path / "b", {"s": found})
+    page, data = page_of(mg.evaluate(*paths, protocol=protocol), tmp_path)
+    assert names(data["reels"]) == ["002", "000", "001", "003"]
+    assert f"<b>002</b>: {headline}" in page
+    assert "No picture" not in page
 
 
 def speckled(lengths):

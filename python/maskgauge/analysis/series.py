@@ -10,7 +10,7 @@ import numpy as np
 
 from maskgauge.evaluation.share import changes as changes
 from maskgauge.files.layout.pairing import in_order
-from maskgauge.scoring.aggregation import means_by
+from maskgauge.scoring.aggregation import ScoreKind, means_by
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -19,10 +19,15 @@ if TYPE_CHECKING:
     from maskgauge.evaluation.report import Report
 
 
+def kind_of(report: Report, score: str) -> ScoreKind:
+    """Under a protocol that pools, the rows have an IoU although no summary has one."""
+    return report.kinds.get(score, ScoreKind(True)) if score == "iou" else report.kinds[score]
+
+
 def capped(report: Report, score: str) -> Floats:
     """Each row's value as it enters a mean: no distance is longer than the frame's diagonal."""
     values: Floats = report[score].astype(float)
-    power = {"length": 1, "squared_length": 2}.get(report.kinds[score].unit)
+    power = {"length": 1, "squared_length": 2}.get(kind_of(report, score).unit)
     return np.minimum(values, report.diagonal**power) if power else values
 
 
@@ -37,7 +42,7 @@ def frame_score(report: Report, score: str) -> str:
 
 def badness(report: Report, score: str, values: Any) -> Floats:
     """Orders values in the score's direction: larger is worse, and NaN is worst."""
-    signed = np.asarray(values, float) * (-1 if report.kinds[score].higher_is_better else 1)
+    signed = np.asarray(values, float) * (-1 if kind_of(report, score).higher_is_better else 1)
     return np.where(np.isnan(signed), np.inf, signed)
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from maskgauge.reports.recording import shots_of_pair
 from maskgauge.reports.reels import LAYERS, Shot, shots_of, size_of, track
 
 if TYPE_CHECKING:
+    from maskgauge.evaluation.report import Report
     from maskgauge.files.reader import FramePair
     from maskgauge.protocols.events import Event
 
@@ -40,9 +42,13 @@ class Card:
     number: int | None = None  # its place among the page's pictures
 
 
+def _label_name(report: Report, label: int) -> str:
+    return report.names.get(label, f"label {label}")
+
+
 def moment_card(replay: Replay, moment: Moment) -> Card:
     report = replay.report
-    detail = f"frame {moment.frame}, {report.names.get(moment.label, f'label {moment.label}')}"
+    detail = f"frame {moment.frame}, {_label_name(report, moment.label)}"
     if moment.first != moment.last:
         detail += f"; bad from {moment.first} to {moment.last}"
     has_counts = all(name in report.frames for name in COUNTS)
@@ -51,11 +57,24 @@ def moment_card(replay: Replay, moment: Moment) -> Card:
     return Card(moment.sequence, moment.frame, moment.label, headline, detail, counts)
 
 
+def unmatched_cards(report: Report, count: int) -> list[Card]:
+    """The classes of single cases in which most instances have no partner."""
+    lone = report["iou"] == 0
+    keys = list(
+        zip(*(report[x][lone].tolist() for x in ("sequence", "frame", "label")), strict=True)
+    )
+    missed = Counter(compress(keys, (report["reference_pixels"][lone] > 0).tolist()))
+    return [
+        Card(
+            *key, f"{missed[key]} missed, {total - missed[key]} false", _label_name(report, key[2])
+        )
+        for key, total in Counter(keys).most_common(count)
+    ]
+
+
 def event_card(replay: Replay, event: Event) -> Card:
     frame = replay.frame_of(event)
     detail = f"frame {frame}, {replay.report.names.get(event.category, f'class {event.category}')}"
-    if event.frames > 1:
-        detail += f"; it lasts {event.frames} frames"
     return Card(event.sequence, frame, event.label, event.text, detail)
 
 

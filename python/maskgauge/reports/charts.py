@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from maskgauge.analysis.series import Timeline, aligned
+from maskgauge.analysis.series import Timeline, aligned, kind_of
 from maskgauge.display import printable
 from maskgauge.reports.reels import rounded
 
@@ -36,9 +36,9 @@ def _extremes(values: Floats, points: int) -> Any:
 def scale_of(report: Report, score: str, lines: Iterable[Mapping[str, Timeline]]) -> dict[str, Any]:
     """The axis that all charts share."""
     values = np.concatenate([[], *(line.values for each in lines for line in each.values())])
-    values, kind = values[np.isfinite(values)], report.kinds.get(score)
-    if kind is None:
+    if not len(values):
         return {"score": "", "least": 0, "most": 1}
+    values, kind = values[np.isfinite(values)], kind_of(report, score)
     most = float(values.max(initial=kind.higher_is_better and kind.unit == "none")) or 1
     return {"score": score, "least": float(values.min(initial=0)), "most": most}
 

@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 COUNTS = ("tp", "fp", "fn")
 
 
+def has_instance_rows(report: Report) -> bool:
+    """Whether a row is one instance with its partner, and not all pixels of a label."""
+    return "prediction" in report.frames or report.protocol.by_instance
+
+
 class Replay:
     """One report's frames. `watch` is shown each of them, so that no other use reads it again."""
 
@@ -38,13 +43,13 @@ class Replay:
     @cached_property
     def labels(self) -> dict[str, list[int]]:
         """The scored objects of each sequence. Where rows are only for matches, none are listed."""
-        if self.report.protocol.by_instance:
+        if has_instance_rows(self.report):
             return {}
         objects, labels = self.report.sequences, defaultdict(list)
         for name, label in zip(
             objects["sequence"].tolist(), objects["label"].tolist(), strict=True
         ):
-            labels[name].append(label)
+            labels[name] += [label] * (label != 0)  # As a class, the background is not drawn.
         return dict(labels)
 
     @cached_property
@@ -54,7 +59,9 @@ class Replay:
         if not all(name in rows for name in COUNTS) or not len(rows["tp"]):
             return None
         first = np.flatnonzero(changes(rows["sequence"], rows["frame"]))
-        sums = (np.add.reduceat(rows[name], first).tolist() for name in COUNTS)
+        sums = (
+            np.add.reduceat(rows[name] * (rows["label"] != 0), first).tolist() for name in COUNTS
+        )
         frames = zip(rows["sequence"][first].tolist(), rows["frame"][first].tolist(), strict=True)
         return dict(zip(frames, zip(*sums, strict=True), strict=True))
 
@@ -90,7 +97,7 @@ class Replay:
 
     def _read_again(self, sequence: str, scored: set[int]) -> Iterator[Shot]:
         for frame, pair in self.pairs(sequence):
-            labels = (labels_in(pair) | {0}) & scored if scored else labels_in(pair)
+            labels = labels_in(pair) & scored if scored else labels_in(pair)
             shots = shots_of_pair(frame, pair, sorted(labels))
             counts = self._counts if scored else None
             if counts and total_counts(shots) != counts.get((sequence, frame), (0, 0, 0)):

@@ -17,10 +17,10 @@ from maskgauge.errors import OptionError
 from maskgauge.evaluation.report import Report
 from maskgauge.files.output import StrPath, atomic_write, check_outputs
 from maskgauge.reports.backdrops import Images, images_for
-from maskgauge.reports.cards import Cards, event_card, moment_card
+from maskgauge.reports.cards import Cards, event_card, moment_card, unmatched_cards
 from maskgauge.reports.charts import charts_of, scale_of, videos_in
 from maskgauge.reports.colours import METHOD_COLOURS
-from maskgauge.reports.footage import Replay, footage_of
+from maskgauge.reports.footage import Replay, footage_of, has_instance_rows
 from maskgauge.reports.recording import Recording
 from maskgauge.reports.tables import Standings, breakdown_sheets, ranking_rows
 from maskgauge.reports.viewer import DEFAULT_MEGABYTES, Page, Reels, pack, page_bytes
@@ -46,12 +46,16 @@ def _cards(replays: Mapping[str, Replay], by: str, has_baseline: bool) -> dict[s
     count = PER_ROW * max(1, MOST_MOMENTS // PER_ROW // len(shown))
     cards = {}
     for method, (name, replay) in shown:
-        if replay.report.protocol.events:
-            events = replay.report.events()[:count]
-            cards[name] = Cards(replay, method, [event_card(replay, each) for each in events])
-        elif frame_score(replay.report, by) in replay.report.frames:
-            moments = worst_moments(replay.report, by, count)
-            cards[name] = Cards(replay, method, [moment_card(replay, each) for each in moments])
+        report = replay.report
+        if report.protocol.events:
+            own = [event_card(replay, each) for each in report.events()[:count]]
+        elif has_instance_rows(report):
+            own = unmatched_cards(report, count)
+        elif frame_score(report, by) in report.frames:
+            own = [moment_card(replay, each) for each in worst_moments(report, by, count)]
+        else:
+            continue
+        cards[name] = Cards(replay, method, own)
     return cards
 
 
@@ -85,7 +89,10 @@ def _render(
     first = next(iter(comparison.reports.values()))
     standings = Standings(reports, by, has_baseline=has_baseline)
     score = frame_score(first, by)
-    lines = [timelines(x, score) if len(x.frames.get(score, ())) else {} for x in drawn.values()]
+    lines = [
+        timelines(x, score) if len(x.frames.get(score, ())) and not has_instance_rows(x) else {}
+        for x in drawn.values()
+    ]
     videos = videos_in(lines, standings.order)
     replays = dict(zip(drawn, _replays(list(drawn.values()), recording, has_baseline), strict=True))
     cards = _cards(replays, by, has_baseline)

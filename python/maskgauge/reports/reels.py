@@ -147,10 +147,13 @@ def _joined(parts: Sequence[_Part | None]) -> dict[str, Any]:
     return {"frames": frames, "tracks": list(tracks), "panes": panes}
 
 
-def _values(footage: Footage, method: int, part: _Part | None, names: list[str]) -> list[float]:
-    if part is not None and len(part.shots[0].shape) == 3:
+def _values(
+    scores: Mapping[str, float] | None, part: _Part | None, names: list[str]
+) -> list[float]:
+    """Without scores for single frames or slices, the chart counts wrong pixels."""
+    if part is not None and scores is None:
         return [shot.counts[1] + shot.counts[2] for shot in part.shots]
-    return rounded(footage.values[method].get(name, np.nan) for name in names)
+    return rounded((scores or {}).get(name, np.nan) for name in names)
 
 
 def _read(footage: Footage, room: int) -> tuple[list[dict[int, _Part]], list[str]]:
@@ -212,6 +215,7 @@ def make_reel(footage: Footage, room: int) -> Reel | None:
         "faults": [fault and printable(f"No picture: {fault}") for fault in faults],
         "remarks": [],
     }
+    has_scores = any(footage.values) and not is_volume
     size = size_of(data) + 400  # with the fields that follow, and a remark
     chosen: dict[int, tuple[list[str], dict[str, Any], list[list[float]]]] = {}
     for number in sorted(first, key=lambda x: abs(x - middle)):
@@ -219,7 +223,10 @@ def make_reel(footage: Footage, room: int) -> Reel | None:
         if any(each and not part for each, part in zip(methods, parts, strict=True)):
             break
         names = [shot.name for shot in first[number].shots]
-        values = [_values(footage, method, part, names) for method, part in enumerate(parts)]
+        values = [
+            _values(scores if has_scores else None, part, names)
+            for scores, part in zip(footage.values, parts, strict=True)
+        ]
         entry = names, _joined(parts), values
         if size + (more := size_of(entry[1:])) > room:
             break
@@ -231,8 +238,12 @@ def make_reel(footage: Footage, room: int) -> Reel | None:
     data["parts"] = [part for _, part, _ in entries]
     data["values"] = lines = [[x for *_, y in entries for x in y[i]] for i in range(len(methods))]
     data["start"] = frames.index(start) if start in frames else 0
-    if is_volume:
-        data |= {"score": "wrong voxels", "least": 0, "most": int(np.nanmax(lines)) or 1}
+    if not has_scores:
+        data |= {
+            "score": f"wrong {'voxels' if is_volume else 'pixels'}",
+            "least": 0,
+            "most": int(np.nanmax(lines)) or 1,
+        }
     whole = len(chosen) == max(map(len, methods)) and min(chosen) == 0
     if not whole:
         ends = " to ".join(map(printable, (frames[0], frames[-1])))
