@@ -263,6 +263,17 @@ def test_large_regions_keep_their_relative_accuracy(spacing, holes):
     np.testing.assert_allclose(found[solved], expected[solved], rtol=1e-6)
 
 
+def test_a_huge_porous_region_whose_weights_are_made_twice():
+    shape = (600, 700)
+    core = np.random.default_rng(0).random(shape) < 0.01
+    wide = core | (np.random.default_rng(1).random(shape) > 0.01)
+    u = mg.laplace_field(core, wide).potential
+    inside = ndimage.binary_erosion(wide & ~core)
+    around = ndimage.convolve(u, np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]) / 4)
+    np.testing.assert_allclose(u[inside], around[inside], rtol=1e-9)
+    np.testing.assert_allclose(mg.laplace_field(core.T, wide.T).potential.T, u, rtol=1e-9)
+
+
 def test_a_porous_region_that_underflows():
     shape = (60, 2500)
     core = boxes(shape, np.s_[:, :2])

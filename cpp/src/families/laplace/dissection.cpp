@@ -81,6 +81,11 @@ void Dissection::clear() {
   member_count_ = 0;
 }
 
+void Dissection::free_scratch() {
+  path_ = std::vector<Node>();
+  spare_ = std::vector<Node>();
+}
+
 std::uint32_t Dissection::add(std::span<Node> nodes, std::span<Node> tiles) {
   make_room(spare_, std::max(nodes.size(), tiles.size()));
   return dissect(nodes, tiles, 0, 0);

@@ -33,6 +33,8 @@ struct Cut {
 class Dissection {
 public:
   void clear();
+  /// Gives back the memory that only `add` uses.
+  void free_scratch();
   /// Plans a region, and gives the index of its last front. `tiles` holds each tile's centre and
   /// number. Both spans are reordered.
   std::uint32_t add(std::span<Node> nodes, std::span<Node> tiles);

@@ -7,6 +7,10 @@ namespace {
 
 // Measured: tiny regions cost least when they share a front, up to this size in all.
 constexpr Id most_pixels_merged = 24;
+// The weights are most of a huge region's memory. So there, those of the lower fronts are dropped,
+// and made again when they are needed, for about this many subtrees in turn.
+constexpr Index most_weights_kept = Index{1} << 23;
+constexpr Index redone_trees = 16;
 
 double resistance(const Network& network, Id cell, const Shares& to_contours) {
   double total = to_contours.u + to_contours.rest;
@@ -44,7 +48,8 @@ void Solver::solve(const Network& network, Shares* shares) {
   for (const std::uint32_t root : roots_) {
     eliminate(fronts[root], stack_.data());
   }
-  std::for_each(fronts.rbegin(), fronts.rend(), [&](const Front& front) { substitute(front); });
+  std::for_each(roots_.rbegin(), roots_.rend(),
+                [&](std::uint32_t root) { substitute_tree(fronts[root]); });
   for (const Tile& tile : tiles_.all()) {
     tile_model_.fill(tile.ids, tile.smooth, shares);
   }
@@ -99,20 +104,41 @@ void Solver::reserve_fronts() {
   Index stack = 0;
   Index rows = 0;
   stack_sizes_.clear();
+  tree_weights_.clear();
   for (const Front& front : dissection_.fronts()) {
     Index children = 0;
+    Index below = 0;
     for (const std::uint32_t child : front.children) {
       children = std::max(children, child == none ? 0 : stack_sizes_[child]);
+      below += child == none ? 0 : tree_weights_[child];
     }
     const Conductances matrix{nullptr, front.members};
     stack_sizes_.push_back(matrix.size() + children);
     stack = std::max(stack, stack_sizes_.back());
     weights += matrix.weights(front.pivots);
+    tree_weights_.push_back(matrix.weights(front.pivots) + below);
     rows = std::max(rows, matrix.rows());
+  }
+  most_redone_ = weights > most_weights_kept ? weights / redone_trees : 0;
+  if (most_redone_ > 0) {
+    for (const Front& front : dissection_.fronts()) {
+      for (const std::uint32_t child : front.children) {
+        weights -= child != none && is_redone(front, child) ? tree_weights_[child] : 0;
+      }
+    }
+    weights += most_redone_;
+    dissection_.free_scratch();
+    nodes_ = {};
   }
   stack_.reserve(stack + Conductances::row_block);
   weights_end_ = weights_.reserve(weights + Conductances::row_block);
   known_.reserve(rows);
+}
+
+bool Solver::is_redone(const Front& parent, std::uint32_t child) const {
+  const auto place = static_cast<std::size_t>(&parent - dissection_.fronts().data());
+  return most_redone_ > 0 && tree_weights_[child] <= most_redone_ &&
+         tree_weights_[place] > most_redone_;
 }
 
 Conductances Solver::eliminate(const Front& front, double* memory) {
@@ -131,6 +157,7 @@ Conductances Solver::eliminate(const Front& front, double* memory) {
       const Front& child = dissection_.fronts()[index];
       add_child(dissection_.members(child), child.pivots, eliminate(child, memory + matrix.size()),
                 matrix);
+      weights_end_ -= is_redone(front, index) ? tree_weights_[index] : 0;
     }
   }
   kernels<LaplaceKernels>().eliminate(matrix, front.pivots, weights_end_);
@@ -205,6 +232,31 @@ void Solver::substitute(const Front& front) {
     shares_[members[pivot].id] = known[pivot] = sum;
   }
   weights_end_ -= weights_end_ - weight;
+}
+
+void Solver::substitute_tree(const Front& front) {
+  substitute(front);
+  for (const std::uint32_t index : {front.children[1], front.children[0]}) {
+    if (index != none) {
+      const Front& child = dissection_.fronts()[index];
+      if (is_redone(front, index)) {
+        forget_rows(child);
+        eliminate(child, stack_.data());
+      }
+      substitute_tree(child);
+    }
+  }
+}
+
+void Solver::forget_rows(const Front& front) {
+  for (const Member& pivot : dissection_.members(front).first(front.pivots)) {
+    rows_[pivot.id] = 0;
+  }
+  for (const std::uint32_t child : front.children) {
+    if (child != none) {
+      forget_rows(dissection_.fronts()[child]);
+    }
+  }
 }
 
 void Solver::fill_cells() {

@@ -21,6 +21,9 @@ private:
   void join_pivots(const Front& front, const Conductances& matrix);
   void add_tile(const Tile& tile, const Conductances& matrix);
   void substitute(const Front& front);
+  void substitute_tree(const Front& front);
+  [[nodiscard]] bool is_redone(const Front& parent, std::uint32_t child) const;
+  void forget_rows(const Front& front);
   void fill_cells();
 
   const Network* network_ = nullptr;
@@ -40,6 +43,9 @@ private:
   std::vector<std::uint32_t> rows_;
 
   std::vector<Index> stack_sizes_;
+  /// For each front, how many weights it has together with all below it.
+  std::vector<Index> tree_weights_;
+  Index most_redone_ = 0;
   DenseBuffer<double> stack_;
   DenseBuffer<double> weights_;
   double* weights_end_ = nullptr;
