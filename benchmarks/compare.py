@@ -11,7 +11,7 @@ import pkgutil
 from pathlib import Path
 
 import maskgauge as mg
-from harness import Outcome, Race
+from harness import Outcome
 from suites.inputs import MissingData
 
 
@@ -37,7 +37,7 @@ def main() -> None:
         try:
             for row in importlib.import_module(f"peers.{topic}").rows():
                 if options.match in row.name:
-                    outcome = row.run(options.rounds) if isinstance(row, Race) else row
+                    outcome = row if isinstance(row, Outcome) else row.run(options.rounds)
                     print(line(outcome), flush=True)
         except MissingData as reason:
             print(f"\nThe rest is skipped: {reason}")

@@ -8,6 +8,8 @@
 namespace maskgauge::python {
 namespace {
 
+constexpr Index no_frame = std::numeric_limits<Index>::min();
+
 /// Entries, and the file's text that they point into.
 struct HeldAnnotations : Annotations {
   HeldAnnotations(Annotations annotations, py::object owner)
@@ -15,42 +17,64 @@ struct HeldAnnotations : Annotations {
   py::object text;
 };
 
-/// The values of one field, an entry at a time. A file has hundreds of thousands, so this goes
-/// around pybind11's casters. None stands for the default, as a value or as the whole column.
+/// The values of one field, an entry at a time: any iterable, or (entries, name) for an attribute
+/// of a list of structs. A file has hundreds of thousands, so this goes around pybind11's casters.
+/// None stands for the default, as a value or as the whole field.
 class FieldValues {
 public:
   explicit FieldValues(py::handle values) {
-    if (!values.is_none()) {
+    if (py::isinstance<py::tuple>(values)) {
+      entries_ = values[py::int_(0)].cast<py::list>();
+      if (!entries_.empty()) {
+        slot_ = py::type::of(entries_[0]).attr(values[py::int_(1)]);
+        get_ = Py_TYPE(slot_.ptr())->tp_descr_get;
+      }
+    } else if (!values.is_none()) {
       iterator_ = py::iter(values);
     }
   }
 
+  /// Null after the last.
   py::object next() {
-    auto value =
-        py::reinterpret_steal<py::object>(iterator_ ? PyIter_Next(iterator_.ptr()) : nullptr);
-    if (iterator_ && !value && PyErr_Occurred() != nullptr) {
+    PyObject* value = nullptr;
+    if (get_ != nullptr && place_ < PyList_GET_SIZE(entries_.ptr())) {
+      value = get_(slot_.ptr(), PyList_GET_ITEM(entries_.ptr(), place_++), nullptr);
+    } else if (iterator_) {
+      value = PyIter_Next(iterator_.ptr());
+    } else {
+      return {};
+    }
+    if (value == nullptr && PyErr_Occurred() != nullptr) {
       throw py::error_already_set();
     }
-    return value;
+    return py::reinterpret_steal<py::object>(value);
   }
 
   template <class T> void next(T& out) {
-    const py::object value = next();
-    if (!value || value.is_none()) {
-      return;
+    if (const py::object value = next(); value && !value.is_none()) {
+      out = number<T>(value.ptr());
     }
+  }
+
+  template <class T> static T number(PyObject* value) {
+    std::conditional_t<std::is_same_v<T, double>, double, long long> read{};
     if constexpr (std::is_same_v<T, double>) {
-      out = PyFloat_AsDouble(value.ptr());
+      read = PyFloat_AsDouble(value);
     } else {
-      out = static_cast<T>(PyLong_AsLongLong(value.ptr()));
+      read = PyLong_AsLongLong(value);
     }
-    if (out == static_cast<T>(-1) && PyErr_Occurred() != nullptr) {
+    if (read == -1 && PyErr_Occurred() != nullptr) {
       throw py::error_already_set();
     }
+    return static_cast<T>(read);
   }
 
 private:
   py::object iterator_;
+  py::list entries_;
+  py::object slot_;
+  descrgetfunc get_ = nullptr;
+  Py_ssize_t place_ = 0;
 };
 
 /// Valid while the object that owns the bytes lives, and is not changed.
@@ -65,36 +89,49 @@ std::string_view bytes_in(py::handle object) {
   return bytes;
 }
 
+/// With a `length`, each entry is a track that has so many masks and areas, one for each frame.
 HeldAnnotations gather_annotations(const std::string& file, const py::object& text,
                                    py::handle masks, py::handle frames, py::handle entries,
                                    py::handle categories, py::handle ids, py::handle confidences,
-                                   py::handle areas, py::handle crowds, std::size_t count) {
+                                   py::handle areas, py::handle boxes, py::handle crowds,
+                                   std::size_t count, std::optional<std::size_t> length) {
   const std::string_view whole = bytes_in(text);
-  FieldValues mask(masks), frame(frames), entry(entries), category(categories), id(ids),
-      confidence(confidences), area(areas), crowd(crowds);
-  std::vector<Annotation> listed;
-  listed.reserve(count);
-  while (const py::object encoded = mask.next()) {
-    Annotation& each = listed.emplace_back();
-    each.mask = bytes_in(encoded);
-    if (!each.mask.empty() && (std::less{}(each.mask.data(), whole.data()) ||
-                               std::less{}(&whole.back(), &each.mask.back()))) {
-      throw std::invalid_argument("each mask must be a view of the text");
+  const auto next_view = [&](FieldValues& values) {
+    const py::object value = values.next();
+    const std::string_view view = value ? bytes_in(value) : std::string_view();
+    if (!view.empty() && (std::less{}(view.data(), whole.data()) ||
+                          std::less{}(whole.data() + whole.size(), view.data() + view.size()))) {
+      throw std::invalid_argument("each mask and box must be a view of the text");
     }
-    frame.next(each.frame);
-    each.entry = std::ssize(listed);
-    entry.next(each.entry);
-    category.next(each.info.category);
+    return view;
+  };
+  FieldValues mask(masks), frame(frames), entry(entries), category(categories), id(ids),
+      confidence(confidences), area(areas), box(boxes), crowd(crowds);
+  std::vector<Annotation> listed(count * length.value_or(1));
+  for (std::size_t place = 0; place < count; ++place) {
+    Annotation each{.mask = {}, .entry = static_cast<Index>(place) + 1};
     each.info.id = each.entry;
+    entry.next(each.entry);
     id.next(each.info.id);
+    category.next(each.info.category);
     confidence.next(each.info.confidence);
-    area.next(each.info.area);
     crowd.next(each.info.crowd);
+    if (const py::object number = frame.next()) {
+      each.frame = FieldValues::number<Index>(number.ptr());
+    }
+    each.box = next_view(box);
+    for (std::size_t time = 0; time < length.value_or(1); ++time, ++each.frame) {
+      each.mask = next_view(mask);
+      // In a track's areas, null is a frame without the object.
+      each.info.area = length && !areas.is_none() ? 0 : each.info.area;
+      area.next(each.info.area);
+      listed[time * count + place] = each;
+    }
   }
   return {{std::move(listed), Annotations::Form::json, file}, text};
 }
 
-/// For each value of a field, the first entry that has it, crowds aside.
+/// For each value of a field, the first entry that has it.
 template <class Field> py::dict first_entries(const Annotations& table, bool crowds, Field field) {
   std::unordered_map<Label, Index> firsts;
   std::optional<Label> last;
@@ -160,7 +197,7 @@ PairedAnnotations pair_annotations(const HeldAnnotations& reference, const py::s
   for (std::size_t place = 0; place < items.size(); ++place) {
     const auto [frame, size] = to_frame(items[place]);
     const py::object other = others[place];
-    paired.frames.push_back({frame, other.is_none() ? -1 : to_frame(other).first, size});
+    paired.frames.push_back({frame, other.is_none() ? no_frame : to_frame(other).first, size});
   }
   return paired;
 }
@@ -175,7 +212,8 @@ const Topic annotations_topic([](py::module_& module) {
       .def(py::init(&gather_annotations), py::arg("file"), py::arg("text"), py::arg("masks"),
            py::kw_only(), py::arg("frames") = none, py::arg("entries") = none,
            py::arg("categories") = none, py::arg("ids") = none, py::arg("confidences") = none,
-           py::arg("areas") = none, py::arg("crowds") = none, py::arg("count") = 0)
+           py::arg("areas") = none, py::arg("boxes") = none, py::arg("crowds") = none,
+           py::arg("count") = 1, py::arg("length") = none)
       .def_static("from_mots",
                   [](const std::string& file, const py::object& text) {
                     auto [table, size] = read_mots_text(bytes_in(text), file);

@@ -107,7 +107,7 @@ class Annotations:
     def __init__(
         self,
         file: str,
-        text: bytes,
+        text: bytes | memoryview,
         masks: Iterable[Any],
         *,
         frames: Iterable[int] | None = None,
@@ -116,8 +116,10 @@ class Annotations:
         ids: Iterable[int] | None = None,
         confidences: Iterable[float | None] | None = None,
         areas: Iterable[float | None] | None = None,
+        boxes: Iterable[Any] | None = None,
         crowds: Iterable[bool | None] | None = None,
-        count: int = 0,
+        count: int = 1,
+        length: int | None = None,
     ) -> None: ...
     @staticmethod
     def from_mots(file: str, text: bytes, /) -> tuple[Annotations, int, int]: ...

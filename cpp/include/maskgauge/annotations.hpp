@@ -29,6 +29,7 @@ struct Annotation {
   Index frame = 0;
   Index entry = 0; ///< its place in the file, from 1
   InstanceInfo info{};
+  std::string_view box{}; ///< the JSON text of a `bbox` that is to give the area, if any
 };
 
 /// The decoded instances of one frame. Memory is kept for reuse.

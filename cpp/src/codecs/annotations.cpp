@@ -1,5 +1,6 @@
 #include <maskgauge/annotations.hpp>
-#include <maskgauge/rle.hpp>
+
+#include "codecs/rle.hpp"
 
 namespace maskgauge {
 
@@ -54,7 +55,9 @@ FrameSize Annotations::decode(Index frame, FrameSize size, double threshold,
   for (const Annotation& each : own) {
     // One that is too weak is read all the same: it may be damaged, or alone give the size.
     RunMask& mask = out.masks_[out.infos_.size()];
+    InstanceInfo info = each.info;
     try {
+      info.area = each.box.empty() ? info.area : detail::box_area(each.box);
       mask.reset(size.height, size.width);
       form_ == Form::mots ? read_rle(each.mask, mask) : read_segmentation(each.mask, mask);
     } catch (const std::invalid_argument& error) {
@@ -62,7 +65,7 @@ FrameSize Annotations::decode(Index frame, FrameSize size, double threshold,
     }
     size = {mask.height, mask.width};
     if (each.info.confidence >= threshold) {
-      out.infos_.push_back(each.info);
+      out.infos_.push_back(info);
     }
   }
   for (RunMask& mask : std::span(out.masks_).first(out.infos_.size())) {

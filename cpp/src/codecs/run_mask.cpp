@@ -34,7 +34,20 @@ void RunMask::reset(Index new_height, Index new_width) {
 }
 
 void RunMask::unite_runs() {
-  std::ranges::sort(runs, {}, &Run::begin);
+  // The runs are a few ascending stretches, which are merged in pairs until one is left.
+  const auto before = [](Run one, Run other) { return one.begin < other.begin; };
+  std::vector<Run> merged;
+  while (!std::is_sorted(runs.begin(), runs.end(), before)) {
+    merged.resize(runs.size());
+    auto out = merged.begin();
+    for (auto first = runs.begin(); first != runs.end();) {
+      const auto second = std::is_sorted_until(first, runs.end(), before);
+      const auto end = std::is_sorted_until(second, runs.end(), before);
+      out = std::merge(first, second, second, end, out, before);
+      first = end;
+    }
+    runs.swap(merged);
+  }
   std::size_t kept = 0;
   for (const Run run : runs) {
     if (kept > 0 && run.begin <= runs[kept - 1].end) {

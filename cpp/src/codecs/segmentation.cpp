@@ -20,6 +20,23 @@ constexpr const char* polygon_form = "a polygon must be a list of finite numbers
 
 /// Where the number ends, or null.
 const char* parse_double(const char* first, const char* last, double& value) {
+  // Up to 15 digits and their power of ten are exact doubles, so one division rounds rightly.
+  static constexpr std::array<double, 16> powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  std::uint64_t digits = 0;
+  const auto take_digits = [&](const char* next) {
+    for (; next < last && *next >= '0' && *next <= '9'; ++next) {
+      digits = 10 * digits + static_cast<unsigned>(*next - '0');
+    }
+    return next;
+  };
+  const char* const point = take_digits(first);
+  const char* const after = point < last && *point == '.' ? take_digits(point + 1) : point;
+  if (point > first && after - first < std::ssize(powers) && after < last && (*after | 32) != 'e') {
+    const auto decimals = static_cast<std::size_t>(after > point ? after - point - 1 : 0);
+    value = static_cast<double>(static_cast<Index>(digits)) / powers[decimals];
+    return after;
+  }
 #ifdef __cpp_lib_to_chars
   const auto [end, error] = std::from_chars(first, last, value);
   return error == std::errc{} ? end : nullptr;
@@ -181,6 +198,17 @@ void read_polygons(Tokens& tokens, RunMask& out) {
 }
 
 } // namespace
+
+double detail::box_area(std::string_view json) {
+  Tokens tokens(json);
+  double area = 1;
+  int count = 0;
+  if (tokens.take('[')) {
+    tokens.numbers("its bbox must be a list of numbers",
+                   [&](double value) { area *= ++count > 2 ? value : 1; });
+  }
+  return count == 4 ? area : std::nan("");
+}
 
 void read_segmentation(std::string_view json, RunMask& out) {
   out.runs.clear();

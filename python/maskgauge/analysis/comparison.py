@@ -16,7 +16,7 @@ from maskgauge.analysis.sources import (
     as_report,
     is_path,
     is_saved_report,
-    metrics_for,
+    run_metrics,
     score_of,
 )
 from maskgauge.analysis.sources import check_score as check_score
@@ -31,7 +31,7 @@ from maskgauge.evaluation.settings import Settings
 from maskgauge.files.documents import write_document
 from maskgauge.files.layout.pairing import some
 from maskgauge.files.output import StrPath, write_csv
-from maskgauge.scoring.metrics import Metrics, make_gauge
+from maskgauge.scoring.metrics import Metrics
 from maskgauge.scoring.results import Table
 
 if TYPE_CHECKING:
@@ -252,7 +252,7 @@ def compare(
         reports = {name: x.select(options["sequences"]) for name, x in reports.items()}
     scored_against = {realpath(report.reference) for report in reports.values()}
     if masks and reference is not None:
-        metrics = make_gauge(metrics_for(by, metrics)).metrics
+        metrics = run_metrics(by, metrics, options.get("protocol"))
         check_score(by, metrics, options)
         coming = {name: {"metrics": metrics} for name in masks}
         saved = {name: report.settings for name, report in reports.items()}

@@ -13,6 +13,7 @@ from maskgauge.errors import OptionError, Remedy
 from maskgauge.evaluation.captions import first_quality
 from maskgauge.evaluation.figures import summary_fields
 from maskgauge.evaluation.report import Report
+from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
 from maskgauge.files.documents import parse_json
 from maskgauge.files.output import StrPath
@@ -90,6 +91,16 @@ def metrics_for(score: str | None, metrics: Metrics) -> Metrics:
     if metrics is not None or score in make_gauge(None).names or not (family := _family_of(score)):
         return metrics
     return [*make_gauge(None).metrics, family]
+
+
+def run_metrics(score: str | None, metrics: Metrics, protocol: str | None) -> Metrics:
+    """The families that ranking files by `score` takes. A protocol's own figure may need none."""
+    if metrics is None and protocol is not None:
+        settings = Settings(protocol=protocol)
+        if score is None or score in settings.description.figure_names:
+            families: Metrics = settings.metrics
+            return families
+    return make_gauge(metrics_for(score, metrics)).metrics
 
 
 def choose_score(score: str | None, known: Collection[str]) -> str:

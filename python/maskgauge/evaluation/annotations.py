@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from maskgauge._core import Annotations
 from maskgauge.errors import EncodingError, PairingError, ReadError, Remedy
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.track_labels import with_track_labels
@@ -14,10 +15,11 @@ from maskgauge.files.encoding.names import numbers_by_name
 from maskgauge.files.formats.annotations.images import category_labels
 from maskgauge.files.formats.annotations.source import Annotated, Frame
 from maskgauge.files.formats.annotations.videos import text_clip
+from maskgauge.files.layout.annotation_frames import numbers_of
 from maskgauge.files.layout.annotation_listing import AUTOMATIC
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.matching import match_clips
-from maskgauge.files.layout.pairing import frame_numbers, some
+from maskgauge.files.layout.pairing import some
 from maskgauge.files.paired import Feed
 from maskgauge.files.sources import Clip
 
@@ -59,8 +61,10 @@ def _completed(clip: Clip, others: Sequence[Clip | None]) -> Clip:
     """Text lists no empty frames, but a prediction may show something in them."""
     if not (isinstance(clip.source, Annotated) and clip.source.is_text):
         return clip
-    own = {frame.number for frame in clip.items}
-    numbers = own.union(*(frame_numbers(other.frames) or () for other in others if other))
+    own = set(clip.frame_ids or ())
+    numbers = own.union(*(numbers_of(other) or () for other in others if other))
+    if numbers == own and own:
+        return clip
     size = clip.items[0][1:3] if clip.items else None
     for other in filter(None, others):
         size = size or (other.items and shape_of(other.source.read(other.items[0]))[-2:])
@@ -129,24 +133,31 @@ def _sized(reference: Feed, prediction: Annotated, items: Sequence[Frame | None]
     return sized
 
 
-def _check_fit(reference: Feed, found: Clip, items: Sequence[Frame | None]) -> None:
-    """Under a protocol, no result is left out, and none is drawn at another size."""
-    assert isinstance(found.source, Annotated)
-    table = found.source.table
+def _check_listed(found: Clip, table: Annotations, items: Sequence[Frame | None]) -> None:
+    """Under a protocol, no result is left out."""
     if found.nature == "stills" and len(items) - items.count(None) < len(found.items):
         paired = {item.number for item in items if item is not None}
         for frame, entry in sorted(table.frames().items(), key=lambda pair: pair[1]):
             if frame not in paired:
+                name = next(item.name for item in found.items if item.number == frame)
                 raise PairingError(
-                    f"{table.describe(entry)} is for the image {found.frames[frame]}, which the "
-                    "reference does not list"
+                    f"{table.describe(entry)} is for the image {name}, which the reference does "
+                    "not list"
                 )
+
+
+def _check_sizes(reference: Feed, prediction: Annotated, items: Sequence[Frame | None]) -> None:
+    """The masks are read at the reference's size, so a polygon would not show a misfit."""
+    table = prediction.table
     for item, truth in zip(items, reference.items, strict=True):
-        if not (item and item.height and isinstance(truth, Frame) and truth.height):
+        if not (item and item.height and truth.height):
             continue
-        if item[1:3] != truth[1:3] and (first := table.frames().get(item.number)):
+        if item[1:3] == truth[1:3]:
+            if prediction.is_video:  # All its frames have one size.
+                return
+        elif entry := table.frames().get(item.number):
             raise PairingError(
-                f"{table.describe(first)}: its mask has the size {list(item[1:3])}, but the "
+                f"{table.describe(entry)}: its mask has the size {list(item[1:3])}, but the "
                 f"frame is {list(truth[1:3])} (height, width)"
             )
 
@@ -202,10 +213,10 @@ def fitted(
     if isinstance(source, Annotated):
         if settings.threshold is not None:
             source = replace(source, threshold=settings.threshold)
-        if settings.description.by_instance:
-            _check_fit(reference, found, items)
-            if truth:
-                return Feed(replace(source, renumbering=_renumbering(truth, source)), items), []
+        if settings.description.by_instance and truth:
+            _check_listed(found, source.table, items)
+            _check_sizes(reference, source, items)
+            return Feed(replace(source, renumbering=_renumbering(truth, source)), items), []
         items = _sized(reference, source, items)
         if truth and not truth.is_video and not source.is_video:
             source = _with_category_labels(truth, source)

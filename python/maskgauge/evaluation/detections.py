@@ -60,7 +60,7 @@ class RankedDetections(Method):
         columns = scorer.columns()
         if truth.is_video:
             return {"sequence": np.zeros_like(columns["image"]), **columns}
-        keys = np.array([item.key for item in items], np.int64)
+        keys = np.array([item.number for item in items], np.int64)
         return {"sequence": columns["image"], **columns, "image": keys[columns["image"]]}
 
     def measure_clip(self, clip: PairedClip, threads: int) -> Share:

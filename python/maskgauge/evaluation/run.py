@@ -107,6 +107,8 @@ class Run:
         size = count if clip.cases is None else 1 if clip.volumes else STILLS_IN_A_PART
         sample = None
         undecoded = all(x.reads(clip.with_prediction(y)) for y, x in enumerate(self.methods))
+        if undecoded and clip.cases is not None:  # Such a part is not cut among the workers.
+            size = min(size, max(count // 16, 32))
         # A folder of cases has one encoding, so it is sampled as a whole.
         if count > size and not undecoded:
             try:

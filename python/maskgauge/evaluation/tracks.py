@@ -91,6 +91,13 @@ def _tracked(
     return truths, found, cells
 
 
+def _frame_numbers(clip: PairedClip) -> Sequence[int]:
+    source, items = clip.reference
+    if isinstance(source, Annotated) and source.is_text:
+        return [item.number for item in items]
+    return frame_numbers(clip.frames) or range(len(clip.frames))
+
+
 class Tracks(Method):
     def reads(self, clip: PairedClip) -> bool:
         sides = annotated_sides(clip)
@@ -163,7 +170,7 @@ class Tracks(Method):
             measurements = measure(MatchedFamilies(self.settings, matches_of(clip, pairs)))
         share = pairs_share(clip, self.settings, pairs, measurements)
         share.kinds = _FIGURES | share.kinds
-        numbers = np.asarray(frame_numbers(clip.frames) or range(len(clip.frames)))
+        numbers = np.asarray(_frame_numbers(clip))
         rows |= {"first": numbers[rows["place"]], "last": numbers[rows.pop("end")]}
         wrong = rows["kind"] != KINDS.index("match")
         events = {name: column[wrong] for name, column in rows.items()}

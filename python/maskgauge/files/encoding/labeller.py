@@ -41,7 +41,9 @@ class Labeller:
     def _learn(self, frame: Stored, side: int) -> Renaming:
         encoding, census, contents = self.encodings[side], self.censuses[side], frame.contents
         was_plain = len(census) <= 2
-        if census.add(contents) and self._check:
+        # New ids among many come in most frames of annotations. The run checks them all at its end.
+        at_once = self._check and (was_plain or contents.kind != "ids")
+        if census.add(contents) and at_once:
             if was_plain and self._rules.says_nothing:
                 check_blending(frame, encoding)
             check_unchanged(self.encodings, self.censuses, self._rules)

@@ -18,6 +18,14 @@ def _frames_by(clip: Clip) -> str:
     return "place" if is_video(clip) else "name"
 
 
+def _is_text(clip: Clip) -> bool:
+    return isinstance(clip.source, Annotated) and clip.source.is_text
+
+
+def numbers_of(clip: Clip) -> Sequence[int] | None:
+    return clip.frame_ids if _is_text(clip) else frame_numbers(clip.frames)
+
+
 def _step(clip: Clip) -> int:
     return clip.source.step if isinstance(clip.source, Annotated) else 1
 
@@ -69,9 +77,11 @@ def pair_annotated(wanted: Clip, offered: Clip) -> Sequence[int | None] | None:
     kinds = _frames_by(wanted), _frames_by(offered)
     if "id" in kinds:
         both = wanted.frame_ids is not None and offered.frame_ids is not None
+        if both and wanted.nature != offered.nature and offered.frames:
+            raise PairingError("one side lists separate images by id, and the other a video")
         return _by_key(wanted.frame_ids or (), offered.frame_ids or ()) if both else None
-    if any(isinstance(x.source, Annotated) and x.source.is_text for x in (wanted, offered)):
-        numbers = [frame_numbers(clip.frames) for clip in (wanted, offered)]
+    if _is_text(wanted) or _is_text(offered):
+        numbers = numbers_of(wanted), numbers_of(offered)
         return None if None in numbers else _by_key(numbers[0] or (), numbers[1] or ())
     if "place" not in kinds and _step(wanted) == _step(offered) == 1:
         return None

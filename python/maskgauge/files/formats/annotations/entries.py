@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from operator import attrgetter
+from itertools import repeat
+from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
 from maskgauge import _core
 from maskgauge.errors import ReadError
-from maskgauge.files.formats.annotations.schema import Category, Entry, Result
+from maskgauge.files.formats.annotations.schema import Category, Entry, Text
 from maskgauge.files.formats.annotations.source import Origin
 from maskgauge.files.sources import stem_of
 
 
 class File(NamedTuple):
     origin: Origin
-    text: bytes
+    text: Text
 
     @property
     def stem(self) -> str:
@@ -44,14 +44,16 @@ def in_id_order(ids: Iterable[Any]) -> list[Any]:
     return sorted(ids, key=None if len(set(map(type, ids))) < 2 else str)
 
 
-def tie_keys(ids: Sequence[Any]) -> Sequence[int]:
-    """Numbers in the order of ascending ids. Where they can, they are the ids."""
-    whole = all(type(each) is int and abs(each) < 1 << 53 for each in ids)
+def id_numbers(ids: Sequence[Any]) -> Sequence[int]:
+    """Numbers in the order of ascending ids, which break ties. If they can, they are the ids."""
+    whole = set(map(type, ids)) == {int} and ids[0] > -(1 << 53) and ids[-1] < 1 << 53
     return ids if whole else range(len(ids))
 
 
 def check_listed(entries: Sequence[Any], key: str, listed: Container[Any], noun: str) -> None:
     """Raises for the first entry that lacks this id, or has one that is not listed."""
+    if all(value is not None and value in listed for value in set(column(entries, key))):
+        return
     for number, value in enumerate(column(entries, key), 1):
         if value is None:
             raise ReadError(f"{noun} {number} has no {key!r}")
@@ -77,24 +79,17 @@ def category_names(listed: Sequence[Category] | None) -> dict[int, str]:
     return {each.id: "" if each.name is None else str(each.name) for each in listed or ()}
 
 
-def confidences(entries: Sequence[Any]) -> Iterable[float | None] | None:
-    """None if no result has one. Where only some have, the core names the first without."""
-    absent = Result().score
-    if entries and isinstance(entries[0], Result) and all(x.score is absent for x in entries):
-        return None
-    return column(entries, "score")
+def has_confidences(entries: Sequence[Any]) -> bool:
+    """Whether any entry has one. Where only some results have, the core names one without."""
+    absent = type(entries[0])().score if entries else None
+    return any(map(is_not, column(entries, "score"), repeat(absent)))
 
 
 def frame_names(paths: Sequence[str]) -> list[str]:
     """The files' stems, and their folders too where the stems alone are not distinct."""
     paths = [path.replace("\\", "/") for path in paths]
-    parts = [path.rpartition("/") for path in paths]
-    stems = [stem_of(name) for *_, name in parts]
+    stems = [stem_of(path[path.rfind("/") + 1 :]) for path in paths]
     if len(set(stems)) == len(stems):
         return stems
-    names = [folder + slash + stem for (folder, slash, _), stem in zip(parts, stems, strict=True)]
+    names = [x[: x.rfind("/") + 1] + stem for x, stem in zip(paths, stems, strict=True)]
     return names if len(set(names)) == len(names) else distinct(paths, "the file name")
-
-
-def box_area(box: Sequence[float] | None) -> float:
-    return box[2] * box[3] if box and len(box) == 4 else math.nan

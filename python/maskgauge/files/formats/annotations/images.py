@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 from maskgauge import _core
 from maskgauge.files.formats.annotations.entries import (
     File,
-    box_area,
     category_names,
     check_listed,
     column,
-    confidences,
     distinct,
     frame_names,
+    has_confidences,
+    id_numbers,
     ids_in,
     in_id_order,
-    tie_keys,
 )
 from maskgauge.files.formats.annotations.schema import Annotation, Document, Result
-from maskgauge.files.formats.annotations.source import Annotated, Frame
+from maskgauge.files.formats.annotations.source import Annotated, frames_of
 from maskgauge.files.sources import Clip
 
 
@@ -30,20 +30,20 @@ def category_labels(categories: Iterable[int], shift: int) -> dict[int, int]:
     return {each: each + shift or max(ids) + shift + 1 for each in ids}
 
 
-def _table(file: File, entries: Sequence[Any], ids: list[Any], **more: Any) -> _core.Annotations:
-    places = {each: place for place, each in enumerate(ids)}
-    try:
-        return file.table(
-            column(entries, "segmentation"),
-            frames=map(places.__getitem__, column(entries, "image_id")),
-            categories=column(entries, "category_id"),
-            confidences=confidences(entries),
-            count=len(entries),
-            **more,
-        )
-    except KeyError:
-        check_listed(entries, "image_id", places, "annotation")
-        raise
+def _table(
+    file: File, entries: Sequence[Any], ids: list[Any] | None, **more: Any
+) -> _core.Annotations:
+    """An image's number is its id, or with `ids` its place among them."""
+    places = {each: place for place, each in enumerate(ids or ())}
+    frames = map(places.__getitem__, column(entries, "image_id")) if ids else (entries, "image_id")
+    return file.table(
+        (entries, "segmentation"),
+        frames=frames,
+        categories=(entries, "category_id"),
+        confidences=(entries, "score") if has_confidences(entries) else None,
+        count=len(entries),
+        **more,
+    )
 
 
 def _kit_notes(annotations: Sequence[Annotation]) -> list[str]:
@@ -59,13 +59,10 @@ def read_images(file: File, document: Document) -> list[Clip]:
     by_id = {image.id: image for image in document.images or ()}
     ids = in_id_order(by_id)
     images = [by_id[each] for each in ids]
-    table = _table(
-        file,
-        annotations,
-        ids,
-        areas=column(annotations, "area"),
-        crowds=column(annotations, "iscrowd"),
-    )
+    check_listed(annotations, "image_id", by_id, "annotation")
+    numbers = id_numbers(ids)
+    more = {"areas": (annotations, "area"), "crowds": (annotations, "iscrowd")}
+    table = _table(file, annotations, None if numbers is ids else ids, **more)
     listed, used = category_names(document.categories), table.categories(crowds=True)
     if listed and not used.keys() <= listed.keys():
         check_listed(annotations, "category_id", listed, "annotation")
@@ -79,21 +76,24 @@ def read_images(file: File, document: Document) -> list[Clip]:
         frames_by="name" if is_named else "id",
         kit_notes=_kit_notes(annotations),
     )
-    frames = [
-        Frame(place, image.height or 0, image.width or 0, names[place], key)
-        for place, (image, key) in enumerate(zip(images, tie_keys(ids), strict=True))
-    ]
+    heights, widths = ([x or 0 for x in column(images, side)] for side in ("height", "width"))
+    frames = frames_of(numbers, heights, widths, names)
     return [Clip(file.stem, source, names, frames, "stills", frame_ids=ids)]
 
 
 def read_image_results(file: File, results: Sequence[Result]) -> list[Clip]:
-    ids = ids_in(results, "image_id")
     # If the first result has a box, the kit takes the area of each from its box.
-    areas = map(box_area, column(results, "bbox")) if results and results[0].bbox else None
-    table = _table(file, results, ids, areas=areas)
+    boxes = (results, "bbox") if results and b"," in bytes(results[0].bbox) else None
+    try:
+        table = _table(file, results, None, boxes=boxes)
+        ids = list(table.frames())
+        numbers: Sequence[int] = ids
+    except (TypeError, OverflowError):  # Not all ids are whole numbers.
+        ids = ids_in(results, "image_id")
+        table, numbers = _table(file, results, ids, boxes=boxes), range(len(ids))
     used = table.categories()
     labels = category_labels(used, int(0 in used))
     source = Annotated(origin=file.origin, table=table, labels=labels, frames_by="id")
     names = list(map(str, ids))
-    frames = [Frame(place, 0, 0, names[place], key) for place, key in enumerate(tie_keys(ids))]
+    frames = frames_of(numbers, repeat(0), repeat(0), names)
     return [Clip(file.stem, source, names, frames, "stills", frame_ids=ids, sparse=True)]

@@ -17,6 +17,7 @@ from maskgauge.files.formats.annotations.source import Annotated, BareRuns, Orig
 from maskgauge.files.sources import Clip, Files, Members, named
 
 BARE = "bare"  # the nature of a clip that is one RLE, and a frame of its folder
+_LARGE = 1 << 22
 _MOTS_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*(\d+[ \t]+){5}[0-o]+\s*$", re.MULTILINE)
 
 
@@ -47,9 +48,18 @@ def _layout_of(file: File, document: Document | list[Result] | None) -> list[Cli
         case Document(images=list(), annotations=list()):
             return images.read_images(file, document)
         case Document() if len(document.counts):
-            item = file.origin.path, file.text
+            item = file.origin.path, bytes(file.text)
             return [Clip("", BareRuns(), [file.stem], [item], BARE)]
     return []
+
+
+def _large(origin: Origin, size: int) -> memoryview:
+    """NumPy asks for huge pages, which fill in a third of the time."""
+    import numpy as np
+
+    text = np.empty(size, np.uint8).data
+    with origin.files.open(origin.name) as file:
+        return text[: file.readinto(text)]
 
 
 def _read(origin: Origin) -> list[Clip]:
@@ -64,7 +74,7 @@ def _read(origin: Origin) -> list[Clip]:
             )
         if name.lower().endswith(".txt"):
             return videos.read_mots(File(origin, files.bytes_of(name)))
-        document, text = parse(files.bytes_of(name))
+        document, text = parse(_large(origin, size) if size > _LARGE else files.bytes_of(name))
         return _layout_of(File(origin, text), document)
     except Exception as error:
         if not isinstance(error, InputError) and str(error).startswith(origin.path):

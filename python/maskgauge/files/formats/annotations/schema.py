@@ -13,7 +13,8 @@ from msgspec import Raw, Struct
 from maskgauge.errors import ReadError
 
 Id: TypeAlias = int | str
-NO_MASK = Raw()
+Text: TypeAlias = bytes | memoryview
+ABSENT = Raw()
 
 
 class Image(Struct, gc=False):
@@ -44,13 +45,13 @@ class Entry(Struct, gc=False):
     image_id: Id | None = None
     video_id: Id | None = None
     category_id: int | None = None
-    segmentation: Raw = NO_MASK
+    segmentation: Raw = ABSENT
     segmentations: list[Raw] | None = None
 
 
 class Result(Entry, gc=False):
     score: float = math.nan
-    bbox: tuple[float, ...] | None = None
+    bbox: Raw = ABSENT
 
 
 class Annotation(Entry, gc=False):
@@ -61,7 +62,7 @@ class Annotation(Entry, gc=False):
     areas: list[float | None] | None = None
     instance_id: Id | None = None
     track_id: Id | None = None
-    segments_info: Raw = NO_MASK
+    segments_info: Raw = ABSENT
 
 
 class Document(Struct):
@@ -81,18 +82,18 @@ class Document(Struct):
     track_bboxes: list[list[list[list[float]]]] | None = None
     track_masks: list[list[list[Raw]]] | None = None
     # One RLE
-    counts: Raw = NO_MASK
+    counts: Raw = ABSENT
 
 
 _DECODER: Any = msgspec.json.Decoder(Document | list[Result], strict=False)
 _STRING_OR_CONSTANT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(NaN|-?Infinity)')
-_MASK_KEYS = (b'"segmentation', b'"masklet"', b'"track_masks"')
+_MASK_KEY = re.compile(rb'"(segmentation|masklet"|track_masks")')
 
 
-def parse(text: bytes) -> tuple[Document | list[Result] | None, bytes]:
+def parse(text: Text) -> tuple[Document | list[Result] | None, Text]:
     """The document, or None if it is of another kind, and the text that its masks are views of."""
-    if (encoding := json.detect_encoding(text[:4])) != "utf-8":
-        text = text.decode(encoding).encode()
+    if (encoding := json.detect_encoding(bytes(text[:4]))) != "utf-8":
+        text = str(text, encoding).encode()
     try:
         try:
             return _DECODER.decode(text), text
@@ -102,15 +103,15 @@ def parse(text: bytes) -> tuple[Document | list[Result] | None, bytes]:
         text = _STRING_OR_CONSTANT.sub(lambda x: b'"%s"' % x[1] if x[1] else x[0], text)
         return _DECODER.decode(text), text
     except msgspec.ValidationError as error:
-        if not any(key in text for key in _MASK_KEYS):
+        if not _MASK_KEY.search(text):
             return None, text
         raise ReadError(str(error)) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise ReadError(f"it is not valid JSON: {error}") from None
 
 
-def _stops_at_constant(error: Exception, text: bytes) -> bool:
+def _stops_at_constant(error: Exception, text: Text) -> bool:
     """Python's json writes NaN and Infinity, which JSON lacks. In quotes they read as numbers."""
     found = re.search(r"\(byte (\d+)\)", str(error))
     place = int(found[1]) if found else -1
-    return place >= 0 and text.startswith((b"NaN", b"Infinity"), place)
+    return place >= 0 and bytes(text[place : place + 8]).startswith((b"NaN", b"Infinity"))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from maskgauge import _core
@@ -17,11 +18,15 @@ CROWD = (1 << 31) - 1  # the label of crowds, which is declared void
 
 
 class Frame(NamedTuple):
-    number: int  # in its table
+    number: int  # in its table; for an image, it also orders equal confidences
     height: int  # 0 where only its masks say
     width: int
     name: str
-    key: int = 0  # an image's id, or the place of that among the ids: it orders equal confidences
+
+
+def frames_of(*fields: Iterable[Any]) -> list[Frame]:
+    """A Frame for each row of these columns, without a Python call for each."""
+    return list(map(tuple.__new__, repeat(Frame), zip(*fields, strict=False)))
 
 
 class Origin(NamedTuple):

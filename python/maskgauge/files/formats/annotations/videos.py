@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, cycle, repeat
+from itertools import chain, repeat
 from typing import Any
 
 from maskgauge import _core
@@ -15,15 +16,15 @@ from maskgauge.files.formats.annotations.entries import (
     category_names,
     check_listed,
     column,
-    confidences,
     distinct,
     frame_names,
+    has_confidences,
+    id_numbers,
     ids_in,
     in_id_order,
-    tie_keys,
 )
 from maskgauge.files.formats.annotations.schema import Annotation, Document, Image, Result, Video
-from maskgauge.files.formats.annotations.source import Annotated, Frame
+from maskgauge.files.formats.annotations.source import Annotated, frames_of
 from maskgauge.files.sources import Clip
 
 SAV_STEP = 4  # Its videos have 24 frames a second, and its masks 6.
@@ -53,7 +54,7 @@ def _clip(
     video_id: Any = None,
 ) -> Clip:
     height, width = (size[0] or 0, size[1] or 0) if all(size) else source.table.first_size()
-    frames = [Frame(place, height, width, each) for place, each in enumerate(names)]
+    frames = frames_of(range(len(names)), repeat(height), repeat(width), names)
     clip = Clip(str(video_id if name is None else name), source, names, frames, id=video_id)
     return clip._replace(frame_ids=range(len(names)), is_named=name is not None)
 
@@ -63,7 +64,7 @@ def _listed_videos(videos: Sequence[Video]) -> Iterable[tuple[int, Video]]:
     distinct(column(videos, "id"), "the video id")
     by_id = {video.id: video for video in videos}
     ids = in_id_order(by_id)
-    return zip(tie_keys(ids), map(by_id.__getitem__, ids), strict=True)
+    return zip(id_numbers(ids), map(by_id.__getitem__, ids), strict=True)
 
 
 def _checked_categories(document: Document) -> dict[int, str]:
@@ -88,24 +89,20 @@ def _track_table(
                 f"has {length} frames; give null where the object is absent"
             )
 
-    def each_frame(values: Iterable[Any]) -> Iterable[Any]:
-        return chain.from_iterable(repeat(value, length) for value in values)
-
     def areas(track: Annotation) -> Iterable[float | None]:
         fits = track.areas is not None and len(track.areas) == length
-        return (x or 0 for x in track.areas or ()) if fits else repeat(None, length)
+        return track.areas or () if fits else repeat(math.nan, length)
 
     is_truth = bool(own) and isinstance(own[0], Annotation)
     return file.table(
         chain.from_iterable(column(own, "segmentations")),
-        frames=cycle(range(length)),
-        entries=each_frame(place + 1 for place in places),
-        ids=each_frame(range(1, len(own) + 1)),
-        categories=each_frame(column(own, "category_id")),
-        confidences=each_frame(column(own, "score")) if has_scores else None,
-        crowds=each_frame(column(own, "iscrowd")) if is_truth else None,
+        entries=(place + 1 for place in places),
+        categories=column(own, "category_id"),
+        confidences=column(own, "score") if has_scores else None,
+        crowds=column(own, "iscrowd") if is_truth else None,
         areas=chain.from_iterable(map(areas, own)) if is_truth else None,
-        count=length * len(own),
+        count=len(own),
+        length=length,
     )
 
 
@@ -114,7 +111,7 @@ def _track_clips(
 ) -> list[Clip]:
     found = _places_by(tracks, "video_id")
     clips: list[Clip] = []
-    has_scores = confidences(tracks) is not None
+    has_scores = has_confidences(tracks)
     for key, video in _listed_videos(videos):
         places, files = found[video.id], video.file_names or []
         length = len(files) or (len(tracks[places[0]].segmentations or ()) if places else 0)
@@ -189,6 +186,7 @@ def read_coco_video(file: File, document: Document) -> list[Clip]:
             confidences=column(own, "score"),
             crowds=column(own, "iscrowd"),
             areas=column(own, "area"),
+            count=len(own),
         )
         numbers, has_files = [*column(frames, "frame_id")], all(column(frames, "file_name"))
         source = Annotated(
@@ -223,6 +221,7 @@ def read_tracker_output(file: File, document: Document) -> list[Clip]:
         categories=(row[1] for row in rows),
         ids=(ranks[box[0]] for _, _, box, _ in rows),
         confidences=(box[5] if len(box) > 5 else None for _, _, box, _ in rows),
+        count=len(rows),
     )
     source = Annotated(
         origin=file.origin,
@@ -247,9 +246,10 @@ def read_sav(file: File, document: Document) -> list[Clip]:
     source = Annotated(
         origin=file.origin,
         table=file.table(
-            chain.from_iterable(frames),
-            frames=(time for time in range(len(frames)) for _ in ids),
-            ids=cycle(labels),
+            chain.from_iterable(zip(*frames, strict=True)),
+            ids=labels,
+            count=len(ids),
+            length=len(frames),
         ),
         labels=_as_they_are(labels),
         track_ids=dict(zip(labels, ids, strict=True)),
@@ -264,12 +264,14 @@ def read_sav(file: File, document: Document) -> list[Clip]:
 
 def text_clip(name: str, source: Annotated, numbers: Iterable[int], size: Sequence[int]) -> Clip:
     """MOTS text has lines only for the frames that show something."""
-    frames = [Frame(number, size[0], size[1], f"{number:06}") for number in sorted(numbers)]
-    return Clip(name, source, [frame.name for frame in frames], frames, sparse=True)
+    numbers = sorted(numbers)
+    names = list(map("%06d".__mod__, numbers))
+    frames = frames_of(numbers, repeat(size[0]), repeat(size[1]), names)
+    return Clip(name, source, names, frames, frame_ids=numbers, sparse=True)
 
 
 def read_mots(file: File) -> list[Clip]:
-    text = file.text.removeprefix(codecs.BOM_UTF8)
+    text = bytes(file.text).removeprefix(codecs.BOM_UTF8)
     table, *size = _core.Annotations.from_mots(file.origin.path, text)
     ids = _as_they_are(track for track, _ in table.track_categories())
     labels = {each: each or max(ids) + 1 for each in ids}
