@@ -20,8 +20,8 @@ py::array cell_rows(const std::vector<ConfusionCell>& cells) {
 std::vector<ConfusionCell> count_cells(const HeldFrame& frame, std::span<const Label> ignore,
                                        int threads) {
   const py::gil_scoped_release unlocked;
-  return confusion_cells(
-      overlap_table(frame.reference, frame.prediction, ignore, frame.valid.if_given(), threads));
+  return confusion_cells(frame.reference, frame.prediction, ignore, frame.valid.if_given(),
+                         threads);
 }
 
 /// The GIL is held while cells are added, so that threads may share a Confusion.

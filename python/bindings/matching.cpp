@@ -3,6 +3,7 @@
 #include "gauge.hpp"
 #include "metrics.hpp"
 
+#include <maskgauge/brats2023.hpp>
 #include <maskgauge/matching.hpp>
 
 namespace maskgauge::python {
@@ -84,7 +85,22 @@ std::vector<Segment> to_segments(const SegmentTuples& tuples) {
   return segments;
 }
 
+py::dict score_brats2023(py::handle reference, py::handle prediction, int dilation,
+                         double ignored_volume, py::handle spacing, py::handle threads) {
+  const HeldFrame frame(reference, prediction, py::none());
+  const Spacing sizes = to_spacing(spacing);
+  const int most_threads = to_threads(threads);
+  brats2023::Scores scores;
+  {
+    const py::gil_scoped_release unlocked;
+    scores = brats2023::score(frame.reference, frame.prediction, {dilation, ignored_volume}, sizes,
+                              most_threads);
+  }
+  return fields_dict(scores);
+}
+
 const Topic matching_topic([](py::module_& module) {
+  module.def("brats2023", score_brats2023);
   module.def("connected_components", [](py::handle mask, int connectivity) {
     const HeldMask held(mask, "mask");
     const py::gil_scoped_release unlocked;

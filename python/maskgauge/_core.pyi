@@ -453,6 +453,15 @@ class Matcher:
         self, reference: _Mask, listed: _Segments, prediction: _Mask, predicted: _Segments, /
     ) -> _Matching: ...
 
+def brats2023(
+    reference: _Mask,
+    prediction: _Mask,
+    dilation: int,
+    ignored_volume: float,
+    spacing: _Spacing,
+    threads: int | None,
+    /,
+) -> dict[str, float]: ...
 def connected_components(mask: _Mask, connectivity: int, /) -> PackedMask: ...
 def match_score_names() -> tuple[str, ...]: ...
 def match_scores(

@@ -7,7 +7,7 @@ import pytest
 from pycocotools import mask as coco_mask
 from scipy.optimize import linear_sum_assignment
 
-from maskgauge import _core
+from maskgauge import _core, score_labels
 
 
 def blocks(rng, shape, values, side):
@@ -72,6 +72,7 @@ def test_threads_share_a_frame_of_runs_and_speckle():
     rng = np.random.default_rng(0)
     reference, prediction = (blocks(rng, (1500, 1501), np.arange(9), 40) for _ in range(2))
     prediction[700:900] = rng.integers(0, 200, (200, 1501))
+    prediction[700:710] %= 4
     prediction[800, 5] = 70000
     codes, counts = np.unique(reference << 20 | prediction, return_counts=True)
     cells = [(x >> 20, x % 2**20, n) for x, n in zip(codes, counts, strict=True)]
@@ -113,3 +114,15 @@ def test_the_assignment_needs_no_dense_matrix():
     assert _core.best_assignment(count, count + 1, entries) == list(range(1, 2 * count, 2))
     with pytest.raises(ValueError, match="must lie in the matrix"):
         _core.best_assignment(1, 1, [(0, 1, 1.0)])
+
+
+@pytest.mark.parametrize("side", [1, 6])
+@pytest.mark.parametrize("labels", ["all", range(1, 400), range(400)])
+def test_many_packed_labels_score_as_their_arrays(side, labels):
+    rng = np.random.default_rng(2)
+    reference, other = (blocks(rng, (60, 130), np.arange(300), side) for _ in range(2))
+    prediction = np.where(rng.random(other.shape) < 0.7, reference, other + 50)
+    for options in ({}, {"ignore": [0, 7]}, {"valid": other % 3 > 0}):
+        masks = reference, prediction
+        packed = score_labels(*map(_core.PackedMask, masks), "overlap", labels=labels, **options)
+        assert packed == score_labels(*masks, "overlap", labels=labels, **options)

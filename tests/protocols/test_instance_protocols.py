@@ -6,6 +6,7 @@ import nibabel
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import maskgauge as mg
 from label_images import cells, lesions
@@ -108,4 +109,51 @@ def test_real_lesions_score_as_in_the_kit_of_brats(data):
         for region, name in {"et": "3", "tc": "1+3", "wt": "1+2+3"}.items():
             row = ours["name"].tolist().index(name)
             expected = [kit[region][its] for its in names.values()]
+            assert [ours[x][row] for x in names] == pytest.approx(expected, 1e-5)
+
+
+def plain_brats_2023(reference, prediction, dilation, ignored_volume):
+    """The challenge's rules, one lesion at a time."""
+    around, cube = ndimage.generate_binary_structure(3, 2), np.ones((3, 3, 3))
+    near, count = ndimage.label(ndimage.binary_dilation(reference, around, dilation), cube)
+    parts, part_count = ndimage.label(prediction, cube)
+    rows = []
+    for number in range(1, count + 1):
+        lesion = (near == number) & (reference > 0)
+        found = np.isin(parts, parts[near == number]) & (prediction > 0)
+        scores = mg.score(lesion, found, ["overlap", mg.Surface(weighted=True)])
+        rows += [(scores["dice"], min(scores["hd95"], 374))] * int(lesion.sum() > ignored_volume)
+    rows += [(0, 374)] * (part_count - len({*parts[near > 0]} - {0}))
+    return np.mean(rows, 0) if rows else (1, 0)
+
+
+@pytest.mark.parametrize(("challenge", "rule"), [("gli", (3, 50)), ("met", (1, 2))])
+def test_brats_2023_follows_its_rules(tmp_path, challenge, rule):
+    rng = np.random.default_rng(3)
+    cases = [lesions(rng, (20, 24, 70)) for _ in range(2)] + [np.zeros((2, 9, 9, 9), "u1")]
+    cases[0][0][:, :, :30] = 0
+    for side, name in enumerate("ab"):
+        (tmp_path / name).mkdir()
+        for index, masks in enumerate(cases):
+            np.save(tmp_path / name / f"{index}.npy", masks[side])
+    paths = tmp_path / "a", tmp_path / "b"
+    report = mg.evaluate(*paths, protocol=f"brats2023-{challenge}", stack="volume")
+    expected = np.array([plain_brats_2023(*masks, *rule) for masks in cases])
+    np.testing.assert_allclose(np.c_[report["dice"], report["hd95"]], expected)
+    assert report.summary()["hd95"] == pytest.approx(expected[:, 1].mean())
+
+
+def test_real_lesions_score_as_in_brats_2023(data):
+    folder = data / "tasks/lesion"
+    regions = {"ET": "3", "TC": "1+3", "WT": "1+2+3"}
+    labels = [3, [1, 3], [1, 2, 3]]
+    report = mg.evaluate(folder / "ref", folder / "pred", protocol="brats2023-met", labels=labels)
+    names = {"tp": "Num_TP", "fp": "Num_FP", "fn": "Num_FN"}
+    names |= {"dice": "LesionWise_Score_Dice", "hd95": "LesionWise_Score_HD95"}
+    results = json.loads((folder / "expected.json").read_text())["brats2023"]["result"]
+    for case, rows in results.items():
+        ours = report.select([case.removesuffix(".nii.gz")]).classes()
+        for kit in rows:
+            row = ours["name"].tolist().index(regions[kit["Labels"]])
+            expected = [kit[its] for its in names.values()]
             assert [ours[x][row] for x in names] == pytest.approx(expected, 1e-5)

@@ -5,7 +5,7 @@
 
 namespace maskgauge {
 
-/// How many scored pixels of one reference value were given one predicted value.
+/// How many pixels of one reference value were given one predicted value.
 struct ConfusionCell {
   Label reference = 0;
   Label prediction = 0;
@@ -13,9 +13,11 @@ struct ConfusionCell {
   bool operator==(const ConfusionCell&) const = default;
 };
 
-/// A frame's cells that are not empty, ascending, with zero as a value like any other. Throws
-/// std::invalid_argument if objects overlap, since a pixel has one class.
-std::vector<ConfusionCell> confusion_cells(const OverlapTable& table);
+/// A frame's cells that are not empty, ascending, with zero as a value like any other. The
+/// arguments are those of overlap_table. Throws if objects overlap, since a pixel has one class.
+std::vector<ConfusionCell> confusion_cells(const Mask& reference, const Mask& prediction,
+                                           std::span<const Label> ignore = {},
+                                           const std::optional<Mask>& valid = {}, int threads = 1);
 
 /// A ratio of no pixels is NaN.
 struct ClassScores {

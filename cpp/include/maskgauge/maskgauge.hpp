@@ -2,6 +2,7 @@
 #pragma once
 
 #include <maskgauge/assignment.hpp>
+#include <maskgauge/brats2023.hpp>
 #include <maskgauge/cityscapes.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/crop.hpp>

@@ -5,6 +5,7 @@
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
 #include "matching/ratios.hpp"
+#include "overlap/pair_counts.hpp"
 
 namespace maskgauge {
 using namespace detail;
@@ -15,10 +16,20 @@ constexpr auto values_of = [](const ConfusionCell& cell) {
   return std::pair(cell.reference, cell.prediction);
 };
 
-void sort_cells(std::vector<ConfusionCell>& cells) {
+/// Leaves one cell for each pair that has scored pixels, ascending.
+void tidy(std::vector<ConfusionCell>& cells, std::span<const Label> ignore) {
   if (!std::ranges::is_sorted(cells, {}, values_of)) {
     std::ranges::sort(cells, {}, values_of);
   }
+  auto kept = cells.begin();
+  for (const ConfusionCell& cell : cells) {
+    if (kept != cells.begin() && values_of(kept[-1]) == values_of(cell)) {
+      kept[-1].pixels += cell.pixels;
+    } else if (cell.pixels != 0 && std::ranges::count(ignore, cell.reference) == 0) {
+      *kept++ = cell;
+    }
+  }
+  cells.erase(kept, cells.end());
 }
 
 std::vector<Label> ascending_set(std::vector<Label> values) {
@@ -28,7 +39,7 @@ std::vector<Label> ascending_set(std::vector<Label> values) {
 }
 
 /// Where `value` is among ascending values, if it is.
-std::optional<std::size_t> place_of(Label value, const std::vector<Label>& values) {
+inline std::optional<std::size_t> place_of(Label value, const std::vector<Label>& values) {
   // Classes mostly count from zero.
   if (const auto place = static_cast<std::size_t>(value);
       place < values.size() && values[place] == value) {
@@ -56,9 +67,7 @@ std::string listing(const std::vector<Label>& classes) {
   return classes.size() > most_named ? named + ", ..., " + last : named;
 }
 
-} // namespace
-
-std::vector<ConfusionCell> confusion_cells(const OverlapTable& table) {
+std::vector<ConfusionCell> cells_of(const OverlapTable& table) {
   if (table.reference_overlaps || table.prediction_overlaps) {
     throw InputError(InputError::Kind::encoding,
                      std::string(table.reference_overlaps ? "reference" : "prediction") +
@@ -90,8 +99,20 @@ std::vector<ConfusionCell> confusion_cells(const OverlapTable& table) {
       add(table.reference[row].label, table.prediction[cell->column].label, cell->pixels);
     }
   }
-  std::erase_if(cells, [](const ConfusionCell& each) { return each.pixels == 0; });
-  sort_cells(cells);
+  return cells;
+}
+
+} // namespace
+
+std::vector<ConfusionCell> confusion_cells(const Mask& reference, const Mask& prediction,
+                                           std::span<const Label> ignore,
+                                           const std::optional<Mask>& valid, int threads) {
+  // For two views, these cells are what an overlap table would be made from.
+  std::vector<ConfusionCell> cells =
+      !valid && reference.view() != nullptr && prediction.view() != nullptr
+          ? count_pairs(*reference.view(), *prediction.view(), ignore, threads)
+          : cells_of(overlap_table(reference, prediction, ignore, valid, threads));
+  tidy(cells, ignore);
   return cells;
 }
 
@@ -106,7 +127,7 @@ Confusion::Confusion(std::vector<Label> classes, std::vector<Label> ignore, int 
 
 void Confusion::update(const Mask& reference, const Mask& prediction,
                        const std::optional<Mask>& valid) {
-  add(confusion_cells(overlap_table(reference, prediction, ignore_, valid, threads_)));
+  add(confusion_cells(reference, prediction, ignore_, valid, threads_));
 }
 
 void Confusion::refuse(Label value, const char* name) const {
@@ -116,13 +137,11 @@ void Confusion::refuse(Label value, const char* name) const {
 }
 
 void Confusion::add(std::vector<ConfusionCell> cells) {
-  std::erase_if(cells, [&](const ConfusionCell& cell) {
-    return cell.pixels == 0 || place_of(cell.reference, ignore_);
-  });
+  if (std::ranges::any_of(cells, [](const ConfusionCell& cell) { return cell.pixels < 0; })) {
+    throw InputError(InputError::Kind::other, "a cell's count of pixels is negative");
+  }
+  tidy(cells, ignore_);
   for (const ConfusionCell& cell : cells) {
-    if (cell.pixels < 0) {
-      throw InputError(InputError::Kind::option, "a cell's count of pixels is negative");
-    }
     if (!place_of(cell.reference, classes_)) {
       refuse(cell.reference, "reference");
     }
@@ -132,7 +151,10 @@ void Confusion::add(std::vector<ConfusionCell> cells) {
       refuse(cell.prediction, "prediction");
     }
   }
-  sort_cells(cells);
+  if (cells_.empty()) {
+    cells_ = std::move(cells);
+    return;
+  }
   // Soon a frame brings no new cell, and then nothing has to move.
   std::vector<ConfusionCell> fresh;
   auto known = cells_.begin();
@@ -142,8 +164,6 @@ void Confusion::add(std::vector<ConfusionCell> cells) {
     }
     if (known != cells_.end() && values_of(*known) == values_of(cell)) {
       known->pixels += cell.pixels;
-    } else if (!fresh.empty() && values_of(fresh.back()) == values_of(cell)) {
-      fresh.back().pixels += cell.pixels;
     } else {
       fresh.push_back(cell);
     }

@@ -78,7 +78,7 @@ void sort_by(std::uint32_t Cell::* coordinate, std::size_t limit, std::vector<Ce
   cells.swap(sorted);
 }
 
-OverlapTable tabulate(const std::vector<PairCount>& pairs, std::span<const Label> ignore) {
+OverlapTable tabulate(const std::vector<ConfusionCell>& pairs, std::span<const Label> ignore) {
   const auto is_void = [&](Label label) {
     return std::ranges::find(ignore, label) != ignore.end();
   };
@@ -86,7 +86,7 @@ OverlapTable tabulate(const std::vector<PairCount>& pairs, std::span<const Label
   std::vector<Label> in_prediction;
   in_reference.reserve(pairs.size());
   in_prediction.reserve(pairs.size());
-  for (const PairCount& pair : pairs) {
+  for (const ConfusionCell& pair : pairs) {
     if (pair.reference != 0 && !is_void(pair.reference)) {
       in_reference.push_back(pair.reference);
     }
@@ -98,7 +98,7 @@ OverlapTable tabulate(const std::vector<PairCount>& pairs, std::span<const Label
   const Places columns(std::move(in_prediction));
   OverlapTable table{rows.objects(), columns.objects(), {}};
 
-  std::vector<Cell> cells;
+  std::vector<Cell>& cells = table.cells;
   cells.reserve(pairs.size());
   for (const auto& [reference, prediction, pixels] : pairs) {
     const std::uint32_t column = prediction != 0 ? columns.of(prediction) : 0;
@@ -115,16 +115,20 @@ OverlapTable tabulate(const std::vector<PairCount>& pairs, std::span<const Label
       }
     }
   }
-  sort_by(&Cell::column, table.prediction.size(), cells);
-  sort_by(&Cell::row, table.reference.size(), cells);
-  table.cells.reserve(cells.size());
-  for (const Cell& cell : cells) {
-    if (table.cells.empty() || table.cells.back().row != cell.row ||
-        table.cells.back().column != cell.column) {
-      table.cells.push_back({cell.row, cell.column});
-    }
-    table.cells.back().pixels += cell.pixels;
+  const auto place = [](const Cell& cell) { return std::pair(cell.row, cell.column); };
+  if (!std::ranges::is_sorted(cells, {}, place)) {
+    sort_by(&Cell::column, table.prediction.size(), cells);
+    sort_by(&Cell::row, table.reference.size(), cells);
   }
+  std::size_t distinct = 0;
+  for (const Cell& cell : cells) {
+    if (distinct > 0 && place(cells[distinct - 1]) == place(cell)) {
+      cells[distinct - 1].pixels += cell.pixels;
+    } else {
+      cells[distinct++] = cell;
+    }
+  }
+  cells.resize(distinct);
   return table;
 }
 
@@ -133,19 +137,9 @@ OverlapTable tabulate(const std::vector<PairCount>& pairs, std::span<const Label
 OverlapTable overlap_table(const Mask& reference, const Mask& prediction,
                            std::span<const Label> ignore, const std::optional<Mask>& valid,
                            int threads) {
-  check_threads(threads);
-  const auto check = [&](const Mask& mask, const char* name) {
-    if (const AnyView* view = mask.view()) {
-      check_view(*view, name);
-    }
-    check_same_shape(mask.shape(), name, reference.shape(), "reference");
-  };
-  check(reference, "reference");
-  check(prediction, "prediction");
-  if (valid) {
-    check(*valid, "valid");
-  }
   if (valid || reference.view() == nullptr || prediction.view() == nullptr) {
+    check_threads(threads);
+    check_masks(reference, prediction, valid);
     return packed_table(reference, prediction, ignore, valid);
   }
   return tabulate(count_pairs(*reference.view(), *prediction.view(), ignore, threads), ignore);

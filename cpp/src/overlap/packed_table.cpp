@@ -4,6 +4,7 @@
 
 #include "base/kernels/dispatch.hpp"
 #include "masks/read.hpp"
+#include "masks/words.hpp"
 #include "overlap/kernels/pairs.hpp"
 
 #include <utility>
@@ -24,33 +25,23 @@ struct WordIndex {
   std::size_t count;
 };
 
-/// Calls visit(z, y, column, bits) for each word of a bitmap that is not empty.
-template <class Visit> void for_each_word(const Bitmap& bitmap, Visit visit) {
-  const Box& box = bitmap.box();
-  for (Index column = box.first_column(); column < box.end_column(); ++column) {
-    for (Index z = box.begin[0]; z < box.end[0]; ++z) {
-      for (Index y = box.begin[1]; y < box.end[1]; ++y) {
-        if (const Word bits = *bitmap.bits().at(z, y, column); bits != 0) {
-          visit(z, y, column, bits);
-        }
-      }
-    }
-  }
-}
+/// Memory that a thread keeps from one frame to the next. Fresh pages would cost more than the
+/// work.
+struct LinkMemory {
+  std::vector<Link> links;
+  std::vector<std::uint32_t> first;
+};
 
 /// A mask's objects as links in the axes of a grid, with one link at most for an object and a word.
 class LinkedMask {
 public:
   LinkedMask(const Pieces& pieces, const Grid& grid, Reader& reader,
-             std::span<const Label> left_out)
-      : first_(WordIndex(grid).count) {
+             std::span<const Label> left_out, LinkMemory& kept)
+      : kept_(kept), links_(std::move(kept.links)), first_(std::move(kept.first)) {
     const WordIndex index(grid);
-    std::size_t room = 1;
-    for (const Label label : pieces.values()) {
-      room += pieces.of(label).size();
-    }
-    links_.reserve(room);
-    links_.push_back({});
+    first_.assign(index.count, 0);
+    links_.assign(1, {});
+    links_.reserve(1 + pieces.all().size());
     Bitmap turned;
     for (const Label label : pieces.values()) {
       if (std::ranges::find(left_out, label) != left_out.end()) {
@@ -71,11 +62,37 @@ public:
     }
   }
 
+  LinkedMask(const LinkedMask&) = delete;
+  LinkedMask& operator=(const LinkedMask&) = delete;
+  ~LinkedMask() {
+    constexpr std::size_t most_kept = 1 << 23;
+    if (links_.capacity() * sizeof(Link) + first_.capacity() * sizeof(first_[0]) <= most_kept) {
+      kept_ = {std::move(links_), std::move(first_)};
+    }
+  }
+
   [[nodiscard]] const Link* begin(std::size_t object) const {
     return links_.data() + starts_[object];
   }
   [[nodiscard]] Links lists() const { return {links_.data(), first_.data()}; }
   [[nodiscard]] bool overlaps() const { return shared_ != 0; }
+
+  /// For each pixel of the frame's words, its object plus one, or zero. It is empty unless that is
+  /// quicker than the lists, as it is for speckle.
+  [[nodiscard]] std::vector<std::uint32_t> owners() const {
+    constexpr std::size_t long_list = 12;
+    if (overlaps() || links_.size() < long_list * first_.size()) {
+      return {};
+    }
+    std::vector<std::uint32_t> owners(first_.size() * word_bits);
+    for (const Link& link : links_) {
+      for (Word bits = link.bits; bits != 0; bits &= bits - 1) {
+        owners[static_cast<std::size_t>(link.word * word_bits + std::countr_zero(bits))] =
+            link.object + 1;
+      }
+    }
+    return owners;
+  }
 
   [[nodiscard]] std::vector<OverlapTable::Object> objects(const Word* scored) const {
     const auto count = kernels<PairKernels>().count_links;
@@ -105,6 +122,7 @@ private:
     links_.push_back(link);
   }
 
+  LinkMemory& kept_;
   std::vector<Link> links_;
   std::vector<std::uint32_t> first_;
   std::vector<Label> labels_;
@@ -127,19 +145,16 @@ void find_scored(const Mask& reference, std::span<const Label> ignore,
   }
 }
 
-Axes stored_order(const Mask& mask) {
-  const AnyView* view = mask.view();
-  return view != nullptr ? memory_order(view->shape, view->byte_strides)
-                         : mask.packed().pieces().order();
-}
-
 void add_cells(const LinkedMask& rows, const LinkedMask& columns, const Word* scored,
                OverlapTable& table) {
   std::vector<Index> shared(table.prediction.size());
   std::vector<std::uint32_t> met(shared.size() + 1);
+  const std::vector<std::uint32_t> owners = columns.owners();
+  Links lists = columns.lists();
+  lists.owners = owners.empty() ? nullptr : owners.data();
   for (std::uint32_t row = 0; row < table.reference.size(); ++row) {
-    std::uint32_t* end = kernels<PairKernels>().intersect(
-        rows.begin(row), rows.begin(row + 1), scored, columns.lists(), shared.data(), met.data());
+    std::uint32_t* end = kernels<PairKernels>().intersect(rows.begin(row), rows.begin(row + 1),
+                                                          scored, lists, shared.data(), met.data());
     std::sort(met.data(), end);
     for (const std::uint32_t column : std::span(met.data(), end)) {
       table.cells.push_back({row, column, std::exchange(shared[column], 0)});
@@ -172,16 +187,18 @@ OverlapTable packed_table(const Mask& reference, const Mask& prediction,
   }
   const Word* scored = scored_words.empty() ? nullptr : scored_words.data();
 
-  const auto linked = [&](const Mask& mask, const char* name, std::span<const Label> left_out) {
+  const auto linked = [&](const Mask& mask, const char* name, std::span<const Label> left_out,
+                          LinkMemory& memory) {
     if (mask.view() == nullptr) {
-      return LinkedMask(mask.packed().pieces(), grid, reader, left_out);
+      return LinkedMask(mask.packed().pieces(), grid, reader, left_out, memory);
     }
     Pieces pieces;
     reader.read_labels(*mask.view(), name, grid, pieces);
-    return LinkedMask(pieces, grid, reader, left_out);
+    return LinkedMask(pieces, grid, reader, left_out, memory);
   };
-  const LinkedMask rows = linked(reference, "reference", ignore);
-  const LinkedMask columns = linked(prediction, "prediction", {});
+  thread_local std::array<LinkMemory, 2> kept;
+  const LinkedMask rows = linked(reference, "reference", ignore, kept[0]);
+  const LinkedMask columns = linked(prediction, "prediction", {}, kept[1]);
   table.reference = rows.objects(scored);
   table.prediction = columns.objects(scored);
   table.reference_overlaps = rows.overlaps();

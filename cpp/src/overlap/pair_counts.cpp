@@ -10,8 +10,8 @@
 #include "base/parallel.hpp"
 #include "masks/kernels/read.hpp"
 #include "masks/not_a_label.hpp"
-#include "overlap/kernels/pairs.hpp"
-#include "scoring/kernels/tally.hpp"
+#include "overlap/kernels/tally.hpp"
+#include "overlap/pair_tables.hpp"
 
 #include <utility>
 
@@ -19,59 +19,6 @@ namespace maskgauge::detail {
 namespace {
 
 constexpr Index block_pixels = 4096;
-
-/// Pixels by pair of elements, with open addressing.
-class RunTable {
-public:
-  struct Slot {
-    Word reference = 0;
-    Word prediction = 0;
-    Index pixels = 0; ///< zero in a free slot
-  };
-
-  /// Adds runs, given each one's values and last place.
-  void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
-    Index before = -1;
-    for (Index run = 0; run < runs; ++run) {
-      Slot& slot = slot_of(reference[run], prediction[run]);
-      const Index pixels = ends[run] - std::exchange(before, ends[run]);
-      if (slot.pixels != 0) [[likely]] {
-        slot.pixels += pixels;
-        continue;
-      }
-      slot = {reference[run], prediction[run], pixels};
-      if (3 * ++used_ > slots_.size()) {
-        grow();
-      }
-    }
-  }
-  [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
-  [[nodiscard]] std::size_t size() const { return used_; }
-
-private:
-  Slot& slot_of(Word reference, Word prediction) {
-    constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
-    constexpr Word root_of_two = 0x6a09e667f3bcc909;
-    std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;
-    while (((slots_[index].reference ^ reference) | (slots_[index].prediction ^ prediction)) != 0 &&
-           slots_[index].pixels != 0) {
-      index = (index + 1) & (all_bits >> shift_);
-    }
-    return slots_[index];
-  }
-  void grow() {
-    shift_ -= 2;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
-      if (slot.pixels != 0) {
-        slot_of(slot.reference, slot.prediction) = slot;
-      }
-    }
-  }
-
-  std::vector<Slot> slots_ = std::vector<Slot>(256);
-  unsigned shift_ = 56;
-  std::size_t used_ = 0;
-};
 
 /// One array's lines, in the order in which both are read.
 struct Side {
@@ -93,6 +40,13 @@ void join_axes(Point& size, Side& one, Side& other) {
   }
 }
 
+bool is_wide(ElementType type) { return type.bytes == 8 && type.kind != NumberKind::floating; }
+
+Word largest_plain(ElementType type) {
+  const bool is_integer = type.kind != NumberKind::floating && type.kind != NumberKind::boolean;
+  return is_integer ? significant_bits(type) >> 1 : 0;
+}
+
 Label label_of(Word bits, ElementType type, const char* name) {
   const std::optional<Label> label = to_label(bits, type);
   if (!label) {
@@ -111,7 +65,7 @@ public:
     for (Index line = begin / size_[2], x = begin % size_[2]; begin < end; ++line, x = 0) {
       const Index z = size_[0] == 1 ? 0 : line / size_[1];
       while (x < size_[2] && begin < end) {
-        const Index length = std::min({size_[2] - x, end - begin, block_pixels});
+        const Index length = std::min({size_[2] - x, end - begin, block_length_});
         const Point at{z, line - z * size_[1], x};
         count_block({adjacent(0, at, length), adjacent(1, at, length)}, length);
         x += length;
@@ -120,10 +74,17 @@ public:
     }
   }
 
-  void append_to(std::vector<PairCount>& out, std::span<const Label> ignore) const {
+  void append_to(std::vector<ConfusionCell>& out, std::span<const Label> ignore) const {
     out.reserve(out.size() + runs_.size());
+    // Up to here, an element's bits are its label.
+    const Word plain = std::min(largest_plain(sides_[0].type), largest_plain(sides_[1].type));
     for (const RunTable::Slot& slot : runs_.slots()) {
       if (slot.pixels == 0) {
+        continue;
+      }
+      if ((slot.reference | slot.prediction) <= plain) {
+        out.push_back(
+            {static_cast<Label>(slot.reference), static_cast<Label>(slot.prediction), slot.pixels});
         continue;
       }
       const Label reference = label_of(slot.reference, sides_[0].type, "reference");
@@ -132,15 +93,7 @@ public:
                                        : label_of(slot.prediction, sides_[1].type, "prediction");
       out.push_back({reference, prediction, slot.pixels});
     }
-    for (const std::vector<std::uint32_t>& counters : dense_) {
-      for (std::size_t row = 0; row < counters.size() / 256; ++row) {
-        for (std::uint16_t column = 0; column <= columns_; ++column) {
-          if (const Index pixels = counters[counter_of(static_cast<std::uint16_t>(row), column)]) {
-            out.push_back({static_cast<Label>(row), column, pixels});
-          }
-        }
-      }
-    }
+    dense_.append_to(out);
   }
 
 private:
@@ -158,17 +111,27 @@ private:
     return copy;
   }
 
-  void count_block(const Block& block, Index length) {
+  void count_block(Block block, Index length) {
     const auto& kernel = kernels<PairKernels>();
     // Speckle tends to go on, so most of its blocks are not searched for runs.
-    constexpr int blocks_on_trust = 7;
-    if (trusted_ > 0 && count_speckle(block, length)) {
+    constexpr int blocks_on_trust = 31;
+    if (trusted_ > 0 && is_wide(sides_[0].type) && is_wide(sides_[1].type)) {
+      const Index done = kernel.count_wide(block[0], block[1], length, dense_.counters());
+      block = {block[0] + done * Index{sizeof(Word)}, block[1] + done * Index{sizeof(Word)}};
+      length -= done;
+    }
+    if (trusted_ > 0 && (length == 0 || count_speckle(block, length))) {
       --trusted_;
       return;
     }
     std::array<Word, block_pixels / word_bits> ends{};
-    kernel.mark_run_ends(block[0], length, sides_[0].type.bytes, ends.data());
-    const Index runs = kernel.mark_run_ends(block[1], length, sides_[1].type.bytes, ends.data());
+    const auto mark = [&](std::size_t one, std::size_t other) {
+      return kernel.mark_run_ends(block[one], block[other], length, sides_[one].type.bytes,
+                                  ends.data());
+    };
+    const Index runs = sides_[0].type.bytes == sides_[1].type.bytes
+                           ? mark(0, 1)
+                           : std::max(mark(0, 0), mark(1, 1));
     trusted_ = runs > 16 + length / 6 && count_speckle(block, length) ? blocks_on_trust : 0;
     if (trusted_ > 0) {
       return;
@@ -193,26 +156,18 @@ private:
         return false;
       }
     }
-    columns_ |= any[1];
-    // Among few counters, each addition would wait for the one before it. Two copies halve that.
-    const std::size_t copies = any[0] * any[1] < 1024 ? 2 : 1;
-    for (std::vector<std::uint32_t>& counters : std::span(dense_).first(copies)) {
-      counters.resize(std::max(counters.size(), (std::size_t{any[0]} + 1) * 256));
-    }
-    const auto upcoming = [&](std::size_t which) {
-      const Index bytes = sides_[which].type.bytes;
-      return Upcoming{block[which] + length * bytes, bytes};
-    };
-    kernels<PairKernels>().count_each(labels, labels + block_pixels, length, dense_[0].data(),
-                                      dense_[copies - 1].data(), upcoming(0), upcoming(1));
+    dense_.fit(any[0], any[1]);
+    kernels<PairKernels>().count_each(labels, labels + block_pixels, length, dense_.counters());
     return true;
   }
 
   Point size_;
   std::array<Side, 2> sides_;
+  /// A block is read twice, so it should fit the fastest cache.
+  Index block_length_ =
+      std::min<Index>(block_pixels, 16384 / (sides_[0].type.bytes + sides_[1].type.bytes));
   RunTable runs_;
-  std::array<std::vector<std::uint32_t>, 2> dense_;
-  std::uint32_t columns_ = 0; ///< no predicted label in `dense_` is larger
+  DenseTable dense_;
   int trusted_ = 0;
   std::array<Buffer<std::byte>, 2> copies_;
   Buffer<std::uint16_t> small_;
@@ -221,8 +176,24 @@ private:
 
 } // namespace
 
-std::vector<PairCount> count_pairs(const AnyView& reference, const AnyView& prediction,
-                                   std::span<const Label> ignore, int threads) {
+void check_masks(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid) {
+  const auto check = [&](const Mask& mask, const char* name) {
+    if (const AnyView* view = mask.view()) {
+      check_view(*view, name);
+    }
+    check_same_shape(mask.shape(), name, reference.shape(), "reference");
+  };
+  check(reference, "reference");
+  check(prediction, "prediction");
+  if (valid) {
+    check(*valid, "valid");
+  }
+}
+
+std::vector<ConfusionCell> count_pairs(const AnyView& reference, const AnyView& prediction,
+                                       std::span<const Label> ignore, int threads) {
+  check_threads(threads);
+  check_masks(reference, prediction, {});
   const Axes order = memory_order(reference.shape, reference.byte_strides);
   Point size = arranged(reference.shape, Index{1}, order);
   const Index pixels = Box{{}, size}.volume();
@@ -235,13 +206,13 @@ std::vector<PairCount> count_pairs(const AnyView& reference, const AnyView& pred
 
   constexpr Index pixels_worth_a_thread = 1 << 20;
   const int workers = workers_for(threads, pixels, pixels_worth_a_thread);
-  std::vector<std::vector<PairCount>> parts(static_cast<std::size_t>(workers));
+  std::vector<std::vector<ConfusionCell>> parts(static_cast<std::size_t>(workers));
   parallel_for(workers, workers, [&](int /*worker*/, Index part) {
     Counter counter(size, one, other);
     counter.count(pixels * part / workers, pixels * (part + 1) / workers);
     counter.append_to(parts[static_cast<std::size_t>(part)], ignore);
   });
-  for (const std::vector<PairCount>& part : std::span(parts).subspan(1)) {
+  for (const std::vector<ConfusionCell>& part : std::span(parts).subspan(1)) {
     parts[0].insert(parts[0].end(), part.begin(), part.end());
   }
   return std::move(parts[0]);

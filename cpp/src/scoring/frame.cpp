@@ -1,5 +1,7 @@
 #include "scoring/frame.hpp"
 
+#include "overlap/pair_counts.hpp"
+
 #include <iterator>
 
 namespace maskgauge {
@@ -9,13 +11,6 @@ Reference::Reference(PackedMask mask)
 
 namespace detail {
 namespace {
-
-void check_mask(const Mask& mask, std::string_view name, const Mask& reference) {
-  if (const AnyView* view = mask.view()) {
-    check_view(*view, name);
-  }
-  check_same_shape(mask.shape(), name, reference.shape(), "reference");
-}
 
 /// The grid without the shape's axes of length 1, which `spacing` may leave out too.
 Grid without_flat_axes(const Dims& shape, const Spacing& spacing) {
@@ -36,11 +31,7 @@ Grid without_flat_axes(const Dims& shape, const Spacing& spacing) {
 
 Grid checked_grid(const Mask& reference, const Mask& prediction, const std::optional<Mask>& valid,
                   const Spacing& spacing) {
-  check_mask(reference, "reference", reference);
-  check_mask(prediction, "prediction", reference);
-  if (valid) {
-    check_mask(*valid, "valid", reference);
-  }
+  check_masks(reference, prediction, valid);
   const Dims& shape = reference.shape();
   if (std::ranges::count(shape, 1) > 0 &&
       (spacing.size() <= 1 || spacing.size() == shape.size() ||

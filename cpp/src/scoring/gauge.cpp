@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "scoring/frame.hpp"
+#include "scoring/label_counts.hpp"
 
 #include <cmath>
 
@@ -124,15 +125,14 @@ void add_object(const Gauge& gauge, Label label, Pair& pair, Measurement& out) {
   append_row(gauge.metrics(), label, pair, out.values, out.trace);
 }
 
-/// A Tally, in the form of an OpenFrame.
-struct CountedFrame {
+/// A Tally or LabelCounts, in the form of an OpenFrame.
+template <class Counted> struct CountedFrame {
+  const Counted& counted;
   FrameScratch& scratch;
 
-  [[nodiscard]] std::span<const Label> labels() const { return scratch.tally.labels(); }
-  [[nodiscard]] Pair& object(Label label, Label /*same*/) const {
-    return with(scratch.tally.of(label));
-  }
-  [[nodiscard]] Pair& no_object() const { return with(scratch.tally.of_no_object()); }
+  [[nodiscard]] std::span<const Label> labels() const { return counted.labels(); }
+  [[nodiscard]] Pair& object(Label label, Label /*same*/) const { return with(counted.of(label)); }
+  [[nodiscard]] Pair& no_object() const { return with(counted.of_no_object()); }
   [[nodiscard]] Pair& with(const Counts& counts) const {
     scratch.pair.begin_counts(counts);
     return scratch.pair;
@@ -148,6 +148,19 @@ template <class Source> void add_objects(const Gauge& gauge, Source frame, Measu
       add_object(gauge, label, pair, out);
     }
   }
+}
+
+/// Whether one overlap table is quicker than a pair of bitmaps for each object.
+bool repays_a_table(const Mask& reference, const Mask& prediction, const Objects& objects) {
+  constexpr std::size_t many = 128;
+  if (reference.view() != nullptr || prediction.view() != nullptr) {
+    return false;
+  }
+  if (objects.mode == Objects::Mode::all) {
+    return std::max(reference.packed().values().size(), prediction.packed().values().size()) >=
+           many;
+  }
+  return objects.labels.size() >= many && !std::ranges::binary_search(objects.labels, 0);
 }
 
 /// The scratch memory for a frame of this shape: the calling thread's own, or else `temporary`.
@@ -241,6 +254,11 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
   const bool only_counts = std::ranges::all_of(metrics_, [](const Metric& metric) {
     return std::holds_alternative<Overlap>(metric.family);
   });
+  if (only_counts && repays_a_table(reference, prediction, objects_)) {
+    const LabelCounts counts(overlap_table(reference, prediction, options_.ignore, valid));
+    add_objects(*this, CountedFrame<LabelCounts>{counts, scratch}, out);
+    return;
+  }
   if (!only_counts || valid || reference.view() == nullptr || prediction.view() == nullptr) {
     add_objects(*this, OpenFrame(reference, prediction, valid, grid, options_, binary, scratch),
                 out);
@@ -248,7 +266,7 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
   }
   const auto [one, other] = in_reading_order(*reference.view(), *prediction.view());
   if (!binary && scratch.tally.count(one, other, options_.ignore)) {
-    add_objects(*this, CountedFrame{scratch}, out);
+    add_objects(*this, CountedFrame<Tally>{scratch.tally, scratch}, out);
   } else {
     add_objects(*this, OpenFrame(one, other, {}, Grid(one.shape, {}), options_, binary, scratch),
                 out);

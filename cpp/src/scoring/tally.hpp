@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.hpp"
-#include "scoring/kernels/tally.hpp"
+#include "overlap/kernels/tally.hpp"
 #include "scoring/pair.hpp"
 
 #include <span>

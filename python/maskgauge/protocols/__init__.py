@@ -1,5 +1,6 @@
 """The benchmarks' rules, as descriptions that the one evaluator follows."""
 
+from maskgauge.protocols import brats2023
 from maskgauge.protocols.base import Protocol
 from maskgauge.protocols.cdnet import CDNET
 from maskgauge.protocols.coco import COCO, YOUTUBE_VIS
@@ -22,5 +23,6 @@ PROTOCOLS: dict[str | None, Protocol] = {
     "cityscapes": CITYSCAPES,
     "instances": INSTANCES,
     "lesions": LESIONS,
+    **dict.fromkeys(brats2023.RULES, brats2023.BRATS_2023),
     "panoptic": PANOPTIC,
 }

@@ -96,7 +96,7 @@ def _threshold_table(report: Report) -> Cells:
     return _narrowed(table | {name: [row[name] for row in rows] for name in rows[0]})
 
 
-def _counted_class_table(report: Report, hidden: Iterable[str]) -> Cells:
+def counted_class_table(report: Report, hidden: Iterable[str] = ()) -> Cells:
     table = _narrowed(class_table(report), hidden)
     return table | {x: [int(count) for count in table[x]] for x in ("tp", "fp", "fn")}
 
@@ -119,7 +119,7 @@ LESIONS = INSTANCES._replace(
     method="maskgauge.evaluation.instances:Lesions",
     rules=None,
     listing=list_cases,
-    table=lambda report: _counted_class_table(report, ("sq", "pq", "threat_score")),
+    table=lambda report: counted_class_table(report, ("sq", "pq", "threat_score")),
 )
 
 
@@ -138,7 +138,7 @@ def _panoptic_classes(totals: Totals, settings: Settings) -> Columns:
 
 
 def _panoptic_table(report: Report) -> Cells:
-    table = _counted_class_table(report, ("precision", "recall", "f1", "threat_score", "dice"))
+    table = counted_class_table(report, ("precision", "recall", "f1", "threat_score", "dice"))
     for group in ("things", "stuff"):
         for name, cells in table.items():
             cells.append(group if name == "class" else report.overall.get(f"{name}_{group}", ""))

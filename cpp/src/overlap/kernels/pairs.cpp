@@ -8,6 +8,9 @@
 namespace maskgauge::detail {
 namespace {
 
+// The hardware's prefetcher stops at every page.
+constexpr Index lookahead = 2048;
+
 template <class Use> void with_element(int bytes, Use use) {
   switch (bytes) {
   case 1:
@@ -21,41 +24,46 @@ template <class Use> void with_element(int bytes, Use use) {
   }
 }
 
-/// Which of 64 elements differ from their next.
-template <class T> XSIMD_INLINE Word changes(const std::byte* first) {
-  const auto load = [&](std::size_t place) {
+/// At which of 64 places either array differs from its next element.
+template <class T> XSIMD_INLINE Word changes(const std::byte* one, const std::byte* other) {
+  const auto load = [](const std::byte* first, std::size_t place) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(first) + place * sizeof(T);
     return xsimd::bitwise_cast<T>(xsimd::batch<std::uint8_t>::load_unaligned(bytes));
   };
   Word same = 0;
   for (std::size_t lane = 0; lane < word_bits; lane += xsimd::batch<T>::size) {
-    same |= Word{(load(lane) == load(lane + 1)).mask()} << lane;
+    const auto change =
+        (load(one, lane) ^ load(one, lane + 1)) | (load(other, lane) ^ load(other, lane + 1));
+    same |= Word{(change == xsimd::batch<T>(0)).mask()} << lane;
   }
   return ~same;
 }
 
-Index mark_run_ends(const std::byte* first, Index count, int element_bytes, Word* ends) {
+Index mark_run_ends(const std::byte* one, const std::byte* other, Index count, int element_bytes,
+                    Word* ends) {
   const Index last = count - 1;
   const Index whole = last / word_bits;
   const Index rest = last % word_bits;
   Index marked = 0;
   with_element(element_bytes, [&]<class T>(T /*example*/) {
     constexpr Index size = sizeof(T);
-    constexpr Index lookahead = 2048; // The hardware's prefetcher stops at every page.
     for (Index word = 0; word < whole; ++word) {
-      const std::byte* data = first + word * word_bits * size;
+      const Index at = word * word_bits * size;
       for (Index line = 0; line < word_bits * size; line += 64) {
-        prefetch(data, lookahead + line);
+        prefetch(one, at + lookahead + line);
+        prefetch(other, at + lookahead + line);
       }
-      ends[word] |= changes<T>(data);
+      ends[word] |= changes<T>(one + at, other + at);
       marked += std::popcount(ends[word]);
     }
     if (whole > 0 && rest > 0) {
-      ends[whole] |= changes<T>(first + (last - word_bits) * size) >> (word_bits - rest);
+      const Index at = (last - word_bits) * size;
+      ends[whole] |= changes<T>(one + at, other + at) >> (word_bits - rest);
     }
     for (Index place = 0; whole == 0 && place < rest; ++place) {
-      const std::byte* element = first + place * size;
-      ends[0] |= Word{std::memcmp(element, element + size, size) != 0} << place;
+      for (const std::byte* element : {one + place * size, other + place * size}) {
+        ends[0] |= Word{std::memcmp(element, element + size, size) != 0} << place;
+      }
     }
   });
   ends[whole] |= Word{1} << rest;
@@ -92,15 +100,14 @@ void gather(const std::byte* first, int element_bytes, const std::uint16_t* plac
 }
 
 void count_each(std::uint16_t* __restrict reference, const std::uint16_t* __restrict prediction,
-                Index count, std::uint32_t* even, std::uint32_t* odd, Upcoming one,
-                Upcoming other) {
+                Index count, const Counters& table) {
+  const auto [even, odd, row_bits, column_bits] = table;
+  const auto columns = static_cast<std::uint16_t>(1U << column_bits);
   for (Index index = 0; index < count; ++index) {
-    reference[index] = counter_of(reference[index], prediction[index]);
+    reference[index] = static_cast<std::uint16_t>(reference[index] * columns + prediction[index]);
   }
   Index index = 0;
   for (; index + 8 <= count; index += 8) {
-    prefetch(one.first, index * one.element_bytes);
-    prefetch(other.first, index * other.element_bytes);
     for (Index next = 0; next < 8; next += 2) {
       std::uint32_t two = 0; // Loads are what limits the loop.
       std::memcpy(&two, reference + index + next, sizeof two);
@@ -111,6 +118,42 @@ void count_each(std::uint16_t* __restrict reference, const std::uint16_t* __rest
   for (; index < count; ++index) {
     ++even[reference[index]];
   }
+}
+
+Index count_wide(const std::byte* reference, const std::byte* prediction, Index count,
+                 const Counters& table) {
+  using Words = xsimd::batch<Word>;
+  constexpr std::size_t step = 16;
+  const auto [even, odd, row_bits, column_bits] = table;
+  const Words beyond_rows(all_bits << row_bits);
+  const Words beyond_columns(all_bits << column_bits);
+  Index done = 0;
+  for (; done + Index{step} <= count; done += Index{step}) {
+    const auto load = [&](const std::byte* first, std::size_t lane) {
+      const std::byte* data = first + (static_cast<std::size_t>(done) + lane) * sizeof(Word);
+      if (lane % 8 == 0) {
+        prefetch(data, lookahead);
+      }
+      const auto* bytes = reinterpret_cast<const std::uint8_t*>(data);
+      return xsimd::bitwise_cast<Word>(xsimd::batch<std::uint8_t>::load_unaligned(bytes));
+    };
+    Word pairs[step];
+    Words beyond(0);
+    for (std::size_t lane = 0; lane < step; lane += Words::size) {
+      const Words row = load(reference, lane);
+      const Words column = load(prediction, lane);
+      beyond |= (row & beyond_rows) | (column & beyond_columns);
+      (row << static_cast<std::int32_t>(column_bits) | column).store_unaligned(pairs + lane);
+    }
+    if (xsimd::any(beyond != Words(0))) {
+      break;
+    }
+    for (std::size_t lane = 0; lane < step; lane += 2) {
+      ++even[pairs[lane]];
+      ++odd[pairs[lane + 1]];
+    }
+  }
+  return done;
 }
 
 Word scored_bits(const Link& link, const Word* scored) {
@@ -129,15 +172,26 @@ std::uint32_t* intersect(const Link* first, const Link* last, const Word* scored
                          const Links& other, Index* shared, std::uint32_t* met) {
   const Link* links = other.links;
   const std::uint32_t* lists = other.first;
+  const auto add = [&](std::uint32_t object, Index pixels) {
+    const Index before = shared[object];
+    *met = object;
+    met += static_cast<int>(before == 0) & static_cast<int>(pixels != 0);
+    shared[object] = before + pixels;
+  };
   for (; first != last; ++first) {
-    const Word bits = scored_bits(*first, scored);
-    for (const Link* link = links + lists[first->word]; (link->covered & bits) != 0;
-         link = links + link->next) {
-      const Index pixels = std::popcount(link->bits & bits);
-      const Index before = shared[link->object];
-      *met = link->object;
-      met += static_cast<int>(before == 0) & static_cast<int>(pixels != 0);
-      shared[link->object] = before + pixels;
+    Word bits = scored_bits(*first, scored);
+    const Link* link = links + lists[first->word];
+    if (other.owners == nullptr) {
+      for (; (link->covered & bits) != 0; link = links + link->next) {
+        add(link->object, std::popcount(link->bits & bits));
+      }
+      continue;
+    }
+    for (const std::uint32_t* owners = other.owners + first->word * word_bits; bits != 0;
+         bits &= bits - 1) {
+      if (const std::uint32_t owner = owners[std::countr_zero(bits)]; owner != 0) {
+        add(owner - 1, 1);
+      }
     }
   }
   return met;
@@ -145,7 +199,7 @@ std::uint32_t* intersect(const Link* first, const Link* last, const Word* scored
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(PairKernels, mark_run_ends, list_bits, gather, count_each, count_links,
-                         intersect)
+MASKGAUGE_EXPORT_KERNELS(PairKernels, mark_run_ends, list_bits, gather, count_each, count_wide,
+                         count_links, intersect)
 
 } // namespace maskgauge::detail

@@ -16,34 +16,35 @@ struct Link {
 /// A mask as lists of links. Link 0 is empty.
 struct Links {
   const Link* links;
-  const std::uint32_t* first; ///< for each word of the frame
+  const std::uint32_t* first;            ///< for each word of the frame
+  const std::uint32_t* owners = nullptr; ///< if given, each pixel's object plus one, or zero
 };
 
-/// Where the counter of two labels below 256 lies among 65,536. The exclusive or keeps the first
-/// counters of each row from competing for the same few sets of the cache.
-constexpr std::uint16_t counter_of(std::uint16_t reference, std::uint16_t prediction) {
-  return static_cast<std::uint16_t>(reference << 8 | (prediction ^ (reference << 5 & 0xe0)));
-}
-
-/// Where an array goes on.
-struct Upcoming {
-  const std::byte* first;
-  Index element_bytes;
+/// A dense table of pairs of labels below 256.
+struct Counters {
+  std::uint32_t* even;
+  std::uint32_t* odd;   ///< for every other pixel; may be the same as `even`
+  unsigned row_bits;    ///< a reference's label has no more bits than this
+  unsigned column_bits; ///< nor a prediction's than this
 };
 
 struct PairKernels {
-  /// Sets the bit of each of `count` adjacent elements that differs from the next, and of the last.
-  /// Bits that are set already stay. Returns how many are set.
-  Index (*mark_run_ends)(const std::byte* first, Index count, int element_bytes, Word* ends);
+  /// Sets the bit of each of `count` places where either array differs from its next element, and
+  /// of the last. Bits that are set already stay. Returns how many are set.
+  Index (*mark_run_ends)(const std::byte* one, const std::byte* other, Index count,
+                         int element_bytes, Word* ends);
   /// Lists the places of the set bits. It may write 8 places past the last.
   void (*list_bits)(const Word* words, Index count, std::uint16_t* places);
   /// Copies the bits of the elements at some places.
   void (*gather)(const std::byte* first, int element_bytes, const std::uint16_t* places,
                  Index count, Word* out);
-  /// Counts pixel by pixel, in turn into `even` and `odd`, which may be the same. Labels are below
-  /// 256, and `reference` is overwritten. Meanwhile the arrays' next elements are prefetched.
+  /// Counts pixel by pixel. The labels fit the table, and `reference` is overwritten.
   void (*count_each)(std::uint16_t* reference, const std::uint16_t* prediction, Index count,
-                     std::uint32_t* even, std::uint32_t* odd, Upcoming one, Upcoming other);
+                     const Counters& table);
+  /// The same straight from integers of 8 bytes, where counting hides behind waiting for memory.
+  /// Returns how many it counted: it stops near the end, or near a label that does not fit.
+  Index (*count_wide)(const std::byte* reference, const std::byte* prediction, Index count,
+                      const Counters& table);
   /// How many pixels of some links lie in `scored`, which has a word for each of the frame's, or
   /// is null for all.
   Index (*count_links)(const Link* first, const Link* last, const Word* scored);

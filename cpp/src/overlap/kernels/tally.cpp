@@ -1,4 +1,4 @@
-#include "scoring/kernels/tally.hpp"
+#include "overlap/kernels/tally.hpp"
 
 #include "base/kernels/simd.hpp"
 #include "base/kernels/strided.hpp"

@@ -1,0 +1,113 @@
+// The two tables in which pairs of values are counted.
+#pragma once
+
+#include "overlap/kernels/pairs.hpp"
+#include "overlap/pair_counts.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace maskgauge::detail {
+
+/// Pixels by pair of elements, with open addressing.
+class RunTable {
+public:
+  struct Slot {
+    Word reference = 0;
+    Word prediction = 0;
+    Index pixels = 0; ///< zero in a free slot
+  };
+
+  /// Adds runs, given each one's values and last place.
+  void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
+    Index before = -1;
+    for (Index run = 0; run < runs; ++run) {
+      Slot& slot = slot_of(reference[run], prediction[run]);
+      const Index pixels = ends[run] - std::exchange(before, ends[run]);
+      if (slot.pixels != 0) [[likely]] {
+        slot.pixels += pixels;
+        continue;
+      }
+      slot = {reference[run], prediction[run], pixels};
+      if (3 * ++used_ > slots_.size()) {
+        grow();
+      }
+    }
+  }
+  [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
+  [[nodiscard]] std::size_t size() const { return used_; }
+
+private:
+  Slot& slot_of(Word reference, Word prediction) {
+    constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
+    constexpr Word root_of_two = 0x6a09e667f3bcc909;
+    std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;
+    while (((slots_[index].reference ^ reference) | (slots_[index].prediction ^ prediction)) != 0 &&
+           slots_[index].pixels != 0) {
+      index = (index + 1) & (all_bits >> shift_);
+    }
+    return slots_[index];
+  }
+  void grow() {
+    shift_ -= 2;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+      if (slot.pixels != 0) {
+        slot_of(slot.reference, slot.prediction) = slot;
+      }
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(256);
+  unsigned shift_ = 56;
+  std::size_t used_ = 0;
+};
+
+/// Pixels by pair of labels below 256. It grows to the labels that it meets.
+class DenseTable {
+public:
+  /// Makes room for labels that have no bits but these.
+  void fit(std::uint32_t rows, std::uint32_t columns) {
+    const auto row_bits = std::max<unsigned>(std::bit_width(rows), row_bits_);
+    const auto column_bits = std::max<unsigned>(std::bit_width(columns), column_bits_);
+    if (!counts_.empty() && row_bits == row_bits_ && column_bits == column_bits_) {
+      return;
+    }
+    list_counters(earlier_);
+    row_bits_ = row_bits;
+    column_bits_ = column_bits;
+    // Among few counters, each addition would wait for the one before it. Two copies halve that.
+    constexpr std::size_t few = 4096;
+    counts_.assign(pairs() * (pairs() <= few ? 2 : 1), 0);
+  }
+  Counters counters() {
+    return {counts_.data(), counts_.data() + counts_.size() - pairs(), row_bits_, column_bits_};
+  }
+  void append_to(std::vector<ConfusionCell>& out) const {
+    out.insert(out.end(), earlier_.begin(), earlier_.end());
+    list_counters(out);
+  }
+
+private:
+  [[nodiscard]] std::size_t pairs() const { return std::size_t{1} << (row_bits_ + column_bits_); }
+  void list_counters(std::vector<ConfusionCell>& out) const {
+    const auto unused = static_cast<std::size_t>(std::ranges::count(counts_, 0U));
+    out.reserve(out.size() + counts_.size() - unused);
+    const std::size_t rows = counts_.size() >> column_bits_;
+    const std::size_t columns = std::size_t{1} << column_bits_;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const auto label = static_cast<Label>(row % (std::size_t{1} << row_bits_));
+      for (std::size_t column = 0; column < columns; ++column) {
+        if (const Index pixels = counts_[row * columns + column]; pixels > 0) {
+          out.push_back({label, static_cast<Label>(column), pixels});
+        }
+      }
+    }
+  }
+
+  std::vector<std::uint32_t> counts_;
+  unsigned row_bits_ = 0;
+  unsigned column_bits_ = 0;
+  std::vector<ConfusionCell> earlier_; ///< from before it last grew
+};
+
+} // namespace maskgauge::detail
