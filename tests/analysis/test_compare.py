@@ -128,6 +128,13 @@ def test_sequences_with_several_objects_are_left_out_whole():
     assert values - values.mean() == pytest.approx(2 * (np.mean(without) - np.array(without)) / 100)
 
 
+def test_the_images_of_a_batch_are_cases_of_their_own():
+    scorer = mg.LabelScorer()
+    scorer.update_batch(bars([100] * 3), bars([10] * 3))
+    result = mg.compare({"a": scorer.update_batch(bars([100] * 8), bars(GOOD))}, "fn")
+    assert (result.resampled, result["fn"]) == ("8 cases", [3 * (100 - np.mean(GOOD))])
+
+
 def test_a_false_object_before_the_first_true_one_is_no_other_frame(tmp_path):
     truth = np.zeros((8, 6, 6), np.uint8)
     truth[3:, :2], truth[3:, 4:] = 1, 2

@@ -145,7 +145,8 @@ def test_the_two_definitions_of_quality_are_never_mixed(folders):
         ["gate", new, "--baseline", FIRST_QUALITY],
     ):
         result = run(*arguments)
-        assert (result.exit_code, result.stdout, "again" in result.stderr) == (2, "", True)
+        assert (result.exit_code, "Score its masks again" in result.stderr) == (2, True)
+        assert arguments[0] == "gate" or not result.stdout  # Refused before the scoring.
         assert run(*arguments, "--by", "weighted_error").exit_code == 0
     with pytest.raises(ValueError, match="definitions of quality"):
         mg.merge([old.select(["s1"]), mg.Report.load(new).select(["s2"])])

@@ -6,8 +6,6 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from maskgauge import _core
 from maskgauge.errors import OptionError, Remedy
 from maskgauge.evaluation.captions import first_quality
@@ -68,16 +66,18 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
     if isinstance(settings["metrics"], dict):
         raise OptionError("the sequences were scored with different metrics; use the same for all")
     kinds = kinds_of(make_gauge(settings["metrics"]))
-    named = {str(name): part for name, part in tables.items() if part.summary().frames}
-    rows = [
-        dict(part)
-        | {"sequence": np.full(len(part.counted), place), "frame": part["frame"].astype(str)}
-        | {"counted": part.counted, "diagonal": part.diagonal, "spurious": part.spurious}
-        for place, part in enumerate(named.values() or parts[:1])
-    ]
-    lengths = {name: part.summary().frames for name, part in named.items()}
+    lengths: dict[str, int] = {}
+    rows = []
+    for name, part in tables.items():
+        sequence = len(lengths) + part["frame"] * part.of_cases
+        own = {"sequence": sequence, "frame": part["frame"].astype(str), "counted": part.counted}
+        rows.append(dict(part) | own | {"diagonal": part.diagonal, "spurious": part.spurious})
+        if part.of_cases:
+            lengths |= {f"{name}/{place}": 1 for place in range(part.length)}
+        elif part.length:
+            lengths[str(name)] = part.length
     share = Share.of(lengths, kinds, joined(rows))
-    share.absent = next(iter(named.values()), parts[0]).absent
+    share.absent = next((part.absent for part in parts if part.length), {})
     settings["protocol"] = None
     return Report(reference="", prediction="", settings=settings, **summary_fields(share, settings))
 

@@ -7,7 +7,6 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
 from typing import TypeAlias
 
 from maskgauge.errors import PairingError, ReadError
@@ -49,14 +48,14 @@ def _split_headings(
     """The headings, if there are any, and the rows under them. A title has a single cell."""
     names = _column(rows, key)
     scored = next(at for at, name in enumerate(names) if found[name])
-    headed = (
-        at for at in range(scored) if _NAME_HEADING.fullmatch(names[at]) and any(rows[at][1:])
-    )
-    first = next(chain(headed, (at for at in range(scored) if any(rows[at][1:]))), scored)
+    above = [at for at in range(scored) if any(rows[at][1:])]
+    if headed := [at for at in above if _NAME_HEADING.fullmatch(names[at])]:
+        return rows[headed[0]], rows[headed[0] + 1 :]
+    first = min(above, default=scored)
     top, rest = rows[first], rows[first + 1 :]
     # A row for a sequence that was not scored is told from headings by its values coming again.
     repeated = any(x and x in _column(rest, at) for at, x in enumerate(top) if at != key)
-    return ([], rows[first:]) if found[names[first]] or repeated else (top, rest)
+    return ([], rows[first:]) if first == scored or repeated else (top, rest)
 
 
 def _tags(heading: str, cells: Sequence[str]) -> list[list[str]]:
@@ -95,14 +94,12 @@ def read_attributes(path: StrPath, find: Find) -> dict[str, list[str]]:
     ]
     names = _column(rows, key)
     spellings: dict[str, str] = {}  # "Rain" and "rain" are one tag.
-    for place, heading in zip_longest(
-        range(max(map(len, [headings, *rows]))), headings, fillvalue=""
-    ):
-        if place == key or (
-            headings and not heading and int(place) < key
-        ):  # A column of row numbers.
+    for place in range(max(map(len, [headings, *rows]))):
+        (heading,) = _column([headings], place)
+        numbers_the_rows = headings and not heading and place < key
+        if place == key or numbers_the_rows:
             continue
-        for name, own in zip(names, _tags(str(heading), _column(rows, int(place))), strict=True):
+        for name, own in zip(names, _tags(heading, _column(rows, place)), strict=True):
             spelled = [spellings.setdefault(x.casefold(), x) for x in own]
             for sequence in found[name]:
                 tags.setdefault(sequence, []).extend(spelled)

@@ -88,6 +88,8 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
         diagonal: For each row, the most that a distance counts for in a mean.
         spurious: Which rows are of an object that only the prediction holds.
         metrics: The families and parameters that gave the scores.
+        length: How many frames the rows are of.
+        of_cases: Whether those are unrelated images, as in a batch.
 
     Examples:
         >>> from maskgauge import score_labels
@@ -101,9 +103,17 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
     diagonal: NDArray[np.float64]
     spurious: NDArray[np.bool_]
 
-    def __init__(self, scorer: _core.Scorer, gauge: _core.Gauge) -> None:
+    def __init__(
+        self,
+        scorer: _core.Scorer,
+        gauge: _core.Gauge,
+        length: int | None = None,
+        of_cases: bool = False,
+    ) -> None:
         self._columns, self.counted, self.diagonal, self.spurious = scorer.take_rows()
         self._summary = scorer.summary()
+        self.length = self._summary.frames if length is None else length
+        self.of_cases = of_cases
         self._absent = scorer.absent()
         self._gauge = gauge
         self.metrics = gauge.metrics

@@ -84,7 +84,7 @@ class _Stream:
         self._scorer.end_sequence()
         for first, batch in enumerate(batches):
             self._scorer.record_all(batch, np.arange(first, first + len(batch)), True)
-        return Table(self._scorer, self._gauge)
+        return Table(self._scorer, self._gauge, sum(map(len, batches)), of_cases=True)
 
     def end_sequence(self) -> None:
         """Closes the current objects: the next frame starts a new sequence.
@@ -261,4 +261,4 @@ class LabelScorer(_Stream):
         """
         self._check_one_frame(reference)
         self._scorer.push(reference, prediction, valid, frame)
-        return Table(self._scorer, self._gauge)
+        return Table(self._scorer, self._gauge, length=1)
