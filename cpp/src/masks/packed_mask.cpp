@@ -13,8 +13,17 @@ namespace {
 
 std::shared_ptr<const Pieces> read_pieces(const AnyView& mask) {
   check_view(mask, "mask");
+  // Growing in fresh memory would cost more in page faults than the reading does.
+  constexpr std::size_t most_kept = 1 << 18;
+  thread_local Pieces scratch;
+  Reader().read_labels(mask, "mask", Grid(mask.shape, {}), scratch);
   auto pieces = std::make_shared<Pieces>();
-  Reader().read_labels(mask, "mask", Grid(mask.shape, {}), *pieces);
+  if (scratch.all().size() > most_kept) {
+    std::swap(*pieces, scratch);
+  } else {
+    pieces->reset(scratch.shape(), scratch.order());
+    pieces->assign_grouped(scratch.all());
+  }
   pieces->release_scratch();
   return pieces;
 }
@@ -120,6 +129,9 @@ Index PackedMask::area(Label value) const {
 PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mapping) const {
   auto renamed = std::make_shared<Pieces>();
   renamed->reset(shape(), pieces_->order());
+  if (mapping.size() > 1 && mapping.size() >= values().size()) {
+    renamed->reserve(pieces_->all().size());
+  }
   for (const auto& [from, to] : mapping) {
     if (to != 0 && from == 0) {
       add_zeros(*pieces_, to, *renamed);

@@ -1,5 +1,7 @@
 #include "masks/pieces.hpp"
 
+#include "base/buffer.hpp"
+
 #include <bit>
 #include <utility>
 
@@ -64,17 +66,40 @@ bool Pieces::list_if_grouped(std::span<const Piece> pieces) {
 }
 
 void Pieces::sort_from(std::span<const Piece> pieces) {
-  count_values(pieces);
-  std::ranges::sort(values_);
-  starts_.assign(1, 0);
-  for (const Label value : values_) {
-    // From here on, a slot's count is where its next piece goes.
-    starts_.push_back(starts_.back() + std::exchange(slot_of(value).count, starts_.back()));
-  }
-  pieces_.resize(pieces.size());
+  const auto place_by = [&](auto slot_for) {
+    starts_.assign(1, 0);
+    for (const Label value : values_) {
+      // From here on, a slot's count is where its next piece goes.
+      starts_.push_back(starts_.back() + std::exchange(slot_for(value).count, starts_.back()));
+    }
+    pieces_.resize(pieces.size());
+    for (const Piece& piece : pieces) {
+      pieces_[slot_for(piece.value).count++] = piece;
+    }
+  };
+  Word value_bits = 0;
   for (const Piece& piece : pieces) {
-    pieces_[slot_of(piece.value).count++] = piece;
+    value_bits |= static_cast<Word>(piece.value);
   }
+  if (value_bits > pieces.size()) {
+    count_values(pieces);
+    std::ranges::sort(values_);
+    place_by([this](Label value) -> Slot& { return slot_of(value); });
+    return;
+  }
+  // Small labels are their own places in the table, and neighbours stay together in the cache.
+  slots_.assign(value_bits + 1, {});
+  const auto own_slot = [this](Label value) -> Slot& { return slots_[static_cast<Word>(value)]; };
+  for (const Piece& piece : pieces) {
+    ++own_slot(piece.value).count;
+  }
+  values_.clear();
+  for (Label value = 0; value < std::ssize(slots_); ++value) {
+    if (own_slot(value).count > 0) {
+      values_.push_back(value);
+    }
+  }
+  place_by(own_slot);
 }
 
 void Pieces::group() {
@@ -85,6 +110,8 @@ void Pieces::group() {
 }
 
 void Pieces::assign_grouped(std::span<const Piece> pieces) {
+  pieces_.reserve(pieces.size());
+  prefer_huge_pages(pieces_.data(), pieces.size_bytes());
   if (list_if_grouped(pieces)) {
     pieces_.assign(pieces.begin(), pieces.end());
   } else {

@@ -205,6 +205,11 @@ class Files(Source):
                 return read_nifti(file, as_image=as_image)
         if item.lower().endswith(VOLUMES):
             return self.volume_of(item, as_image)
+        if item.lower().endswith((".jpg", ".jpeg")):
+            from maskgauge.files.formats.jpeg import read_jpeg
+
+            if (levels := read_jpeg(self.bytes_of(item))) is not None:
+                return levels
         with self.open_pages(item) as pages:
             return pages.mask(self.stack)
 

@@ -19,33 +19,34 @@ _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP")
 _PNG_DEPTH = 24  # its place in the file
 
 
+def open_with_pillow(file: IO[bytes]) -> ImageFile.ImageFile:
+    try:
+        image = Image.open(file, formats=_FORMATS)
+    except UnidentifiedImageError:
+        raise ReadError("it is damaged, or not an image in a known format") from None
+    except Image.DecompressionBombError:
+        most = 2 * (Image.MAX_IMAGE_PIXELS or 0)
+        raise ReadError(
+            f"it claims to be past Pillow's limit of {most} pixels; save it as a TIFF, or as "
+            "a PNG without alpha or interlacing"
+        ) from None
+    check_size((image.height, image.width))
+    return image
+
+
 class PillowPages(PagedFile):
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._head = file.read(_PNG_DEPTH + 2)
-        self._image = self._open()
+        self._image = open_with_pillow(self._file)
         self.page_shape = self._image.height, self._image.width
         self._is_jpeg = self._image.format in ("JPEG", "MPO")  # MPO adds a camera's previews.
         self.count = 1 if self._is_jpeg else getattr(self._image, "n_frames", 1)
         self._duration = 0.0
 
-    def _open(self) -> ImageFile.ImageFile:
-        try:
-            image = Image.open(self._file, formats=_FORMATS)
-        except UnidentifiedImageError:
-            raise ReadError("it is damaged, or not an image in a known format") from None
-        except Image.DecompressionBombError:
-            most = 2 * (Image.MAX_IMAGE_PIXELS or 0)
-            raise ReadError(
-                f"it claims to be past Pillow's limit of {most} pixels; save it as a TIFF, or as "
-                "a PNG without alpha or interlacing"
-            ) from None
-        check_size((image.height, image.width))
-        return image
-
     def raster(self, index: int) -> Raster:
         if index < self._image.tell():  # Each frame of an animation is drawn over the one before.
-            self._image = self._open()
+            self._image = open_with_pillow(self._file)
         self._image.seek(index)
         read = {"PNG": self._png, "PPM": self._pnm}.get(self._image.format or "", _raster_of)
         raster = read(self._image)

@@ -23,7 +23,7 @@ from maskgauge.files.formats.stored import (
 
 NO_DATA = -(1 << 31)  # Stands for pixels that a file marks as missing by other means than a label.
 _FEW = 16  # levels of alpha, or colours, which is as many as a drawing of labels usually has
-_TINT = 24  # How far lossy compression may move the chroma of a grey, in 255ths.
+_TINT = 1 / 6  # of white: how far apart lossy compression may move the channels of a grey
 
 
 class Raster(NamedTuple):
@@ -104,6 +104,17 @@ def hides_labels(raster: Raster) -> bool:
     return _varies(shades[hidden]) and not _is_photograph(shades, hidden)
 
 
+def check_is_grey(colours: NDArray[Any], compression: str) -> None:
+    green = colours[..., 1]
+    others = colours[..., 0], colours[..., 2]
+    tint = max((np.maximum(each, green) - np.minimum(each, green)).max() for each in others)
+    if tint > _TINT * (white_of_type(colours) or 1):
+        raise ReadError(
+            f"it is a colour {compression}: a photograph, or labels that compression has mixed. "
+            "Give masks, saved as PNG"
+        )
+
+
 def _in_colour(raster: Raster) -> Raster:
     if raster.is_colour:
         return raster
@@ -146,14 +157,7 @@ def _narrowed(raster: Raster) -> Raster:
 def _lossy_levels(raster: Raster) -> NDArray[Any]:
     if not raster.is_colour:
         return raster.samples
-    # Writers keep one sample of chroma for four pixels.
-    red, green, blue = np.moveaxis(raster.samples[..., ::2, ::2, :], -1, 0).astype(np.int32)
-    tint = max(np.abs(red - green).max(), np.abs(blue - green).max())
-    if tint > 2 * _TINT * (white_of_type(raster.samples) or 1) / WHITE:
-        raise ReadError(
-            f"it is a colour {raster.lossy}: a photograph, or labels that compression has mixed. "
-            "Give masks, saved as PNG"
-        )
+    check_is_grey(raster.samples[..., ::2, ::2, :], raster.lossy)  # Four pixels share their chroma.
     return np.ascontiguousarray(raster.samples[..., 1])
 
 

@@ -17,6 +17,7 @@ Kind: TypeAlias = Literal["grey", "palette", "rgb", "ids", "cut"]
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
 WHITE = 255
+_WHITES = {"?": WHITE, "B": WHITE, "H": 0xFFFF}  # by NumPy's letter for a type
 GREY = 0x010101  # Its multiples are the grey colours.
 
 
@@ -85,7 +86,7 @@ def has_zero(array: NDArray[Any]) -> bool:
 
 
 def white_of_type(array: NDArray[Any]) -> int:
-    return {"b1": WHITE, "u1": WHITE, "u2": 0xFFFF}.get(array.dtype.str[1:], 0)
+    return _WHITES.get(array.dtype.char, 0)
 
 
 def from_colours(mask: PackedMask, has_black: bool) -> Stored:
