@@ -42,6 +42,15 @@ TEST(run_lengths_go_down_the_columns) {
   CHECK_REFUSED("add up", mg::decode_rle(2, 3, objects));
 }
 
+TEST(levels_are_cut_at_any_width) {
+  for (const Index width : {1, 63, 64, 131}) {
+    const Bytes levels = drawn(mg::Dims{5, width}, [](Index at) { return at * 37 % 256; });
+    const mg::View<const std::uint8_t> view(levels.pixels.data(), levels.shape);
+    CHECK(unpacked(mg::cut_at(view, 148, 9)) ==
+          drawn(levels.shape, [&](Index at) { return levels[at] >= 148 ? 9 : 0; }));
+  }
+}
+
 TEST(slabs_and_layers_join) {
   const Bytes slab = drawn(mg::Dims{2, 3, 70}, [](Index at) { return at % 3; });
   const mg::PackedMask mask(slab.view());

@@ -77,7 +77,7 @@ std::vector<PngOutcome> decode_png_inputs(const std::vector<PngInput>& inputs,
       break;
     }
   }
-  if (std::ssize(buffer) > enough_bytes) {
+  if (std::ssize(buffer) > 4 * enough_bytes) {
     decoder = PngDecoder();
     std::string().swap(buffer);
   }

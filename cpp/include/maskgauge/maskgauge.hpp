@@ -6,6 +6,7 @@
 #include <maskgauge/cityscapes.hpp>
 #include <maskgauge/contrast.hpp>
 #include <maskgauge/crop.hpp>
+#include <maskgauge/cut.hpp>
 #include <maskgauge/detection_scorer.hpp>
 #include <maskgauge/distance.hpp>
 #include <maskgauge/error_weights.hpp>

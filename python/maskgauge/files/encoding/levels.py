@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from maskgauge._core import PackedMask
+from maskgauge._core import PackedMask, cut_at
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, SIDE_NAMES, Rules
@@ -132,7 +132,7 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
         )
     census.signs.add("lossy")
     census.add(_BLACK_AND_WHITE)  # It can hold nothing else, so one frame settles it.
-    stored = packed(levels >= 4 * eighth, geometry=soft.geometry)
+    stored = _cut_in_half(soft)
     if stored.contents.values:
         census.signs.add("bright")
     elif top := int(levels.max()):
@@ -142,6 +142,15 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
         if faint:  # An empty frame may show a trace of its neighbours.
             census.signs.add("dark")
     return stored
+
+
+def _cut_in_half(soft: Soft) -> Stored:
+    levels, half = soft.levels, (soft.white + 1) // 2
+    if levels.ndim != 2 or levels.strides[1] != levels.itemsize:
+        return packed(levels >= half, geometry=soft.geometry)
+    mask = cut_at(levels, half, WHITE)
+    has_zero = bool(levels[0, 0] < half or levels.min() < half)
+    return Stored(mask, Contents("grey", mask.values, has_zero, white=WHITE), soft.geometry)
 
 
 def too_dark(side: int, top: int | None = None) -> EncodingError:

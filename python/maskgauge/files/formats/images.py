@@ -115,7 +115,7 @@ def _raster_of(image: Image.Image) -> Raster:
     if key is None or raster.alpha is not None:
         return raster
     shown = np.atleast_3d(raster.samples != key).any(axis=-1)
-    return raster._replace(alpha=shown * np.uint8(WHITE))
+    return raster._replace(alpha=np.asarray(shown * np.uint8(WHITE)))
 
 
 def _has_lossy_frame(file: IO[bytes]) -> bool:

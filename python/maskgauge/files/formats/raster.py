@@ -13,6 +13,7 @@ from maskgauge.errors import ReadError
 from maskgauge.files.formats.stored import (
     WHITE,
     Geometry,
+    Kind,
     Soft,
     Stored,
     from_array,
@@ -88,7 +89,7 @@ def as_mask(raster: Raster, geometry: Geometry | None = None) -> Stored | Soft:
     if raster.is_colour and raster.missing is None:
         return from_colours(PackedMask(values), has_zero(values))._replace(geometry=geometry)
     values, void = _with_void(values, raster)
-    kind = "rgb" if raster.is_colour else "palette" if raster.palette else "grey"
+    kind: Kind = "rgb" if raster.is_colour else "palette" if raster.palette else "grey"
     read = from_array(values, kind, raster.palette, geometry)
     if isinstance(read, Soft):
         return read

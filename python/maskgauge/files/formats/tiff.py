@@ -30,7 +30,7 @@ class TiffPages(PagedFile):
 
     def __init__(self, file: IO[bytes]) -> None:
         # OME metadata can name other files, which tifffile would open.
-        self._tiff: Any = tifffile.TiffFile(file, name="", _multifile=False)  # type: ignore[arg-type]
+        self._tiff: Any = tifffile.TiffFile(file, name="", _multifile=False)
         self._pages: list[Any] = []
         self._masks: dict[int, Any] = {}
         self._decoded: tuple[int, NDArray[Any]] | None = None
