@@ -11,6 +11,9 @@ MOST_MEMBER_BYTES = 1 << 31
 MOST_ARCHIVE_BYTES = 1 << 38
 MOST_ANNOTATION_BYTES = 1 << 31  # of a JSON file, or one of MOTS text
 MOST_COLOURS = 1 << 16
+# Of a video, whose decoder holds many frames at once.
+MOST_FRAME_PIXELS = 1 << 27
+MOST_FRAMES = 1 << 22
 
 
 def check_size(shape: Sequence[int]) -> None:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from maskgauge.errors import ReadError, Remedy
 from maskgauge.extras import import_extra
+from maskgauge.files.formats.limits import MOST_FRAME_PIXELS, MOST_FRAMES
 from maskgauge.files.sources import Files, Members
 
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 
 av = import_extra("av", "video", "video")
 
-MOST_FRAME_PIXELS = 1 << 27
-MOST_FRAMES = 1 << 22
 # Names decide nothing in FFmpeg, so a file could otherwise be a playlist that opens other files.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi", "protocol_whitelist": "file"}
 _DECODING = {"max_pixels": str(MOST_FRAME_PIXELS)}
