@@ -13,9 +13,9 @@ from maskgauge import _core
 from peers.formats import over_decoding
 from suites import inputs
 
-FRAMES = 300
+FRAMES = 150
 CODECS = {
-    "H.264": ("clip.mp4", "libx264", "yuv420p", {"preset": "veryfast"}),
+    "H.264": ("clip.mp4", "libx264", "yuv420p", {"preset": "veryfast", "threads": "1"}),
     "FFV1": ("clip.mkv", "ffv1", "gray", {}),
 }
 

@@ -107,7 +107,7 @@ def test_what_compression_has_mixed_is_refused(tmp_path):
     labels = clip(objects=(1, 2, 3), shape=(32, 48))
     truth = save(tmp_path / "truth", labels, palette)
     colour = encode(tmp_path / "a.mp4", COLOURS[labels], "libx264", "yuv420p", "rgb24")
-    assert "in colour" in refusal(truth, colour)
+    assert refusal(truth, colour).count("in colour") == 1
     assert "dark" in refusal(truth, encode(tmp_path / "b.mkv", labels, pixels="yuv420p"))
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from maskgauge.errors import ReadError
 from maskgauge.files.formats.stored import Soft, Stored
 from maskgauge.files.sources import Files, Source, named
 
@@ -95,6 +96,7 @@ class _Cursor(Source):
         self._threads = threads
         self._frames: Generator[VideoFrame, None, None] | None = None
         self._position = -1  # of `_frame`
+        self._damage: tuple[int, str] | None = None
 
     def describe(self, item: int) -> str:
         return self._video.describe(item)
@@ -109,6 +111,8 @@ class _Cursor(Source):
 
         video = self._video
         start = item - video.run_up(item)
+        if self._damage is not None and start <= self._damage[0] <= item:
+            raise ReadError(self._damage[1])  # Finding it again would decode the whole video.
         frames = self._frames
         if frames is None or not start - 1 <= self._position <= item:
             self.close()
@@ -116,7 +120,11 @@ class _Cursor(Source):
             self._position = start - 1
         self._frames = None  # A decoder that fails is not used again.
         while self._position < item:
-            self._frame = next(frames)
+            try:
+                self._frame = next(frames)
+            except ReadError as error:
+                self._damage = self._position + 1, error.cause
+                raise
             self._position += 1
         self._frames = frames
         return self._frame

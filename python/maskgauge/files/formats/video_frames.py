@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskgauge._core import to_full_range
-from maskgauge.errors import ReadError, Remedy
+from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.formats import raster
 from maskgauge.files.formats.stored import Soft, Stored, packed
 
@@ -73,14 +73,14 @@ def has_transparency(frame: VideoFrame) -> bool:
 
 def _check_grey(frame: VideoFrame) -> None:
     unit = 1 << (_bits(frame) - 8)
-    for chroma in (_plane(frame, 1), _plane(frame, 2)):
+    for chroma in (_plane(frame, 1)[::2], _plane(frame, 2)[::2]):
         if (
             not (128 - _MOST_TINT) * unit
             <= chroma.min()
             <= chroma.max()
             < (128 + _MOST_TINT) * unit
         ):
-            raise ReadError(
+            raise EncodingError(
                 "it is in colour: footage, or labels that the conversion to YUV has mixed",
                 Remedy("give masks in grey or alpha, or labels as FFV1 in RGB"),
             )
