@@ -1,59 +1,24 @@
-#include "convert.hpp"
+#include "streams.hpp"
 
 #include <maskgauge/shape_filter.hpp>
 
-#include <mutex>
 #include <utility>
 
 namespace maskgauge::python {
 namespace {
 
-/// An array-like that may be None.
-struct HeldArray {
-  HeldArray(py::handle object, const char* name, decltype(&as_array) convert = as_array) {
-    if (!object.is_none()) {
-      const py::array array = convert(object, name);
-      view = view_of(array, name);
-      owner = array;
-    }
-  }
-  py::object owner;
-  std::optional<AnyView> view;
-};
-
-/// A filter that Python threads take turns at, since calls release the GIL.
-template <class Filter> class Guarded {
-public:
-  Guarded(const GainSchedule& gain, py::handle k21, py::handle k22, py::handle patience)
-      : filter_(gain,
-                {to_number(k21, "k21"), to_number(k22, "k22"), to_integer(patience, "patience")}) {}
-
-  auto update(py::handle measurement, py::handle image, py::handle flow) {
-    const HeldMask mask = HeldMask::optional(measurement, "measurement");
-    const HeldArray held_image(image, "image", as_image_array);
-    const HeldArray held_flow(flow, "flow");
-    const FilterInputs inputs{held_image.view, held_flow.view};
-    const Unlocked release;
-    const std::scoped_lock lock(mutex_);
-    return mask.if_given() ? filter_.update(*mask.if_given(), inputs) : filter_.coast(inputs);
-  }
-
-  void reset() {
-    const Unlocked release;
-    const std::scoped_lock lock(mutex_);
-    filter_.reset();
-  }
-
-private:
-  Filter filter_;
-  std::mutex mutex_;
-};
-
 template <class Filter> void bind_filter(py::module_& module, const char* name) {
-  py::class_<Guarded<Filter>>(module, name)
-      .def(py::init<const GainSchedule&, py::handle, py::handle, py::handle>())
-      .def("update", &Guarded<Filter>::update)
-      .def("reset", &Guarded<Filter>::reset);
+  bind_stream<Filter>(module, name)
+      .def(py::init(
+          [](const GainSchedule& gain, py::handle k21, py::handle k22, py::handle patience) {
+            const FilterOptions options{to_number(k21, "k21"), to_number(k22, "k22"),
+                                        to_integer(patience, "patience")};
+            return std::make_unique<Guarded<Filter>>(Filter(gain, options));
+          }))
+      .def(py::init([](const py::function& estimate_flow, py::handle patience) {
+        return std::make_unique<Guarded<Filter>>(Filter(DefaultFilterOptions{
+            to_flow_function(estimate_flow), to_integer(patience, "patience")}));
+      }));
 }
 
 /// A new array of `Element`, which a step's method `write` fills.
@@ -111,6 +76,7 @@ const Topic shape_filter_topic([](py::module_& module) {
       .def_property_readonly(
           "velocity",
           [](const FilterStep& step) { return std::pair(step.velocity.x, step.velocity.y); })
+      .def("revised", &FilterStep::revised, py::call_guard<Unlocked>())
       .def("mask",
            [](const FilterStep& step) {
              return written<bool>(step, &FilterStep::write_mask, step.shape());
@@ -126,6 +92,7 @@ const Topic shape_filter_topic([](py::module_& module) {
 
   py::class_<LabelStep>(module, "LabelStep")
       .def("objects", [](const LabelStep& step) { return step.objects; })
+      .def("revised", &LabelStep::revised, py::call_guard<Unlocked>())
       .def("labels", label_image<std::uint8_t, std::uint16_t, std::int32_t, std::int64_t>);
 
   bind_filter<ShapeFilter>(module, "ShapeFilter");

@@ -61,6 +61,8 @@ from .tracking.contrast import Histograms as Histograms
 from .tracking.contrast import bhattacharyya as bhattacharyya
 from .tracking.contrast import contrast_histograms as contrast_histograms
 from .tracking.gain_schedule import GainSchedule as GainSchedule
+from .tracking.monitor import LabelMonitor as LabelMonitor
+from .tracking.monitor import Monitor as Monitor
 from .tracking.noise_model import NoiseModel as NoiseModel
 from .tracking.noise_model import OutOfRangeWarning as OutOfRangeWarning
 from .tracking.segmenters import BayesianSegmenter as BayesianSegmenter
@@ -69,6 +71,7 @@ from .tracking.shape_filter import FilterStep as FilterStep
 from .tracking.shape_filter import LabelShapeFilter as LabelShapeFilter
 from .tracking.shape_filter import LabelStep as LabelStep
 from .tracking.shape_filter import ShapeFilter as ShapeFilter
+from .tracking.shape_filter import look_ahead as look_ahead
 from .tracking.shapes import builtin_sequences as builtin_sequences
 from .tracking.shapes import builtin_shapes as builtin_shapes
 from .tracking.simulation import noisy_image as noisy_image

@@ -131,7 +131,10 @@ def test_other_files_are_replaced_only_when_asked():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("filter found out", "either --gain or --schedule"),
+        ("filter found out", "needs --images"),
+        ("filter found out --gain 1 --schedule schedule.json", "either --gain or --schedule"),
+        ("filter found out --gain 1 --look-ahead 2", "leave out --look-ahead"),
+        ("filter found out --images images --k21 0", "leave out --k21"),
         ("filter found out --gain 2", "--gain"),
         ("filter found out --gain nan", "gain"),
         ("filter found out --schedule schedule.json", "needs --images"),

@@ -13,6 +13,7 @@
 #include <maskgauge/file_limits.hpp>
 #include <maskgauge/levels.hpp>
 #include <maskgauge/matching.hpp>
+#include <maskgauge/monitor.hpp>
 #include <maskgauge/outlines.hpp>
 #include <maskgauge/overlap_table.hpp>
 #include <maskgauge/packed_tools.hpp>

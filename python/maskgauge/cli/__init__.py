@@ -26,6 +26,7 @@ COMMANDS = [
     "filter",
     "gate",
     "merge",
+    "monitor",
     "score",
     "sweep",
 ]

@@ -6,197 +6,222 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import click
 import numpy as np
 
 from maskgauge._core import PATIENCE
+from maskgauge.cli.delivery import say
 from maskgauge.cli.progress import progress_bar
 from maskgauge.cli.scene import (
     READING,
     deformation_options,
+    footage_options,
     mask_options,
     refuse_given,
-    stack_option,
 )
 from maskgauge.display import Tabular
-from maskgauge.files.formats.stacks import Pages
+from maskgauge.errors import OptionError, Remedy
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.layout.companions import with_images
-from maskgauge.files.layout.listing import list_clips
+from maskgauge.files.formats.video import VIDEOS, Video
+from maskgauge.files.formats.video_writer import keeps_labels, write_video
+from maskgauge.files.layout.alignment import Alignment
 from maskgauge.files.layout.pairing import some
 from maskgauge.files.masks import Masks, frames_missing, write_mask
+from maskgauge.files.recordings import Recording, list_recordings
 from maskgauge.files.sources import Clip
+from maskgauge.tracking.flow import use_flow_threads
 from maskgauge.tracking.gain_schedule import GainSchedule
-from maskgauge.tracking.shape_filter import LabelShapeFilter, LabelStep, ShapeFilter
+from maskgauge.tracking.shape_filter import (
+    LOOK_AHEAD,
+    LabelShapeFilter,
+    LabelStep,
+    ShapeFilter,
+    look_ahead,
+)
 from maskgauge.tracking.trials import ordered_map
 
-# A clip's filter, its measurements, and the function that writes a step's mask to a path.
-_Stream: TypeAlias = tuple[ShapeFilter | LabelShapeFilter, Iterator[Any], Callable[..., None]]
+_RATE = 25  # frames a second, where no input is a video
 
 
-def _targets(output: str, clips: Sequence[Clip], nested: bool) -> list[list[Path]]:
+def _targets(output: str, clip: Clip, nested: bool) -> list[Path]:
     """Where each frame goes. Names come from the input, and must not lead out of the folder."""
-    targets = []
-    for clip in clips:
-        names = [Path(clip.name if nested else "", f"{frame}.png") for frame in clip.frames]
-        if any(name.is_absolute() or ".." in name.parts for name in names):
-            raise ValueError(f"{clip.name} has names that lead out of {output}; rename them")
-        targets.append([output / name for name in names])
-    return targets
+    names = [Path(clip.name if nested else "", f"{frame}.png") for frame in clip.frames]
+    if any(name.is_absolute() or ".." in name.parts for name in names):
+        raise OptionError(f"{clip.name} has names that lead out of {output}", Remedy("rename them"))
+    return [output / name for name in names]
 
 
 def _check_targets(
-    output: str,
-    targets: Sequence[Path],
-    inputs: Sequence[str],
-    clips: Sequence[Clip],
-    replace: bool,
+    targets: Sequence[Path], inputs: Sequence[str], recordings: Sequence[Recording], replace: bool
 ) -> None:
-    if os.path.exists(output) and not os.path.isdir(output):
-        raise ValueError(f"cannot write into {output}: it is a file; name a folder")
     # Through links too, whether they are among the inputs or among the outputs.
-    files = (
-        clip.source.file if isinstance(clip.source, Pages) else clip.source.describe(item)
-        for clip in clips
-        for item in clip.items
-    )
+    clips = [clip for each in recordings for clip in each if clip is not None]
+    files = (file for clip in clips for file in clip.source.files_of(clip.items))
     taken = {os.path.realpath(each) for each in (*inputs, *files)}
     folders = [Path(each).resolve() for each in inputs if os.path.isdir(each)]
+    elsewhere = Remedy("choose another place")
     for target in targets:
         real = target.resolve()
         if str(real) in taken or any(map(real.is_relative_to, folders)):
-            raise ValueError(f"cannot write {target}: that is in the input; choose another folder")
+            raise OptionError(f"cannot write {target}: that is in the input", elsewhere)
     if len(set(targets)) < len(targets):
-        raise ValueError("two frames of the input have one name; rename one")
+        raise OptionError("two frames of the input have one name", Remedy("rename one"))
     if not replace and (present := [each for each in targets if os.path.lexists(each)]):
-        raise ValueError(
-            f"these files exist: {some(present, 3)}; choose another folder, or add --overwrite"
+        raise OptionError(
+            f"these files exist: {some(present, 3)}", elsewhere, Remedy("add {}", overwrite=True)
         )
 
 
-def _read_probability(clip: Clip, item: Any) -> Any:
-    levels = clip.source.picture(item)
-    if levels.ndim == 3 and (levels == levels[..., :1]).all():
-        levels = levels[..., 0]
-    if levels.ndim == 3:
-        raise ValueError(
-            f"{clip.source.describe(item)} has the shape {levels.shape}; give probabilities in one "
-            "channel, or add --stack frames if it is a video"
-        )
-    if levels.dtype.kind == "u" and levels.itemsize <= 2:
-        return levels / np.float32(np.iinfo(levels.dtype).max)
-    return levels
+class _Run:
+    """The filtering of one sequence. `masks` is None where the result is one object."""
+
+    def __init__(self, recording: Recording, probabilities: bool, ahead: int, **settings: Any):
+        reading = {name: settings.pop(name) for name in READING}
+        self.recording, self._ahead, self._settings = recording, ahead, settings
+        self._reading = None if probabilities else reading
+        self.masks: Masks | None = None
+        self._gains, self._corrected = 0.0, 0
+
+    @property
+    def mean_gain(self) -> float:
+        return self._gains / self._corrected if self._corrected else np.nan
+
+    def frames(self) -> Iterator[Any]:
+        """The filtered mask of each frame."""
+        measurements: Iterator[Any] = self.recording.probabilities()
+        if self._reading is not None:
+            masks = Masks(self.recording.masks, **self._reading)
+            measurements = masks.labels()
+            is_one = self._reading["binary"] or self._reading["threshold"] is not None
+            self.masks = None if is_one else masks
+        tracker = (LabelShapeFilter if self.masks else ShapeFilter)(**self._settings)
+        missing = frames_missing(self.recording.masks)
+
+        def update(index: int, measurement: Any, image: Any) -> Any:
+            for _ in range(min(missing[index], PATIENCE + 1)):  # By then it has let go.
+                tracker.update(None)
+            return tracker.update(measurement, image)
+
+        steps = self.recording.through(update, measurements)
+        for step in look_ahead(steps, self._ahead):
+            for each in step.objects.values() if isinstance(step, LabelStep) else [step]:
+                self._gains += each.gain * (each.status == "corrected")
+                self._corrected += each.status == "corrected"
+            yield step.mask
 
 
-def _open(clip: Clip, probabilities: bool, **settings: Any) -> _Stream:
-    reading = {name: settings.pop(name) for name in READING}
-    if probabilities:
-        frames = (_read_probability(clip, item) for item in clip.items)
-        return ShapeFilter(**settings), frames, write_mask
-    masks = Masks(clip, **reading)
-    if reading["binary"] or reading["threshold"] is not None:
-        return ShapeFilter(**settings), masks.labels(), write_mask
-    return LabelShapeFilter(**settings), masks.labels(), masks.write
-
-
-def _filter_clip(
-    clip: Clip, pictures: Clip | None, targets: Sequence[Path], stream: _Stream, gains: list[float]
-) -> Iterator[Callable[[], None]]:
+def _png_tasks(runs: Sequence[_Run], targets: Sequence[Path]) -> Iterator[Callable[[], None]]:
     """Filters the frames in order, and gives the writing of each as a task."""
-    tracker, measurements, write = stream
-    missing = frames_missing(clip)
-    for index, (measurement, target) in enumerate(zip(measurements, targets, strict=True)):
-        image = None if pictures is None else pictures.source.picture(pictures.items[index])
-        for _ in range(min(missing[index], PATIENCE + 1)):  # By then it has let go.
-            tracker.update(None)
-        try:
-            step = tracker.update(measurement, image)
-        except ValueError as error:
-            raise ValueError(f"{clip.source.describe(clip.items[index])}: {error}") from error
-        objects = step.objects.values() if isinstance(step, LabelStep) else [step]
-        gains.extend(each.gain for each in objects if each.status == "corrected")
+    frames = ((run, mask) for run in runs for mask in run.frames())
+    for (run, mask), target in zip(frames, targets, strict=True):
         target.parent.mkdir(parents=True, exist_ok=True)
-        yield partial(write, target, step.mask)
+        yield partial(run.masks.write if run.masks else write_mask, target, mask)
+
+
+def _into_video(run: _Run, path: str) -> Iterator[None]:
+    videos = (x.source for x in run.recording if x is not None and isinstance(x.source, Video))
+    with write_video(path, next((video.rate for video in videos), _RATE)) as write:
+        for mask in run.frames():
+            if run.masks is None or (not keeps_labels(path) and not (mask > 1).any()):
+                yield write(mask > 0)
+            else:
+                yield write(run.masks.pixels(mask))
 
 
 @click.command()
 @click.argument("masks", type=click.Path())
 @click.argument("output", type=click.Path())
+@click.option("--images", type=click.Path(), help="The frames: image files, or videos.")
+@click.option(
+    "--look-ahead",
+    type=click.IntRange(0, 100),
+    default=LOOK_AHEAD,
+    show_default=True,
+    metavar="FRAMES",
+    help="How many later frames each mask is checked against. 0 gives what a live stream would.",
+)
+@click.option(
+    "--probabilities", is_flag=True, help="MASKS are soft: floats from 0 to 1, or black to white."
+)
+@mask_options()
+@footage_options()
+@click.option("--overwrite", is_flag=True, help="Replace files in OUTPUT. Inputs never are.")
 @click.option(
     "--gain",
     type=click.FloatRange(0, 1),
-    help="A fixed gain: 1 changes nothing, and less is steadier but slower to follow.",
+    help="Use the paper's filter, which suits masks that are noisy from pixel to pixel, with this "
+    "fixed gain: 1 changes nothing, and less is steadier but slower to follow.",
 )
 @click.option(
     "--schedule",
     type=click.Path(),
     metavar="FILE",
-    help="Set the gain from each frame's contrast, by this schedule from `calibrate`.",
+    help="Use the paper's filter, with a gain that follows each frame's contrast by this schedule "
+    "from `calibrate`.",
 )
-@click.option("--images", type=click.Path(), help="The frames, which a schedule needs.")
 @deformation_options(from_schedule=True)
-@click.option(
-    "--probabilities", is_flag=True, help="MASKS are soft: floats from 0 to 1, or black to white."
-)
-@mask_options()
-@stack_option()
-@click.option("--overwrite", is_flag=True, help="Replace files in OUTPUT. Inputs never are.")
-@click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]")
 def filter(
     masks: str,
     output: str,
+    images: str | None,
+    look_ahead: int,
     gain: float | None,
     schedule: str | None,
-    images: str | None,
     stack: Stack,
+    offset: int | None,
+    step: str | None,
     overwrite: bool,
     threads: int | None,
     **options: Any,
 ) -> None:
-    """Steady the masks in MASKS over time, and write them as PNGs into the folder OUTPUT.
+    """Steady the masks in MASKS over time, by the motion and colours of their frames, --images.
 
-    MASKS is a folder of frames, or a folder of such folders, each filtered afresh. Every label is
-    filtered on its own, and keeps its value or colour. Objects coast through frames that the
-    numbering skips. Give --gain, or --schedule and --images.
+    MASKS is a sequence of masks, or a folder of sequences. OUTPUT is a folder for PNGs, or for one
+    sequence a video such as steady.mkv. Every label is filtered on its own, and keeps its value or
+    colour. Steady masks pass through all but untouched, and the filter starts afresh at a cut.
     """
-    if (gain is None) == (schedule is None):
+    if gain is not None and schedule is not None:
         raise click.UsageError("give either --gain or --schedule")
-    if schedule is None:
-        refuse_given(["images"], "a fixed gain does not depend on them")
+    if gain is not None:
+        refuse_given(["images", "offset", "step"], "a fixed gain does not depend on the frames")
     elif images is None:
-        raise click.UsageError("--schedule needs --images, to measure contrast on")
+        subject = "the filter" if schedule is None else "--schedule"
+        raise click.UsageError(f"{subject} needs --images, the frames that the masks belong to")
+    if gain is None and schedule is None:
+        refuse_given(["k21", "k22"], "it goes with --gain or --schedule")
+        use_flow_threads(threads)
+    else:
+        refuse_given(["look-ahead"], "the paper's filter uses earlier frames only")
+        look_ahead = 0
     if options["probabilities"]:
         refuse_given(READING, "--probabilities are filtered as they are")
     options["gain"] = gain if schedule is None else GainSchedule.load(schedule)
 
-    listing = list_clips(masks, stack)
-    clips = listing.clips
-    if separate := [clip.nature for clip in clips if clip.nature != "video"]:
-        raise ValueError(f"{masks} holds {separate[0]}; give the frames of a video")
-    pictures = (
-        [] if images is None else [each for _, each in with_images(masks, images, stack=stack)]
-    )
-    targets = _targets(output, clips, nested=listing.form == "tree")
-    every_target = [target for each in targets for target in each]
+    recordings, nested = list_recordings(masks, images, stack, Alignment(offset, step))
+    runs = [_Run(each, ahead=look_ahead, **options) for each in recordings]
+    if output.lower().endswith(VIDEOS) and not os.path.isdir(output):
+        if len(runs) > 1:
+            raise OptionError(f"{masks} holds several sequences", Remedy("write them to a folder"))
+        targets, written = [Path(output)], _into_video(runs[0], output)
+    elif os.path.exists(output) and not os.path.isdir(output):
+        raise OptionError(f"cannot write into {output}: it is a file", Remedy("name a folder"))
+    else:
+        targets = [x for each in recordings for x in _targets(output, each.masks, nested)]
+        written = ordered_map(lambda task: task(), _png_tasks(runs, targets), threads)
     inputs = [path for path in (masks, images, schedule) if path is not None]
-    _check_targets(output, every_target, inputs, [*clips, *pictures], overwrite)
+    _check_targets(targets, inputs, recordings, overwrite)
 
-    gains: list[list[float]] = [[] for _ in clips]
-    tasks = (
-        task
-        for n, clip in enumerate(clips)
-        for task in _filter_clip(
-            clip, pictures[n] if pictures else None, targets[n], _open(clip, **options), gains[n]
-        )
-    )
+    lengths = [len(each.masks.frames) for each in recordings]
+    total = sum(lengths)
     with progress_bar("Filtering") as progress:
-        for done, _ in enumerate(ordered_map(lambda task: task(), tasks, threads), 1):
-            progress(done, len(every_target))
+        for done, _ in enumerate(written, 1):
+            progress(done, total)
     columns: dict[str, list[Any]] = {
-        "sequence": [clip.name for clip in clips],
-        "frames": [len(clip.frames) for clip in clips],
-        "mean gain": [sum(each) / len(each) if each else np.nan for each in gains],
+        "sequence": [each.masks.name for each in recordings],
+        "frames": lengths,
+        "mean gain": [run.mean_gain for run in runs],
     }
-    click.echo(Tabular(columns, f"Written to {output}").text())
+    meaning = "The gain is the weight that the masks were given: 1 leaves them as they are."
+    say(Tabular(columns, f"Written to {output}", [meaning]).text())

@@ -86,6 +86,21 @@ def stack_option() -> Callable[[Command], Command]:
     return _adding(click.option("--stack", type=click.Choice(["frames"]), help=text))
 
 
+def footage_options() -> Callable[[Command], Command]:
+    """Adds `stack`, `offset`, `step` and `threads`, to follow masks through a video."""
+    return _adding(
+        stack_option(),
+        click.option(
+            "--offset",
+            type=int,
+            metavar="N",
+            help="Add this to a mask's number to get its frame's. A video's frames count from 0.",
+        ),
+        click.option("--step", metavar="K", help="There are K frames for each mask."),
+        click.option("--threads", type=click.IntRange(min=1), help="[default: all usable CPUs]"),
+    )
+
+
 def scene_options() -> Callable[[Command], Command]:
     """Adds `segmenter` (a name, for `load_segmenter`), `noise`, `inside`, `outside` and `seed`."""
     return _adding(
@@ -138,7 +153,7 @@ def refuse_given(names: Iterable[str], reason: str) -> None:
     """An option that would have no effect is a mistake."""
     context = click.get_current_context()
     for name in names:
-        if context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+        if context.get_parameter_source(name.replace("-", "_")) is not ParameterSource.DEFAULT:
             raise click.UsageError(f"leave out --{name}: {reason}")
 
 

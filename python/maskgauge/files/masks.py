@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from maskgauge._core import PackedMask
 from maskgauge.errors import EncodingError, InputError, Remedy
 from maskgauge.files.encoding.doubts import check_run
+from maskgauge.files.encoding.encoding import is_white
 from maskgauge.files.encoding.rules import PREDICTION, Background, Rules, listed
 from maskgauge.files.formats.stored import WHITE
 from maskgauge.files.layout.pairing import frame_numbers
@@ -62,6 +63,14 @@ class Masks:
                 raise self._reader.unread[0].error
             yield from (pair.prediction for pair in batch)
 
+    def objects(self) -> Iterator[PackedMask]:
+        """As `labels`, but the white of black and white masks is the label 1, as in a report."""
+        found = set(self._encoding.form.values(self._census)) - {0}
+        is_plain = len(found) == 1 and is_white(self._encoding.form, min(found))
+        for mask in self.labels():
+            is_white_alone = is_plain and set(mask.values) == found
+            yield mask.relabeled(dict.fromkeys(found, 1)) if is_white_alone else mask
+
     def binary(self) -> Iterator[NDArray[np.bool_]]:
         """Each frame as one object. Several labels are refused."""
         seen: set[int] = set()
@@ -75,10 +84,8 @@ class Masks:
                 )
             yield mask.relabeled(dict.fromkeys(seen, 1)).unpack(np.uint8).view(bool)
 
-    def write(self, path: StrPath, labels: NDArray[Any]) -> None:
-        """Writes a PNG, atomically, in the palette, colours or levels that were read."""
-        from PIL import Image
-
+    def pixels(self, labels: NDArray[Any]) -> NDArray[Any]:
+        """The colours, levels or palette indices that stand for the labels in the files."""
         encoding, census = self._encoding, self._census
         values = labels
         # Of several values for one label, the lowest: background is then 0 rather than void.
@@ -89,16 +96,23 @@ class Masks:
             values = np.where(labels == label, np.int64(value), values)
         if encoding.form.name == "colour":
             colours = values.astype("<u4")[..., None].view(np.uint8)
-            image = Image.fromarray(np.ascontiguousarray(colours[..., :3]))
-        elif encoding.form.name == "index":
-            image = Image.fromarray(values.astype(np.uint8))
-            image.putpalette(census.palette)
-        elif values.min() >= 0 and (top := max(values.max(), *census.tops.values(), 0)) <= 0xFFFF:
-            image = Image.fromarray(values.astype(np.uint8 if top <= WHITE else np.uint16))
-        else:
+            return np.ascontiguousarray(colours[..., :3])
+        if encoding.form.name == "index":
+            return values.astype(np.uint8)
+        if values.min() < 0 or (top := max(values.max(), *census.tops.values(), 0)) > 0xFFFF:
             raise InputError(
-                f"cannot write {path}: a PNG holds labels from 0 to 65535; renumber them"
+                f"cannot write {self.name}: an image holds labels from 0 to 65535",
+                Remedy("renumber them"),
             )
+        return values.astype(np.uint8 if top <= WHITE else np.uint16)
+
+    def write(self, path: StrPath, labels: NDArray[Any]) -> None:
+        """Writes a PNG, atomically, in the palette, colours or levels that were read."""
+        from PIL import Image
+
+        image = Image.fromarray(self.pixels(labels))
+        if self._encoding.form.name == "index":
+            image.putpalette(self._census.palette)
         with atomic_write(path, binary=True) as file:
             image.save(file, "PNG")
 

@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import IO, Any, BinaryIO, TextIO, TypeAlias
 
 from maskgauge.errors import OptionError
@@ -143,3 +144,11 @@ def write_csv(path: StrPath, columns: Mapping[str, Any]) -> None:
             cells = [part.tolist() if hasattr(part, "tolist") else part for part in parts]
             cells = [map(_as_text, part) if isinstance(part[0], str) else part for part in cells]
             writer.writerows(zip(*cells, strict=True))
+
+
+def write_csv_rows(path: StrPath, headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    """As `write_csv`, for rows that come one at a time."""
+    import csv
+
+    with atomic_write(path) as file:
+        csv.writer(file).writerows(map(_as_text, row) for row in chain([headings], rows))

@@ -1,13 +1,16 @@
-"""The probabilistic shape filter, which steadies a segmenter's masks over time."""
+"""The shape filter, which steadies a segmenter's masks over time."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from maskgauge import _core
 from maskgauge._core import K21, K22, PATIENCE
+from maskgauge.errors import OptionError, Remedy
+from maskgauge.tracking.flow import DisFlow
 from maskgauge.tracking.gain_schedule import GainSchedule
 
 if TYPE_CHECKING:
@@ -16,14 +19,27 @@ if TYPE_CHECKING:
 
     from maskgauge._core import _Mask
 
+LOOK_AHEAD = 4
+
 
 class FilterStep:
     """One object after one frame. Later updates leave it as it is.
 
-    `gain` is the gain for this frame's `contrast`, which is NaN without an image. `status` says
-    what was done: "corrected" by that gain, "started" from the measurement alone, "coasting" on the
-    prediction alone, or "absent". `position` and `velocity` are (x, y), in pixels. Each array is
-    made when it is first asked for.
+    Each array is made when it is first asked for.
+
+    Attributes:
+        status: What was done: "corrected" by the gain, "started" from the measurement alone,
+            "coasting" on the prediction, or "absent".
+        gain: The measurement's weight, from 0 to 1. For the default filter it is the weight where
+            the frame matches the one before; elsewhere the weight is higher.
+        contrast: Bhattacharyya's beta between the shape and its surroundings. NaN without an image.
+        position: (x, y), in pixels.
+        velocity: (x, y), in pixels a frame.
+
+    Examples:
+        >>> step = ShapeFilter(0.5).update([[0, 1, 1, 0]])
+        >>> step.status, step.position, step.mask.tolist()
+        ('started', (1.5, 0.0), [[False, True, True, False]])
     """
 
     def __init__(self, step: _core.FilterStep) -> None:
@@ -41,11 +57,15 @@ class FilterStep:
 
     @cached_property
     def probability(self) -> NDArray[np.float32]:
+        """How sure the filter is that each pixel is the object's, from 0 to 1."""
         return self._step.probability()
 
     @cached_property
     def deformation(self) -> NDArray[np.float32]:
-        """(H, W, 2): how each part moves in a frame, x then y, apart from the velocity."""
+        """(H, W, 2): how each part moves in a frame, x then y, apart from the velocity.
+
+        Only a filter with a gain keeps this field. The default filter gives zeros.
+        """
         return self._step.deformation()
 
     def __repr__(self) -> str:
@@ -53,7 +73,16 @@ class FilterStep:
 
 
 class LabelStep:
-    """Every object after one frame. `objects` maps each label that is present to its step."""
+    """Every object after one frame.
+
+    Attributes:
+        objects: The `FilterStep` of each label that is present.
+
+    Examples:
+        >>> step = LabelShapeFilter(0.5).update([[0, 3, 3, 7]])
+        >>> list(step.objects), step.mask.tolist()
+        ([3, 7], [[0, 3, 3, 7]])
+    """
 
     def __init__(self, step: _core.LabelStep) -> None:
         self._step = step
@@ -68,15 +97,26 @@ class LabelStep:
         return f"LabelStep({self.objects})"
 
 
+Step = TypeVar("Step", FilterStep, LabelStep)
+
+
 def _core_settings(
-    gain: float | GainSchedule, k21: float | None, k22: float | None
-) -> tuple[_core.GainSchedule, float, float]:
+    gain: float | GainSchedule | None, k21: float | None, k22: float | None
+) -> tuple[Any, ...]:
+    if gain is None:
+        if k21 is not None or k22 is not None:
+            raise OptionError(
+                "the default filter has no deformation field",
+                Remedy("leave out {}", k21=None, k22=None),
+                Remedy("give a {}", gain=...),
+            )
+        return (DisFlow(),)
     if isinstance(gain, GainSchedule):
         compiled, own = gain.compiled(), gain.settings
     elif isinstance(gain, Real):
         compiled, own = _core.GainSchedule(float(gain)), {}
     else:
-        raise TypeError(f"gain must be a number from 0 to 1 or a GainSchedule, got {gain!r}")
+        raise TypeError(f"gain must be None, a number from 0 to 1 or a GainSchedule, got {gain!r}")
     return (
         compiled,
         own.get("k21", K21) if k21 is None else k21,
@@ -87,24 +127,31 @@ def _core_settings(
 class ShapeFilter:
     """Filters one object's masks or probabilities, frame by frame, in constant memory.
 
-    `gain` is the weight of each measurement against the prediction: a number, where 1 returns the
-    measurement as it is, or a `GainSchedule`, which sets it from each frame's contrast. `k21` and
-    `k22` are the deformation field's gains; with both 0, shapes are predicted as rigid. They
-    default to those that the schedule was calibrated with, if any. An object coasts for at most
-    `patience` frames without a measurement.
+    Without arguments it is the default filter, for real footage. That follows the object by optical
+    flow and colour, works only as hard as the masks have been unsteady, and starts afresh at a cut.
 
-    >>> import numpy as np
-    >>> square = np.pad(np.ones((20, 20), bool), 20)
-    >>> tracker = ShapeFilter(0.3)
-    >>> tracker.update(square).status
-    'started'
-    >>> int(tracker.update(None).mask.sum())
-    400
+    Args:
+        gain: Chooses the paper's filter, and is the weight of each measurement against the
+            prediction: a number, where 1 returns the measurement as it is, or a `GainSchedule`,
+            which sets it from each frame's contrast.
+        k21: With a gain, the deformation field's gain on the prediction's error.
+        k22: Its gain on the measured deformation. Both default to those that the schedule was
+            calibrated with, if any. With both 0, shapes are predicted as rigid.
+        patience: The most frames in a row that an object coasts without a measurement.
+
+    Examples:
+        >>> import numpy as np
+        >>> square = np.pad(np.ones((20, 20), bool), 20)
+        >>> image = np.uint8(60 + 120 * square)
+        >>> tracker = ShapeFilter()
+        >>> masks = [square, square, square, np.zeros_like(square), square]
+        >>> [int(tracker.update(mask, image).mask.sum()) for mask in masks]
+        [400, 400, 400, 400, 400]
     """
 
     def __init__(
         self,
-        gain: float | GainSchedule,
+        gain: float | GainSchedule | None = None,
         *,
         k21: float | None = None,
         k22: float | None = None,
@@ -118,24 +165,39 @@ class ShapeFilter:
         image: ArrayLike | None = None,
         flow: ArrayLike | None = None,
     ) -> FilterStep:
-        """Takes the next frame: a binary mask, floats from 0 to 1, or None if there is neither.
+        """Takes the next frame. A call that raises leaves the filter as it was.
 
-        A schedule needs the `image`. `flow` is optical flow from the frame before, as (H, W, 2)
-        with x then y; without it, deformation is measured from the masks.
+        Args:
+            measurement: A binary mask, floats from 0 to 1, or None if there is neither.
+            image: The frame, grey or colour. Only a fixed gain does without it.
+            flow: Optical flow from the frame before, as (H, W, 2) with x then y. Without it the
+                default filter estimates the flow, which needs the `flow` extra, and a filter with a
+                gain measures deformation from the masks.
+
+        Returns:
+            The object after this frame, from this frame and earlier ones only.
         """
         return FilterStep(self._filter.update(measurement, image, flow))
 
     def reset(self) -> None:
-        """Forgets the object and the frame's size, as at a cut."""
+        """Forgets the object and the frame's size, as between two videos."""
         self._filter.reset()
 
 
 class LabelShapeFilter:
-    """A `ShapeFilter` for each non-zero value of a label image, with the same arguments."""
+    """A `ShapeFilter` for each non-zero value of a label image, with the same arguments.
+
+    Examples:
+        >>> import numpy as np
+        >>> labels = np.pad(np.repeat([[3, 7]], 20, 1).repeat(20, 0), 20)
+        >>> step = LabelShapeFilter().update(labels, np.uint8(30 * labels))
+        >>> step.objects[7].position
+        (49.5, 29.5)
+    """
 
     def __init__(
         self,
-        gain: float | GainSchedule,
+        gain: float | GainSchedule | None = None,
         *,
         k21: float | None = None,
         k22: float | None = None,
@@ -149,9 +211,51 @@ class LabelShapeFilter:
         image: ArrayLike | None = None,
         flow: ArrayLike | None = None,
     ) -> LabelStep:
-        """Takes the next label image, or None if there is none."""
+        """Takes the next label image, or None, with the other arguments of `ShapeFilter.update`.
+
+        Returns:
+            Every object after this frame.
+        """
         return LabelStep(self._filter.update(measurement, image, flow))
 
     def reset(self) -> None:
-        """Forgets every object and the frame's size, as at a cut."""
+        """Forgets every object and the frame's size, as between two videos."""
         self._filter.reset()
+
+
+def _revised(steps: list[Step], count: int) -> list[Step]:
+    """The first `count` steps, each revised by all that follow it."""
+    later: Any = steps[-1]._step
+    chain = [later, *(later := step._step.revised(later) for step in steps[-2::-1])]
+    return [type(steps[0])(each) for each in chain[::-1][:count]]
+
+
+def look_ahead(steps: Iterable[Step], frames: int = LOOK_AHEAD) -> Iterator[Step]:
+    """Revises the default filter's steps by those that follow, as is possible for a recording.
+
+    Args:
+        steps: What `update` gave for consecutive frames.
+        frames: How many later frames each step sees at least. Three times as many are held.
+
+    Returns:
+        A step for each one given, in the same order.
+
+    Examples:
+        >>> import numpy as np
+        >>> square = np.pad(np.ones((20, 20), bool), 20)
+        >>> tracker = ShapeFilter()
+        >>> steps = (tracker.update(square, np.uint8(200 * square)) for _ in range(3))
+        >>> [int(step.mask.sum()) for step in look_ahead(steps)]
+        [400, 400, 400]
+    """
+    if frames < 0:
+        raise OptionError(f"frames must be 0 or more, got {frames}")
+    held: list[Step] = []
+    for step in steps:
+        held.append(step)
+        if len(held) >= 3 * frames:
+            ready = len(held) - frames
+            yield from _revised(held, ready)
+            del held[:ready]
+    if held:
+        yield from _revised(held, len(held))

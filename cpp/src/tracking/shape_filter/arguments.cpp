@@ -57,4 +57,20 @@ Dims checked_frame_shape(const Dims& known, const Mask* measurement, const Filte
   return shape;
 }
 
+void check_patience(Index patience) {
+  if (patience < 0) {
+    throw std::invalid_argument("patience must be 0 frames or more, got " +
+                                std::to_string(patience));
+  }
+}
+
+void check_room(Index floats, std::size_t labels, const Dims& shape) {
+  if (floats > (Index{1} << 25) + 16 * shape[0] * shape[1]) {
+    throw std::invalid_argument(
+        "measurement has " + std::to_string(labels) +
+        " labels, whose boxes together cover more than the limit of 16 frames and 2^25 pixels. "
+        "If its values are soft, give them to a ShapeFilter as floats from 0 to 1");
+  }
+}
+
 } // namespace maskgauge::detail

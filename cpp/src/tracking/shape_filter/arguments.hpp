@@ -9,4 +9,10 @@ namespace maskgauge::detail {
 Dims checked_frame_shape(const Dims& known, const Mask* measurement, const FilterInputs& inputs,
                          bool needs_image);
 
+void check_patience(Index patience);
+
+/// Each label holds some planes of floats. A grey image taken for labels would exhaust the memory,
+/// so this throws once the `labels` of a frame hold too many `floats` in one plane each.
+void check_room(Index floats, std::size_t labels, const Dims& shape);
+
 } // namespace maskgauge::detail

@@ -81,6 +81,16 @@ void FilterStep::write_deformation(const View<float>& out) const {
   }
 }
 
+LabelStep LabelStep::revised(const LabelStep& next) const {
+  LabelStep result = *this;
+  for (auto& [label, step] : result.objects) {
+    if (const auto later = next.objects.find(label); later != next.objects.end()) {
+      step = step.revised(later->second);
+    }
+  }
+  return result;
+}
+
 template <class T> void LabelStep::write_labels(const View<T>& out) const {
   for (const auto& [label, step] : objects) {
     if (!std::in_range<T>(label)) {

@@ -1,52 +1,31 @@
-// The step that takes an object's state from frame to frame: predict, register, correct.
+// What a filter asks of its method, frame by frame and object by object.
 #pragma once
 
-#include "tracking/shape_filter/observation.hpp"
-#include "tracking/shape_filter/registration.hpp"
-#include "tracking/shape_filter/track.hpp"
-#include "tracking/shape_filter/weigher.hpp"
+#include <maskgauge/shape_filter.hpp>
 
 namespace maskgauge::detail {
+
+/// An empty mask may be a dropout or a departure. An object coasts through at most this many.
+inline constexpr Index most_empty_frames = 5;
 
 /// The settings and the scratch memory, which all the objects of a filter share.
 class Tracker {
 public:
-  Tracker(GainSchedule gain, const FilterOptions& options);
+  Tracker() = default;
+  Tracker(const Tracker&) = delete;
+  Tracker& operator=(const Tracker&) = delete;
+  virtual ~Tracker() = default;
 
   /// Checks a frame's arguments, and gives its shape. `known` is that of the frames before, if any.
-  Dims begin_frame(const Dims& known, const Mask* measurement, const FilterInputs& inputs);
+  virtual Dims begin_frame(const Dims& known, const Mask* measurement,
+                           const FilterInputs& inputs) = 0;
   /// Reads the measurement of the object that is to advance next.
-  template <class... Source> void observe(const Source&... source) { seen_.read(source..., grid_); }
+  virtual void observe(const Mask& measurement) = 0;
+  virtual void observe(const PackedMask& labels, Label label) = 0;
   /// The step that follows `last`. Without `observed`, the frame has no measurement.
-  FilterStep advance(const FilterStep& last, bool observed, const FilterInputs& inputs);
-
-private:
-  void predict(const FilterStep& last);
-  Moved carry(const FilterStep& last, Vector2 motion, const Box& also, Track& next) const;
-  [[nodiscard]] bool outlasts(Index missed, bool observed, double gain) const;
-  void start(Vector2 velocity, FilterStep& step, Track& next);
-  void coast(const FilterStep& last, FilterStep& step, Track& next);
-  void correct(const FilterStep& last, std::optional<Vector2> residual, const FilterInputs& inputs,
-               FilterStep& step, Track& next);
-  void correct_deformation(const Track& before, const Moved& state, const Moved& measured,
-                           Vector2 motion, const FilterInputs& inputs, Track& next);
-  void blend(const Moved* state, const Moved* measured, double gain, Track& next);
-  void list_contour(Track& next);
-  void keep_measurement(const Point& offset, double gain, Track& next);
-
-  Weigher weigher_;
-  FilterOptions options_;
-  Dims shape_;
-  Grid grid_;
-  Observation seen_;
-  Prediction predicted_;
-  Deformation bend_;
-  Deformation error_;
-  std::vector<FlowSums> moments_;
-  std::vector<std::uint8_t> holds_;
-  std::vector<std::uint8_t> holds_beside_;
-  FlowEstimator flow_;
-  TrackPool pool_;
+  virtual FilterStep advance(const FilterStep& last, bool observed, const FilterInputs& inputs) = 0;
+  /// Called once every object has advanced. Nothing before it changes what the next frame sees.
+  virtual void end_frame() noexcept {}
 };
 
 } // namespace maskgauge::detail

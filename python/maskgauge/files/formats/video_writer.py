@@ -49,6 +49,11 @@ def _is_binary(pixels: NDArray[Any]) -> bool:
     return pixels.ndim == 2 and pixels.itemsize == 1 and not (pixels + np.uint8(1) > 1).any()
 
 
+def keeps_labels(path: StrPath) -> bool:
+    """Whether this kind of video keeps every value, and not only black and white."""
+    return _FORMS[os.path.splitext(path)[1].lower()][1].exact
+
+
 @contextmanager
 def write_video(
     path: StrPath, rate: Fraction | int = 25

@@ -148,6 +148,9 @@ RowSurvey survey(const float* probabilities, Index count) {
 void to_log_odds(const float* probabilities, Index count, float* out) {
   transform(probabilities, count, out, [](Floats value) {
     const Floats least(least_probability);
+    if (xsimd::all((value <= least) | (value >= Floats(1.F)))) {
+      return xsimd::select(value > least, Floats(certain), Floats(-certain));
+    }
     const Floats odds = xsimd::max(value, least) / xsimd::max(1.F - value, least / 2);
     return xsimd::select(value > least, clipped(xsimd::log(odds)), Floats(-certain));
   });

@@ -1,4 +1,4 @@
-#include "tracking/shape_filter/tracker.hpp"
+#include "tracking/shape_filter/gain_tracker.hpp"
 
 #include "base/kernels/dispatch.hpp"
 #include "tracking/shape_filter/arguments.hpp"
@@ -8,9 +8,8 @@
 namespace maskgauge::detail {
 namespace {
 
-/// An empty mask may be a dropout or a departure. The object coasts through at most this many, and
-/// only while the prediction would have kept this much weight against them.
-constexpr Index most_empty_frames = 5;
+/// An object coasts through empty masks only while the prediction would have kept this much weight
+/// against them.
 constexpr double least_weight = 0.25;
 
 /// Position is an average over the whole contour, so it earns more trust than any one pixel.
@@ -23,23 +22,21 @@ Point whole_pixels(Vector2 position, Vector2 motion) {
 
 } // namespace
 
-Tracker::Tracker(GainSchedule gain, const FilterOptions& options)
+GainTracker::GainTracker(GainSchedule gain, const FilterOptions& options)
     : weigher_(std::move(gain)), options_(options) {
   check_between(options.k21, 0, 1, "k21");
   check_between(options.k22, 0, 1, "k22");
-  if (options.patience < 0) {
-    throw std::invalid_argument("patience must be 0 frames or more, got " +
-                                std::to_string(options.patience));
-  }
+  check_patience(options.patience);
 }
 
-Dims Tracker::begin_frame(const Dims& known, const Mask* measurement, const FilterInputs& inputs) {
+Dims GainTracker::begin_frame(const Dims& known, const Mask* measurement,
+                              const FilterInputs& inputs) {
   shape_ = checked_frame_shape(known, measurement, inputs, !weigher_.fixed());
   grid_ = Grid(shape_, {});
   return shape_;
 }
 
-FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterInputs& inputs) {
+FilterStep GainTracker::advance(const FilterStep& last, bool observed, const FilterInputs& inputs) {
   const Track* before = last.track_.get();
   const Shape& seen = seen_.shape();
   const bool measured = observed && !seen.log_odds.empty();
@@ -84,7 +81,7 @@ FilterStep Tracker::advance(const FilterStep& last, bool observed, const FilterI
   return step;
 }
 
-void Tracker::predict(const FilterStep& last) {
+void GainTracker::predict(const FilterStep& last) {
   const Track& before = *last.track_;
   const Point offset = whole_pixels(last.position, last.velocity);
   predicted_.log_odds = after_move(before.shape.log_odds, last.velocity, offset);
@@ -104,7 +101,8 @@ void Tracker::predict(const FilterStep& last) {
 
 /// Gives `next` a window for the last shape after `motion`, which also covers `also`, and the
 /// deformation field on it. The shape is then interpolated only once a frame, which limits blur.
-Moved Tracker::carry(const FilterStep& last, Vector2 motion, const Box& also, Track& next) const {
+Moved GainTracker::carry(const FilterStep& last, Vector2 motion, const Box& also,
+                         Track& next) const {
   const Track& before = *last.track_;
   const Point offset = whole_pixels(last.position, motion);
   // The old place is kept in, so that an object that comes in over the frame's edge stays on it.
@@ -115,13 +113,13 @@ Moved Tracker::carry(const FilterStep& last, Vector2 motion, const Box& also, Tr
   return after_move(before.shape.log_odds, motion, offset);
 }
 
-bool Tracker::outlasts(Index missed, bool observed, double gain) const {
+bool GainTracker::outlasts(Index missed, bool observed, double gain) const {
   return missed <= options_.patience &&
          (!observed || (missed <= most_empty_frames &&
                         std::pow(1 - gain, static_cast<double>(missed)) >= least_weight));
 }
 
-void Tracker::start(Vector2 velocity, FilterStep& step, Track& next) {
+void GainTracker::start(Vector2 velocity, FilterStep& step, Track& next) {
   const Shape& seen = seen_.shape();
   step.status = TrackStatus::started;
   step.position = centroid(seen.mask);
@@ -136,7 +134,7 @@ void Tracker::start(Vector2 velocity, FilterStep& step, Track& next) {
   next.matched = false;
 }
 
-void Tracker::coast(const FilterStep& last, FilterStep& step, Track& next) {
+void GainTracker::coast(const FilterStep& last, FilterStep& step, Track& next) {
   step.status = TrackStatus::coasting;
   step.position = last.position + last.velocity;
   step.velocity = last.velocity;
@@ -150,8 +148,8 @@ void Tracker::coast(const FilterStep& last, FilterStep& step, Track& next) {
   next.missed = last.track_->missed + 1;
 }
 
-void Tracker::correct(const FilterStep& last, std::optional<Vector2> residual,
-                      const FilterInputs& inputs, FilterStep& step, Track& next) {
+void GainTracker::correct(const FilterStep& last, std::optional<Vector2> residual,
+                          const FilterInputs& inputs, FilterStep& step, Track& next) {
   const Track& before = *last.track_;
   const Shape& seen = seen_.shape();
   const Vector2 miss = residual.value_or(Vector2{});
@@ -179,8 +177,9 @@ void Tracker::correct(const FilterStep& last, std::optional<Vector2> residual,
   next.matched = residual.has_value();
 }
 
-void Tracker::correct_deformation(const Track& before, const Moved& state, const Moved& measured,
-                                  Vector2 motion, const FilterInputs& inputs, Track& next) {
+void GainTracker::correct_deformation(const Track& before, const Moved& state,
+                                      const Moved& measured, Vector2 motion,
+                                      const FilterInputs& inputs, Track& next) {
   const Box& cells = next.deformation.cells();
   flow_.between(state, measured, predicted_.contour, state.offset, true, cells, error_);
   const Deformation* seen = &bend_;
@@ -198,7 +197,7 @@ void Tracker::correct_deformation(const Track& before, const Moved& state, const
 }
 
 /// Fills the window of `next`. Each row of cells is thresholded while it is still in the cache.
-void Tracker::blend(const Moved* state, const Moved* measured, double gain, Track& next) {
+void GainTracker::blend(const Moved* state, const Moved* measured, double gain, Track& next) {
   const auto& kernel = kernels<FieldKernels>();
   const Field& field = next.shape.log_odds;
   const Box& cells = field.window().box;
@@ -215,7 +214,7 @@ void Tracker::blend(const Moved* state, const Moved* measured, double gain, Trac
 }
 
 /// Finds the support and the contour, from what the cells held in the last blend.
-void Tracker::list_contour(Track& next) {
+void GainTracker::list_contour(Track& next) {
   const Box& cells = next.deformation.cells();
   const auto width = static_cast<std::size_t>(cells.length(2) / cell_side);
   next.support = {};
@@ -246,7 +245,7 @@ void Tracker::list_contour(Track& next) {
   }
 }
 
-void Tracker::keep_measurement(const Point& offset, double gain, Track& next) {
+void GainTracker::keep_measurement(const Point& offset, double gain, Track& next) {
   seen_.swap_shape(next.measured);
   next.measured_offset = offset;
   next.missed = 0;

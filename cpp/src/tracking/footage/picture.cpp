@@ -1,0 +1,152 @@
+#include "tracking/footage/picture.hpp"
+
+#include "tracking/shape_filter/arguments.hpp"
+
+#include <cmath>
+
+namespace maskgauge::detail {
+namespace {
+
+/// Shadows and highlights change brightness more than hue, so hue counts for more.
+constexpr float hue_weight = 2.5F;
+/// At a cut the frames differ by this many times the usual, and by the least difference below.
+/// From one frame to the next, the difference within a shot rarely grows by over a quarter.
+constexpr float cut_ratio = 3;
+constexpr float least_cut = 12;
+/// A repeated frame differs by nothing, and must not make the next one look like a cut.
+constexpr float noise_decay = 0.8F;
+
+/// 8-bit images have a scale of their own. For others it is the span of the values seen so far.
+std::array<double, 2> range_of(const AnyView& image, std::span<const Layer> channels,
+                               const Picture* before) {
+  if (image.type == ElementType::of<std::uint8_t>()) {
+    return {0, 255};
+  }
+  std::array<double, 2> range = before != nullptr ? before->range : std::array{HUGE_VAL, -HUGE_VAL};
+  for (const Layer& channel : channels) {
+    for_each_pixel(channel.box(), [&](Index y, Index x) {
+      const double value = channel.at(y, x);
+      if (!std::isfinite(value)) {
+        throw std::invalid_argument("image holds NaN or infinity; replace them");
+      }
+      range = {std::min(range[0], value), std::max(range[1], value)};
+    });
+  }
+  return range;
+}
+
+void read_colours(const AnyView& image, const Picture* before, Picture& out) {
+  const Box frame = out.grid.frame;
+  std::vector<Layer> channels;
+  const Index count = image.shape.size() == 3 && image.shape[2] >= 3 ? 3 : 1;
+  for (Index channel = 0; channel < count; ++channel) {
+    channels.push_back(out.grid.reduce(image, channel));
+  }
+  out.range = range_of(image, channels, before);
+  const double black = out.range[0];
+  const double scale = out.range[1] > black ? 255 / (out.range[1] - black) : 0;
+  const auto level = [=](float value) { return static_cast<float>((value - black) * scale); };
+  const auto bin = [](float value) { return static_cast<int>(value) >> 4; };
+
+  out.colours.fill(Layer(frame, no_colour));
+  out.bins.resize(static_cast<std::size_t>(frame.volume()));
+  out.grey.resize(out.bins.size());
+  const Index width = frame.end[2];
+  for (Index y = 0; y < frame.end[1]; ++y) {
+    const float* reds = &channels.front().at(y, 0);
+    const float* greens = &channels[channels.size() / 2].at(y, 0);
+    const float* blues = &channels.back().at(y, 0);
+    float* __restrict brightness = &out.colours[0].at(y, 0);
+    float* __restrict warmth = &out.colours[1].at(y, 0);
+    float* __restrict tint = &out.colours[2].at(y, 0);
+    std::uint16_t* __restrict bins = out.bins.data() + y * width;
+    std::uint8_t* __restrict grey = out.grey.data() + y * width;
+    for (Index x = 0; x < width; ++x) {
+      const float red = level(reds[x]);
+      const float green = level(greens[x]);
+      const float blue = level(blues[x]);
+      brightness[x] = (2 * green + (red + blue)) / 4;
+      warmth[x] = (red - blue) * (hue_weight / 2);
+      tint[x] = (2 * green - (red + blue)) * (hue_weight / 4);
+      bins[x] = static_cast<std::uint16_t>(bin(red) << 8 | bin(green) << 4 | bin(blue));
+      grey[x] = static_cast<std::uint8_t>(brightness[x]);
+    }
+  }
+}
+
+/// The mean distance between the colours that the flow pairs, over one square in 16.
+float difference(const Picture& picture) {
+  double sum = 0;
+  Index count = 0;
+  for (Index y = 0; y < picture.grid.frame.end[1]; y += 4) {
+    for (Index x = 0; x < picture.grid.frame.end[2]; x += 4) {
+      if (picture.colours_before[0].at(y, x) != no_colour) {
+        float squares = 0;
+        for (std::size_t channel = 0; channel < 3; ++channel) {
+          const float step =
+              picture.colours[channel].at(y, x) - picture.colours_before[channel].at(y, x);
+          squares += step * step;
+        }
+        sum += std::sqrt(squares);
+        ++count;
+      }
+    }
+  }
+  return count > 0 ? static_cast<float>(sum / static_cast<double>(count)) : 0;
+}
+
+} // namespace
+
+Dims Footage::begin_frame(const Dims& known, const Mask* measurement, const FilterInputs& inputs) {
+  const Dims shape = checked_frame_shape(known, measurement, inputs, false);
+  if (known.size() == 0) {
+    last_.reset();
+  }
+  current_ = last_;
+  if (!inputs.image) {
+    if (measurement != nullptr) {
+      throw std::invalid_argument("image is missing: masks are followed by the motion and the "
+                                  "colours of their frames. Give each mask's frame as the image");
+    }
+    return shape;
+  }
+  const auto picture = std::make_shared<Picture>();
+  picture->grid = CoarseGrid(shape);
+  read_colours(*inputs.image, last_.get(), *picture);
+  if (last_ && !picture->grid.frame.empty()) {
+    picture->flow = flow_back(*picture, inputs);
+    picture->colours_before = pull(last_->colours, picture->flow, picture->grid.frame);
+    picture->noise = difference(*picture);
+    const float usual = last_->usual_noise;
+    if (picture->noise <= std::max(least_cut, cut_ratio * usual)) {
+      picture->before = last_;
+      picture->usual_noise = std::max({picture->noise, noise_decay * usual, 1.F});
+    } else {
+      // Cut upon cut is rather footage that is very noisy.
+      picture->usual_noise = std::max(picture->usual_noise, 2 * usual);
+    }
+  }
+  current_ = picture;
+  return shape;
+}
+
+Flow Footage::flow_back(const Picture& picture, const FilterInputs& inputs) const {
+  const CoarseGrid& grid = picture.grid;
+  if (inputs.flow) {
+    return Flow(*inputs.flow, grid).inverted(grid.frame);
+  }
+  if (!estimate_flow_) {
+    throw std::invalid_argument("flow is missing: give the optical flow from the frame before "
+                                "with each frame, or set estimate_flow");
+  }
+  const Dims shape{grid.frame.end[1], grid.frame.end[2]};
+  std::vector<float> vectors(2 * picture.grey.size());
+  const View<float> flow(vectors.data(), {shape[0], shape[1], 2});
+  estimate_flow_({picture.grey.data(), shape}, {last_->grey.data(), shape}, flow);
+  CoarseGrid same = grid;
+  same.factor = 1;
+  same.pixels = grid.frame;
+  return {flow, same};
+}
+
+} // namespace maskgauge::detail
