@@ -157,3 +157,10 @@ def test_real_lesions_score_as_in_brats_2023(data):
             row = ours["name"].tolist().index(regions[kit["Labels"]])
             expected = [kit[its] for its in names.values()]
             assert [ours[x][row] for x in names] == pytest.approx(expected, 1e-5)
+
+
+def test_cells_without_the_protocol_are_pointed_to_it(tmp_path):
+    masks = cells(np.random.default_rng(4), count=100)
+    paths = [save(tmp_path / x, [y], wide) for x, y in zip("ab", masks, strict=True)]
+    assert "the protocol instances" in run(*paths).stdout
+    assert "the protocol instances" not in run(paths[0], paths[0]).stdout

@@ -75,23 +75,20 @@ public:
   }
 
   void append_to(std::vector<ConfusionCell>& out, std::span<const Label> ignore) const {
-    out.reserve(out.size() + runs_.size());
+    out.reserve(out.size() + runs_.entries().size());
     // Up to here, an element's bits are its label.
     const Word plain = std::min(largest_plain(sides_[0].type), largest_plain(sides_[1].type));
-    for (const RunTable::Slot& slot : runs_.slots()) {
-      if (slot.pixels == 0) {
+    for (const RunTable::Entry& entry : runs_.entries()) {
+      if ((entry.reference | entry.prediction) <= plain) {
+        out.push_back({static_cast<Label>(entry.reference), static_cast<Label>(entry.prediction),
+                       entry.pixels});
         continue;
       }
-      if ((slot.reference | slot.prediction) <= plain) {
-        out.push_back(
-            {static_cast<Label>(slot.reference), static_cast<Label>(slot.prediction), slot.pixels});
-        continue;
-      }
-      const Label reference = label_of(slot.reference, sides_[0].type, "reference");
+      const Label reference = label_of(entry.reference, sides_[0].type, "reference");
       const bool is_void = std::ranges::find(ignore, reference) != ignore.end();
-      const Label prediction = is_void ? to_label(slot.prediction, sides_[1].type).value_or(0)
-                                       : label_of(slot.prediction, sides_[1].type, "prediction");
-      out.push_back({reference, prediction, slot.pixels});
+      const Label prediction = is_void ? to_label(entry.prediction, sides_[1].type).value_or(0)
+                                       : label_of(entry.prediction, sides_[1].type, "prediction");
+      out.push_back({reference, prediction, entry.pixels});
     }
     dense_.append_to(out);
   }

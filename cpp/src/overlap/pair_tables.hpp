@@ -9,57 +9,60 @@
 
 namespace maskgauge::detail {
 
-/// Pixels by pair of elements, with open addressing.
+/// Pixels by pair of elements. The entries are in order of appearance, which keeps those of nearby
+/// rows in the cache. Their index is mostly empty, since a collision costs a mispredicted branch.
 class RunTable {
 public:
-  struct Slot {
+  struct Entry {
     Word reference = 0;
     Word prediction = 0;
-    Index pixels = 0; ///< zero in a free slot
+    Index pixels = 0;
   };
 
   /// Adds runs, given each one's values and last place.
   void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
     Index before = -1;
     for (Index run = 0; run < runs; ++run) {
-      Slot& slot = slot_of(reference[run], prediction[run]);
+      std::uint32_t& slot = slot_of(reference[run], prediction[run]);
       const Index pixels = ends[run] - std::exchange(before, ends[run]);
-      if (slot.pixels != 0) [[likely]] {
-        slot.pixels += pixels;
+      if (slot != 0) [[likely]] {
+        entries_[slot].pixels += pixels;
         continue;
       }
-      slot = {reference[run], prediction[run], pixels};
-      if (3 * ++used_ > slots_.size()) {
+      slot = static_cast<std::uint32_t>(entries_.size());
+      entries_.push_back({reference[run], prediction[run], pixels});
+      // A large index misses the cache anyway, and may as well be fuller.
+      if (entries_.size() * (slots_.size() < 1 << 18 ? 8 : 2) > slots_.size()) {
         grow();
       }
     }
   }
-  [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
-  [[nodiscard]] std::size_t size() const { return used_; }
+  [[nodiscard]] std::span<const Entry> entries() const { return std::span(entries_).subspan(1); }
 
 private:
-  Slot& slot_of(Word reference, Word prediction) {
+  std::uint32_t& slot_of(Word reference, Word prediction) {
     constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
     constexpr Word root_of_two = 0x6a09e667f3bcc909;
-    std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;
-    while (((slots_[index].reference ^ reference) | (slots_[index].prediction ^ prediction)) != 0 &&
-           slots_[index].pixels != 0) {
-      index = (index + 1) & (all_bits >> shift_);
-    }
-    return slots_[index];
-  }
-  void grow() {
-    shift_ -= 2;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
-      if (slot.pixels != 0) {
-        slot_of(slot.reference, slot.prediction) = slot;
+    for (std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;;
+         index = (index + 1) & (all_bits >> shift_)) {
+      const Entry& entry = entries_[slots_[index]];
+      if (((entry.reference ^ reference) | (entry.prediction ^ prediction)) == 0 ||
+          slots_[index] == 0) {
+        return slots_[index];
       }
     }
   }
+  void grow() {
+    shift_ -= 2;
+    slots_.assign(4 * slots_.size(), 0);
+    for (std::uint32_t place = 1; place < entries_.size(); ++place) {
+      slot_of(entries_[place].reference, entries_[place].prediction) = place;
+    }
+  }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(256);
-  unsigned shift_ = 56;
-  std::size_t used_ = 0;
+  std::vector<Entry> entries_{Entry{}}; ///< the first stands for a free slot
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024);
+  unsigned shift_ = 54;
 };
 
 /// Pixels by pair of labels below 256. It grows to the labels that it meets.

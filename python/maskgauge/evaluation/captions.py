@@ -49,6 +49,15 @@ def _infinite_notes(report: Report) -> list[str]:
     ]
 
 
+def _numbers_seem_unrelated(report: Report) -> bool:
+    objects = report.sequences
+    if "tp" not in objects:
+        return False
+    in_both = (objects["tp"] + objects["fp"] > 0) & (objects["tp"] + objects["fn"] > 0)
+    apart = int((in_both & (objects["tp"] == 0)).sum())
+    return apart >= 5 and apart > 0.75 * int(in_both.sum())
+
+
 def explanations(report: Report, headings: Collection[str]) -> list[str]:
     """The lines under the notes on what was read."""
     lines = definition_notes(report.settings["metrics"], headings) + _infinite_notes(report)
@@ -61,6 +70,11 @@ def explanations(report: Report, headings: Collection[str]) -> list[str]:
     elif (count := int(report.spurious.sum())) and "label" in headings:
         lines.append(
             f"{counted(count, 'object')} in the prediction alone, which never improves the mean"
+        )
+    if report.settings["protocol"] is None and _numbers_seem_unrelated(report):
+        lines.append(
+            "most labels lie in different places on the two sides; if each side numbers its "
+            "objects for itself, the protocol instances matches them"
         )
     if report.failures:
         lines.append(f"PARTIAL RESULT, after {counted(len(report.failures), 'failure')}:")

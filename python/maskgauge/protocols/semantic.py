@@ -9,9 +9,11 @@ import numpy as np
 
 from maskgauge import _core
 from maskgauge.files.encoding.rules import VOID, Rules
-from maskgauge.files.layout.listing import REFERENCES
+from maskgauge.files.formats.stored import Stack
+from maskgauge.files.layout.listing import PREDICTIONS, REFERENCES, Listing, list_clips
+from maskgauge.files.output import StrPath
 from maskgauge.protocols.base import Protocol, Totals
-from maskgauge.protocols.tables import Cells, class_table
+from maskgauge.protocols.tables import Cells, class_table, shown_scores
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -47,6 +49,28 @@ def _semantic_rules(rules: Rules) -> Rules:
     return rules._replace(labels=rules.labels and "all", zero_is_class=True)
 
 
+def _with_row(table: Cells, row: Mapping[str, Any]) -> Cells:
+    return {heading: [*cells, row.get(heading, "")] for heading, cells in table.items()}
+
+
+def _without_nan(table: Cells) -> Cells:
+    return {heading: ["" if x != x else x for x in cells] for heading, cells in table.items()}
+
+
+def _semantic_table(report: Report) -> Cells:
+    """After the mean over the classes comes the mean over the pixels."""
+    row = {"iou": report.overall["fwiou"], "accuracy": report.overall["pixel_accuracy"]}
+    table = _with_row(class_table(report), {"class": "by pixels"} | row)
+    return _without_nan(table) | _family_means(report, len(table["class"]))
+
+
+def _family_means(report: Report, rows: int) -> Cells:
+    """The families are scored on the objects of each image, and so have only their mean here."""
+    own = {*report.protocol.figure_names, *_SHOWN, "recall"}
+    others = (name for name in shown_scores(report) if name not in own)
+    return {name: [*[""] * (rows - 2), report.overall[name], ""] for name in others}
+
+
 SEMANTIC = Protocol(
     default_metrics=(),
     method="maskgauge.evaluation.classes:Classes",
@@ -57,6 +81,7 @@ SEMANTIC = Protocol(
     class_means={"miou": "iou", "mean_dice": "dice", "mean_accuracy": "accuracy"},
     figure_names=("miou", "mean_dice", "mean_accuracy", "pixel_accuracy", "fwiou"),
     score="miou",
+    table=_semantic_table,
 )
 
 
@@ -75,21 +100,28 @@ def _cityscapes_classes(totals: Totals, _settings: Mapping[str, Any]) -> dict[st
 
 def _cityscapes_table(report: Report) -> Cells:
     """The classes, and then the categories."""
-    table = class_table(report)
+    table = _with_row(class_table(report), {})
+    table |= _family_means(report, len(table["class"]))
     figures, _, categories = _cityscapes({x: y.total() for x, y in report.pools.items()})
     mean = (0, "all", figures["category_miou"], figures["category_iiou"])
     for _, name, iou, iiou in (*categories, mean):
-        row = {"class": f"category: {name}", "iou": iou, "iiou": iiou}
-        for heading, cells in table.items():
-            cells.append(row.get(heading, ""))
-    return {name: ["" if x != x else x for x in cells] for name, cells in table.items()}
+        table = _with_row(table, {"class": f"category: {name}", "iou": iou, "iiou": iiou})
+    return _without_nan(table)
+
+
+def _list_cityscapes(path: StrPath, stack: Stack, reference: Listing | None) -> Listing:
+    """The files beside the labelIds are the data set's own, and need no note."""
+    if reference is not None:
+        return list_clips(path, stack, PREDICTIONS)
+    layout = REFERENCES._replace(marks=(("gtFine_labelIds",),))
+    return list_clips(path, stack, layout)._replace(notes=())
 
 
 CITYSCAPES = Protocol(
     default_metrics=(),
     method="maskgauge.evaluation.classes:Cityscapes",
     nature="cases",
-    layout=REFERENCES._replace(marks=(("gtFine_labelIds",),)),
+    listing=_list_cityscapes,
     rules=lambda rules: rules._replace(labels="all", palette=rules.palette or "index"),
     figures=lambda totals, _settings: _cityscapes(totals)[0],
     class_figures=_cityscapes_classes,

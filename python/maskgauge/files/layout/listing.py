@@ -239,6 +239,7 @@ def _no_masks(path: str) -> ReadError:
             "give images, videos, .npy, .npz, NIfTI, NRRD or MetaImage files, a zip of them, or "
             "COCO, YouTube-VIS or SA-V JSON, or MOTS text"
         ),
+        *[Remedy("use {} for COCO's panoptic JSON", protocol="panoptic")] * path.endswith(".json"),
     )
 
 
