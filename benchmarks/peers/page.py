@@ -67,8 +67,10 @@ def rows() -> Iterator[Outcome]:
         davis = inputs.data_folder() / "davis2016"
         truth, methods = davis / "DAVIS/Annotations/480p", sorted((davis / "results").iterdir())
         yield over_the_run("DAVIS 2016", page, "score", truth, davis / "results/osvos")
-        yield over_the_run("six methods on DAVIS 2016", page, "compare", truth, *methods)
+        yield over_the_run(
+            "six methods on DAVIS 2016", page, "compare", truth, *methods, "--protocol", "davis"
+        )
 
-        old, new = (mg.evaluate(truth, path, sequences=["breakdance"]) for path in methods[:2])
+        old, new = (mg.evaluate(truth, path, sequences=["breakdance"]) for path in methods[-2:])
         mg.write_html(new, page, baseline=old, images=davis / "videos")
         yield scrubbing("480p, two methods over the images", page)
