@@ -60,6 +60,8 @@ public:
     std::conditional_t<std::is_same_v<T, double>, double, long long> read{};
     if constexpr (std::is_same_v<T, double>) {
       read = PyFloat_AsDouble(value);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      read = PyObject_IsTrue(value);
     } else {
       read = PyLong_AsLongLong(value);
     }
@@ -192,8 +194,10 @@ std::pair<Index, Index> first_size(const HeldAnnotations& table) {
 
 PairedAnnotations pair_annotations(const HeldAnnotations& reference, const py::sequence& items,
                                    const HeldAnnotations& prediction, const py::sequence& others,
-                                   std::map<Label, Label> categories, double threshold) {
-  PairedAnnotations paired{reference, prediction, {}, std::move(categories), threshold};
+                                   std::map<Label, Label> categories, double threshold,
+                                   double reference_threshold) {
+  PairedAnnotations paired{reference, prediction,         {}, std::move(categories),
+                           threshold, reference_threshold};
   for (std::size_t place = 0; place < items.size(); ++place) {
     const auto [frame, size] = to_frame(items[place]);
     const py::object other = others[place];

@@ -147,6 +147,7 @@ class PairedAnnotations:
         others: Sequence[tuple[Any, ...] | None],
         categories: dict[int, int],
         threshold: float,
+        reference_threshold: float,
         /,
     ) -> None: ...
 

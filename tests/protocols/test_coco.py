@@ -160,7 +160,22 @@ def test_families_score_the_matched_pairs_and_events_list_the_rest(tmp_path):
     assert masks.prediction.sum() == 100
 
 
-def test_comparisons_gates_and_pages(tmp_path):
+def test_options_apply_or_are_refused(tmp_path):
+    truth, results = one_image()
+    truth["annotations"][1]["score"] = 0.1
+    paths = written(tmp_path, truth, results)
+    assert mg.evaluate(*paths, protocol="coco").summary()["ar100"] == 0.2
+    assert mg.evaluate(*paths, protocol="coco", reference_threshold=0.5).summary()["ar100"] == 0.4
+    assert mg.evaluate(*paths, protocol="coco", threshold=0.6).summary()["ar100"] == 0
+    assert "leave out --binary" in refusal(*paths, "--protocol", "coco", "--binary")
+    gate = "--protocol", "coco", "--require", "boundary_ap>=0"
+    assert "--metrics boundary_iou" in run(*paths, *gate).stderr
+    assert run(*paths, *gate, "--metrics", "boundary_iou").exit_code == 0
+    counts = mg.evaluate(*paths, protocol="instances").summary()
+    assert (counts["tp"], counts["fp"], counts["fn"]) == (1, 0, 1)
+
+
+def test_comparisons_and_gates(tmp_path):
     truth, results = detection_files(3, images=24)
     reference, worse = written(tmp_path, truth, results)
     exact = [x | {"score": 1} for x in truth["annotations"]]

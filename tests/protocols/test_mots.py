@@ -118,3 +118,9 @@ def test_windows_text_an_empty_file_and_motschallenge_folders(tmp_path):
     (results / "MOTS20-05.txt").touch()
     (results / "README.txt").write_text("Our results")
     assert mg.evaluate(tmp_path / "train", results, protocol="mots").summary()["motsa"] == 0.5
+    (results / "MOTS20-05.txt").unlink()
+    assert "MOTS20-05: the whole sequence" in refusal(
+        tmp_path / "train", results, "--protocol", "mots"
+    )
+    report = mg.evaluate(tmp_path / "train", results, protocol="mots", missing="empty")
+    assert report.summary()["motsa"] == 0.5

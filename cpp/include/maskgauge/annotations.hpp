@@ -109,6 +109,7 @@ struct PairedAnnotations {
   /// The reference's number for each category that the prediction numbers otherwise.
   std::map<Label, Label> categories{};
   double threshold = no_threshold; ///< of the prediction
+  double reference_threshold = no_threshold;
 
   void decode(const Frame& frame, DecodedFrame& references, DecodedFrame& predictions) const;
 };

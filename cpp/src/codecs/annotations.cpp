@@ -93,7 +93,8 @@ PackedMask pack_frame(const DecodedFrame& frame, FrameSize size, const Labeling&
 
 void PairedAnnotations::decode(const Frame& frame, DecodedFrame& references,
                                DecodedFrame& predictions) const {
-  const FrameSize size = reference.decode(frame.reference, frame.size, no_threshold, references);
+  const FrameSize size =
+      reference.decode(frame.reference, frame.size, reference_threshold, references);
   prediction.decode(frame.prediction, size, threshold, predictions);
   for (InstanceInfo& info : predictions.infos()) {
     if (const auto found = categories.find(info.category); found != categories.end()) {

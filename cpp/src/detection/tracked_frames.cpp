@@ -52,7 +52,7 @@ void keep_objects(std::span<const InstanceInfo> infos, std::vector<OverlapTable:
 TrackedFrame tracked_frame(const PairedAnnotations& paired, const PairedAnnotations::Frame& frame,
                            DecodedFrame& references, DecodedFrame& predictions) {
   paired.decode(frame, references, predictions);
-  check_apart(references, paired.reference, frame.reference, no_threshold);
+  check_apart(references, paired.reference, frame.reference, paired.reference_threshold);
   check_apart(predictions, paired.prediction, frame.prediction, paired.threshold);
   TrackedFrame tracked;
   OverlapTable& table = tracked.overlaps;

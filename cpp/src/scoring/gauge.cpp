@@ -260,7 +260,11 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
     return;
   }
   if (!only_counts || valid || reference.view() == nullptr || prediction.view() == nullptr) {
-    add_objects(*this, OpenFrame(reference, prediction, valid, grid, options_, binary, scratch),
+    // Counts are the same in any order of the axes, so run lengths need not be turned.
+    const bool as_stored = only_counts && !valid && reference.view() == nullptr;
+    const Grid used =
+        as_stored ? Grid(reference.shape(), {}, reference.packed().pieces().order()) : grid;
+    add_objects(*this, OpenFrame(reference, prediction, valid, used, options_, binary, scratch),
                 out);
     return;
   }

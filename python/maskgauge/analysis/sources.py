@@ -96,7 +96,8 @@ def metrics_for(score: str | None, metrics: Metrics) -> Metrics:
 def run_metrics(score: str | None, metrics: Metrics, protocol: str | None) -> Metrics:
     """The families that ranking files by `score` takes. A protocol's own figure may need none."""
     if metrics is None and protocol is not None:
-        settings = Settings(protocol=protocol)
+        rims = protocol == "coco" and (score or "").startswith("boundary_a")
+        settings = Settings("boundary_iou" if rims else None, protocol)
         if score is None or score in settings.description.figure_names:
             families: Metrics = settings.metrics
             return families
@@ -115,6 +116,11 @@ def choose_score(score: str | None, known: Collection[str]) -> str:
     if family := _family_of(score):
         raise OptionError(
             f"{score} is not among the scores", Remedy(f"add {family} to {{}}", metrics=...)
+        )
+    if score.startswith("boundary_") and score in PROTOCOLS["coco"].figure_names:
+        raise OptionError(
+            f"{score} is not among the scores",
+            Remedy("score with {}", protocol="coco", metrics="boundary_iou"),
         )
     if owners := [name for name, x in PROTOCOLS.items() if name and score in x.figure_names]:
         raise OptionError(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from maskgauge._core import Annotations
-from maskgauge.errors import EncodingError, PairingError, ReadError, Remedy
+from maskgauge.errors import EncodingError, OptionError, PairingError, ReadError, Remedy
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.track_labels import with_track_labels
 from maskgauge.files.decoding import shape_of
@@ -44,17 +44,30 @@ def _mask_notes(listing: Listing, settings: Settings) -> list[str]:
 
 
 def _check_confidences(listing: Listing, settings: Settings) -> None:
-    if settings.threshold is not None or settings.protocol is not None:
+    """Without a threshold or a ranking, the weakest mask of an image would count as the best."""
+    protocol = settings.description
+    if settings.threshold is not None or protocol.by_instance or protocol.nature == "video":
         return
     ranges = [source.table.confidences() for source in _sources(listing) if len(source.table)]
     least, most = min((x for x, _ in ranges), default=0), max((y for _, y in ranges), default=0)
     if least != most:
-        protocol = "youtube-vis" if next(_sources(listing)).is_video else "coco"
+        ranking = "youtube-vis" if next(_sources(listing)).is_video else "coco"
         raise EncodingError(
             f"{listing.path} has confidences from {least:g} to {most:g}",
             Remedy("use {} to keep the masks from that confidence up", threshold=0.5),
-            Remedy("{} for average precision", protocol=protocol),
+            Remedy("{} for average precision", protocol=ranking),
         )
+
+
+def _by_entry(settings: Settings) -> bool:
+    return settings.protocol == "instances"
+
+
+def _as_asked(source: Annotated, threshold: float | None, settings: Settings) -> Annotated:
+    if threshold is not None:
+        source = replace(source, threshold=threshold)
+    is_apart = _by_entry(settings) and not source.is_video
+    return replace(source, each_entry=True) if is_apart else source
 
 
 def _completed(clip: Clip, others: Sequence[Clip | None]) -> Clip:
@@ -104,12 +117,11 @@ def reconciled(
         if is_second and not any(others) and settings.sequences is None:
             passed.append(clip.name)
             continue
-        if settings.reference_threshold is not None:
-            clip = clip._replace(source=replace(source, threshold=settings.reference_threshold))
+        clip = clip._replace(source=_as_asked(source, settings.reference_threshold, settings))
         clips.append(_completed(clip, others))
         if settings.description.by_instance:
             notes += source.kit_notes
-        elif not source.is_video and source.labels.get(0) == 1:
+        elif source.labels.get(0) == 1 and not (source.is_video or _by_entry(settings)):
             notes.append("the categories count from 0, so a label is its category's id plus 1")
     if passed:
         notes.append(f"nothing pairs with the automatic masks {some(passed, 3)}: not scored")
@@ -131,6 +143,15 @@ def _sized(reference: Feed, prediction: Annotated, items: Sequence[Frame | None]
             item = item._replace(height=shape[0], width=shape[1])
         sized.append(item)
     return sized
+
+
+def _check_options(settings: Settings) -> None:
+    for name in ("binary", "ignore", "background", "resize"):
+        if getattr(settings, name):
+            raise OptionError(
+                f"the protocol {settings.protocol} takes instances as the annotations list them",
+                Remedy("leave out {}", **{name: None}),
+            )
 
 
 def _check_listed(found: Clip, table: Annotations, items: Sequence[Frame | None]) -> None:
@@ -211,16 +232,20 @@ def fitted(
     reference, source, notes = Feed(clip.source, clip.items), found.source, []
     truth = clip.source if isinstance(clip.source, Annotated) else None
     if isinstance(source, Annotated):
-        if settings.threshold is not None:
-            source = replace(source, threshold=settings.threshold)
+        source = _as_asked(source, settings.threshold, settings)
+        if source.is_text and None in items:  # It has no line for an empty frame.
+            height, width = found.items[0][1:3] if found.items else (0, 0)
+            empty = Frame(-1, height, width, "without a line")
+            items = [item or empty for item in items]
         if settings.description.by_instance and truth:
+            _check_options(settings)
             _check_listed(found, source.table, items)
             _check_sizes(reference, source, items)
             return Feed(replace(source, renumbering=_renumbering(truth, source)), items), []
         items = _sized(reference, source, items)
         if truth and not truth.is_video and not source.is_video:
             source = _with_category_labels(truth, source)
-    if settings.description.by_instance or settings.description.objects == "matched":
+    if settings.description.by_instance or settings.rules().own_numbers:
         return Feed(source, items), []
     feed, is_matched = with_track_labels(reference, Feed(source, items), settings)
     notes += ["tracks that share no id with the reference's are paired by overlap"] * is_matched

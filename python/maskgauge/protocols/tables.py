@@ -73,6 +73,8 @@ def instance_table(report: Report, counts: Iterable[str], figures: Iterable[str]
     families = (name for name in shown_scores(report) if name in report.frames)
     for name in (*(name for name in figures if name in classes), *families):
         table[name] = _with_total(report, name, classes.get(name, [""] * len(classes["name"])))
+        if name in classes and report.kinds[name].unit == "pixels":
+            table[name][-1] = int(table[name][-1])
     return table
 
 

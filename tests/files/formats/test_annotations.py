@@ -129,6 +129,11 @@ def test_names_decide_between_exports(tmp_path, categories):
     assert iou(*written(tmp_path, other, other["annotations"][1::2])) == 0.5
 
 
+def test_results_may_write_an_id_as_text(tmp_path):
+    results = [x | {"image_id": str(x["image_id"])} for x in export()["annotations"]]
+    assert iou(*written(tmp_path, export(iscrowd=0.0), results)) == 1
+
+
 def test_images_of_one_name_in_two_folders(tmp_path):
     first, second = export(), export((2, 1))
     for document in (first, second):

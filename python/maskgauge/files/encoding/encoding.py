@@ -10,7 +10,7 @@ from maskgauge.files.encoding.census import Census, white_of
 from maskgauge.files.encoding.forms import Form
 from maskgauge.files.encoding.levels import level_of
 from maskgauge.files.encoding.rules import VOID, listed
-from maskgauge.files.formats.stored import GREY, WHITE, Contents
+from maskgauge.files.formats.stored import CROWD, GREY, WHITE, Contents
 
 # From a file's numbers to labels, for `PackedMask.relabeled`; None where they are the same.
 Renaming: TypeAlias = list[tuple[int, int]] | None
@@ -91,6 +91,8 @@ class Encoding:
         return ", ".join(parts)
 
     def _shown(self, values: list[int]) -> str:
+        if values == [CROWD]:
+            return "a crowd"
         if len(values) > 1:
             return listed(values)
         return colour_text(values[0]) if self.form.has_colours else str(values[0])

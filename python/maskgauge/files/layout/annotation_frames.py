@@ -79,7 +79,10 @@ def pair_annotated(wanted: Clip, offered: Clip) -> Sequence[int | None] | None:
         both = wanted.frame_ids is not None and offered.frame_ids is not None
         if both and wanted.nature != offered.nature and offered.frames:
             raise PairingError("one side lists separate images by id, and the other a video")
-        return _by_key(wanted.frame_ids or (), offered.frame_ids or ()) if both else None
+        # One tool may write the id 7 where another writes "7".
+        return (
+            _by_key(*([*map(str, x.frame_ids or ())] for x in (wanted, offered))) if both else None
+        )
     if _is_text(wanted) or _is_text(offered):
         numbers = numbers_of(wanted), numbers_of(offered)
         return None if None in numbers else _by_key(numbers[0] or (), numbers[1] or ())

@@ -41,8 +41,8 @@ def match_clips(wanted: Listing, offered: Listing) -> list[Clip | None]:
         return (lone and _across_folders(wanted, offered)) or [*offered.clips]
     clips = [*wanted.clips, *offered.clips]
     if all(x.id is not None for x in clips) and not all(x.is_named for x in clips):
-        by_id = {clip.id: clip for clip in offered.clips}
-        return [by_id.get(clip.id) for clip in wanted.clips]
+        by_id = {str(clip.id): clip for clip in offered.clips}
+        return [by_id.get(str(clip.id)) for clip in wanted.clips]
 
     by_name = {clip.name: clip for clip in offered.clips}
     by_end = defaultdict(list)

@@ -11,10 +11,8 @@ from typing import Any, Literal, NamedTuple
 
 from maskgauge import _core
 from maskgauge.errors import ReadError
-from maskgauge.files.formats.stored import Contents, Stored
+from maskgauge.files.formats.stored import CROWD, Contents, Stored
 from maskgauge.files.sources import Source
-
-CROWD = (1 << 31) - 1  # the label of crowds, which is declared void
 
 
 class Frame(NamedTuple):
@@ -64,6 +62,8 @@ class Annotated(Source):
     """How many of the video's frames there are for each that is annotated."""
     key: int = 0
     """A video's id, or the place of that among the ids, which orders equal confidences."""
+    each_entry: bool = False
+    """Whether the label of an instance in a still is its entry, in place of its category."""
     threshold: float = -math.inf
     kit_notes: Sequence[str] = ()
     """Where COCO's kit would go wrong on this file."""
@@ -90,13 +90,15 @@ class Annotated(Source):
 
     @property
     def label_names(self) -> dict[int, str]:
-        listed = {} if self.is_video else self.categories
+        listed = {} if self.is_video or self.each_entry else self.categories
         return {self.labels[x]: name for x, name in listed.items() if name and x in self.labels}
 
     @cached_property
     def _reading(self) -> tuple[_core.Labeling, Contents]:
         void = () if self.table.first_crowd() is None else (CROWD,)
         labeling = _core.Labeling(not self.is_video, dict(self.labels), CROWD)
+        if self.each_entry:
+            labeling = _core.Labeling(False, {x: x for x in range(1, len(self.table) + 1)}, CROWD)
         return labeling, Contents("ids", (), void=void, names=(*sorted(self.label_names.items()),))
 
     def describe(self, item: Frame) -> str:
@@ -130,6 +132,7 @@ class Annotated(Source):
             others,
             dict(prediction.renumbering),
             prediction.threshold,
+            self.threshold,
         )
 
 

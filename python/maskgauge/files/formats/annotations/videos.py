@@ -267,7 +267,7 @@ def text_clip(name: str, source: Annotated, numbers: Iterable[int], size: Sequen
     numbers = sorted(numbers)
     names = list(map("%06d".__mod__, numbers))
     frames = frames_of(numbers, repeat(size[0]), repeat(size[1]), names)
-    return Clip(name, source, names, frames, frame_ids=numbers, sparse=True)
+    return Clip(name, source, names, frames, frame_ids=numbers)
 
 
 def read_mots(file: File) -> list[Clip]:
