@@ -320,3 +320,22 @@ def test_labels_are_counted_where_speckle_and_runs_take_turns(labels):
     table = mg.score_labels(r, c, ["overlap"], labels=range(1, labels + 1))
     for name, pixels in {"tp": r[r == c], "fn": r[r != c], "fp": c[r != c]}.items():
         assert table[name].tolist() == np.bincount(pixels, minlength=labels + 1)[1:].tolist()
+
+
+@pytest.mark.parametrize("labels", ["all", [0, 3]])
+def test_a_large_speckle_of_few_labels(labels):
+    r, c = np.random.default_rng(0).integers(0, 9, (2, 300, 300))
+    alone, with_others = (mg.score_labels(r, c, x, labels=labels, ignore=8) for x in ("iou", None))
+    assert rows_of(alone) == rows_of({name: with_others[name] for name in alone})
+
+
+@pytest.mark.parametrize("size", [0, 63, 64, 9000, 70_001])
+def test_bytes_are_counted_and_checked_to_the_last(size):
+    r, c = np.random.default_rng(0).random((2, size)) < [[0.001], [0.7]]
+    scores = mg.score(r * np.uint8(255), c * np.int8(-3), "overlap")
+    assert scores.items() <= mg.score(r, c).items()
+    for place in (0, size // 2, size - 1) if size else ():
+        spoiled = c * np.uint8(2)
+        spoiled[place] = 1
+        with pytest.raises(mg.EncodingError, match="prediction holds both"):
+            mg.score(r, spoiled, "overlap")

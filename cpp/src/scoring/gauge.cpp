@@ -269,7 +269,12 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
     return;
   }
   const auto [one, other] = in_reading_order(*reference.view(), *prediction.view());
-  if (!binary && scratch.tally.count(one, other, options_.ignore)) {
+  if (!binary && !std::ranges::binary_search(objects_.labels, 0) &&
+      is_speckle_of_few_labels(other)) {
+    const LabelCounts counts(overlap_table(reference, prediction, options_.ignore));
+    add_objects(*this, CountedFrame<LabelCounts>{counts, scratch}, out);
+  } else if (binary ? options_.ignore.empty() && scratch.tally.count_binary(one, other)
+                    : scratch.tally.count(one, other, options_.ignore)) {
     add_objects(*this, CountedFrame<Tally>{scratch.tally, scratch}, out);
   } else {
     add_objects(*this, OpenFrame(one, other, {}, Grid(one.shape, {}), options_, binary, scratch),

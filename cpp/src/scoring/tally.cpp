@@ -1,6 +1,7 @@
 #include "scoring/tally.hpp"
 
 #include "base/kernels/dispatch.hpp"
+#include "overlap/kernels/byte_counts.hpp"
 
 #include <utility>
 
@@ -20,6 +21,49 @@ std::pair<AnyView, AnyView> in_reading_order(const AnyView& reference, const Any
                : AnyView(view.data, view.type, Dims(size), Dims(stride));
   };
   return {reshaped(reference, one), reshaped(prediction, other)};
+}
+
+bool is_speckle_of_few_labels(const AnyView& mask) {
+  constexpr Index sampled = 256;
+  constexpr std::uint32_t few = 64;
+  const Point size = arranged(mask.shape, Index{1});
+  const Point stride = arranged(mask.byte_strides, Index{0});
+  const Index length = std::min(size[2], sampled);
+  if (Box{{}, size}.volume() < sampled * sampled) {
+    return false;
+  }
+  std::array<SmallLabel, sampled> row{};
+  const std::byte* middle = mask.data + size[0] / 2 * stride[0] + size[1] / 2 * stride[1];
+  const std::uint32_t any =
+      kernels<TallyKernels>().narrow(middle, stride[2], length, mask.type, row.data());
+  return any < few && 2 * (std::unique(row.begin(), row.begin() + length) - row.begin()) > length;
+}
+
+bool Tally::count_binary(const AnyView& reference, const AnyView& prediction) {
+  const Point size = arranged(reference.shape, Index{1});
+  const auto is_dense = [&](const AnyView& view) {
+    const Point stride = arranged(view.byte_strides, Index{0});
+    return view.type.bytes == 1 && stride[2] == 1 && (size[1] == 1 || stride[1] == size[2]) &&
+           (size[0] == 1 || stride[0] == size[1] * size[2]);
+  };
+  if (!is_dense(reference) || !is_dense(prediction)) {
+    return false;
+  }
+  const Index pixels = Box{{}, size}.volume();
+  ByteCount count;
+  kernels<ByteCountKernels>().add(reference.data, prediction.data, pixels, count);
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (count.greatest[side] != 0 && count.least[side] + 1 != count.greatest[side]) {
+      return false;
+    }
+  }
+  const auto narrow = [](Index number) { return static_cast<std::uint32_t>(number); };
+  const Index missed = count.zeros[1] - count.common_zeros;
+  counts_.assign(2, {});
+  counts_[1].in_reference = {narrow(missed), narrow(pixels - count.zeros[0] - missed)};
+  counts_[1].in_prediction = narrow(pixels - count.zeros[1]);
+  scored_ = pixels;
+  return true;
 }
 
 bool Tally::count(const AnyView& reference, const AnyView& prediction,

@@ -79,14 +79,18 @@ Index erase(SmallLabel* __restrict reference, SmallLabel* __restrict prediction,
 
 /// A word's pixels one by one.
 void add_each(const SmallLabel* reference, const SmallLabel* prediction, LabelCount* counts) {
-  std::uint8_t agree[word_bits];
+  // The counters' places are worked out first, with vectors.
+  static_assert(offsetof(LabelCount, in_prediction) == 8);
+  std::uint32_t places[2 * word_bits];
   for (Index index = 0; index < word_bits; ++index) {
-    agree[index] = reference[index] == prediction[index] ? 1 : 0;
+    const std::uint32_t agree = reference[index] == prediction[index] ? 1 : 0;
+    places[index] = reference[index] * std::uint32_t{sizeof(LabelCount)} + agree * 4;
+    places[word_bits + index] = prediction[index] * std::uint32_t{sizeof(LabelCount)} + 8;
   }
-  for (Index index = 0; index < word_bits; index += 8) {
+  auto* const first = reinterpret_cast<std::byte*>(counts);
+  for (Index index = 0; index < 2 * word_bits; index += 8) {
     for (Index next = 0; next < 8; ++next) {
-      ++counts[reference[index + next]].in_reference[agree[index + next]];
-      ++counts[prediction[index + next]].in_prediction;
+      ++*reinterpret_cast<std::uint32_t*>(first + places[index + next]);
     }
   }
 }
