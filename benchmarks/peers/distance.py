@@ -36,6 +36,9 @@ def race(name: str, masks: list[np.ndarray], at_least: float | None = None) -> R
 def rows() -> Iterator[Race | Outcome]:
     for name in inputs.PATTERNS:
         yield race(name, [inputs.pattern(name, seed) for seed in range(12)], 6)
+    for share in (30, 2, 0.03):
+        masks = [inputs.pattern(f"{share}% zeros", seed, (900, 1500)) for seed in range(4)]
+        yield race(f"900x1500, {share}% zeros", masks, 8)
     vessels = [mask for mask, _ in inputs.vessel_pairs()]
     yield race("vessels, inside", vessels, 6)
     yield race("vessels, outside", [1 - mask for mask in vessels], 6)

@@ -18,6 +18,19 @@ def perceptual(reference: np.ndarray, prediction: np.ndarray) -> float:
     return mg.score(reference, prediction, ["perceptual"], threads=1)["weighted_accuracy"]
 
 
+def in_sequence(name: str, frames: list[tuple[np.ndarray, np.ndarray]], target: float) -> Race:
+    """With the temporal terms, which the recipe lacks. It gives only the paper's accuracy."""
+    scorer = mg.Scorer(["perceptual"], threads=1)
+
+    def update(index: int) -> float:
+        if index % inputs.STRETCH == 0:
+            scorer.end_sequence()
+        return scorer.update(*frames[index])["weighted_accuracy"]
+
+    peers = {peer: lambda index, work=work: work(*frames[index]) for peer, work in RECIPE.items()}
+    return Race(name, [(index,) for index in range(len(frames))], update, peers, target)
+
+
 def rows() -> Iterator[Race]:
     scorer = mg.Scorer(threads=1)
     yield Race(
@@ -32,6 +45,10 @@ def rows() -> Iterator[Race]:
     yield Race("perceptual, DAVIS", pairs, perceptual, RECIPE, 60)
     noisy = [(r, inputs.flipped(c, 0.05, seed)) for seed, (r, c) in enumerate(pairs[::2])]
     yield Race("perceptual, 5% of pixels flipped", noisy, perceptual, RECIPE, 8)
+    frames = inputs.davis_stretches()
+    yield in_sequence("quality, DAVIS in sequence", frames, 60)
+    noisy = [(r, inputs.flipped(c, 0.05, seed)) for seed, (r, c) in enumerate(frames)]
+    yield in_sequence("quality, in sequence, 5% of pixels flipped", noisy, 8)
     yield Race(
         "overlap, DAVIS",
         pairs,

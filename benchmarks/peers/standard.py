@@ -67,6 +67,22 @@ def volume_races() -> Iterator[Race]:
     )
 
 
+def weighted_races(pairs: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[Race]:
+    family = mg.Surface(weighted=True)
+    peers = {"surface-distance": recipes.deepmind_surface}
+
+    def hausdorff(reference: np.ndarray, prediction: np.ndarray, spacing: Any = None) -> float:
+        return score(reference, prediction, family, spacing=spacing)["hausdorff"]
+
+    reference, prediction, spacing = inputs.spine_pair()
+    binary = [(mask > 0).astype("u1") for mask in (reference, prediction)]
+    yield Race("surface by area, spine", [(*binary, spacing)], hausdorff, peers, 40)
+    blobs = [(*inputs.blob_pair((96, 128, 128), seed), (2.5, 0.8, 0.8)) for seed in range(2)]
+    yield Race("surface by area, 96x128x128", blobs, hausdorff, peers, 40)
+    found = [pair for pair in pairs[::3] if pair[1].any()]
+    yield Race("surface by area, DAVIS", found, hausdorff, peers, 40)
+
+
 def shared_work(pairs: list[tuple[np.ndarray, np.ndarray]]) -> Outcome:
     def seconds(families: list[str]) -> float:
         return min(seconds_each(partial(score, metrics=families), pairs) for _ in range(5))
@@ -101,3 +117,4 @@ def rows() -> Iterator[Race | Outcome]:
     )
     yield shared_work(pairs)
     yield from volume_races()
+    yield from weighted_races(pairs)

@@ -40,6 +40,21 @@ def davis_pairs(
     ]
 
 
+STRETCH = 8
+
+
+def davis_stretches(method: str = "osvos") -> list[tuple[np.ndarray, np.ndarray]]:
+    """STRETCH consecutive frames from the middle of each sequence of DAVIS 2016."""
+    root = data_folder() / "davis2016"
+    frames = []
+    for folder in sorted(root.glob("DAVIS/Annotations/480p/*")):
+        paths = sorted(folder.glob("*.png"))
+        for path in paths[len(paths) // 2 :][:STRETCH]:
+            result = root / "results" / method / folder.name / path.name
+            frames.append((read_binary(path), read_binary(result)))
+    return frames
+
+
 def davis_label_pairs(count: int = 30) -> list[tuple[np.ndarray, np.ndarray]]:
     """Two methods' multi-object results on DAVIS 2017."""
     root = data_folder() / "davis2017"

@@ -155,7 +155,7 @@ def test_names_stay_text(paths, tmp_path):
     report = mg.evaluate(*paths)
     assert header == ["sequence", "frame", "label", *report.summary()]
     assert rows[8][:3] == ["'=1+1", "00000", "1"]
-    assert [float(row[-1]) for row in rows] == list(report["flicker"])
+    assert [float(row[-1]) for row in rows] == list(report["quality"])
     assert "<b>x" not in report._repr_html_()
     (paths[1] / NAMES[-1] / "00001.png").unlink()
     assert "\x1b" not in refusal(*paths)

@@ -33,9 +33,9 @@ struct PerceptualScores {
     visit("weighted_accuracy", self.weighted_accuracy, Better::higher, Unit::none);
     visit("zeta", self.zeta, Better::higher, Unit::none);
     visit("weighted_zeta", self.weighted_zeta, Better::higher, Unit::none);
-    visit("quality", self.quality, Better::higher, Unit::none);
     visit("frame_quality", self.frame_quality, Better::higher, Unit::none);
     visit("flicker", self.flicker, Better::lower, Unit::none);
+    visit("quality", self.quality, Better::higher, Unit::none);
   }
 };
 

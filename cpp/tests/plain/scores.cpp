@@ -129,7 +129,7 @@ Row measure(const mg::Perceptual& family, const Pair& pair) {
     weighted = 1 - error;
   }
   const double quality = frame_quality(family.reach, pair);
-  return {error, accuracy, weighted, accuracy / 2, weighted / 2, quality, quality, 0};
+  return {error, accuracy, weighted, accuracy / 2, weighted / 2, quality, 0, quality};
 }
 
 Row measure(const mg::Sobolev& family, const Pair& pair) {

@@ -11,8 +11,9 @@ from maskgauge.display import printable
 from maskgauge.reports.demo import FRAMES, HEIGHT, WIDTH, DemoClip, demo_clip, demo_ranking
 
 LESSON = """\
-IoU counts wrong pixels, wherever and whenever they are. quality weighs each by its distance
-from the true outline, and charges for change between frames, as a viewer does. 1 is perfect."""
+IoU counts wrong pixels, wherever and whenever they are. quality weighs each by how far
+wrong it is, and charges for errors that come and go: that part is flicker. 1 is perfect.
+It follows a model of what viewers notice, and has not been checked against their ratings."""
 
 
 def _save(clip: DemoClip, folder: Path) -> None:

@@ -63,7 +63,16 @@ def _figure(frame: int, *, head: bool = True) -> NDArray[np.bool_]:
 
 
 def demo_clip() -> DemoClip:
-    """The reference and each of `FAULTS`, as (frames, height, width) arrays."""
+    """Draws a clip of a walking figure, and six segmentations that each fail in one way.
+
+    Returns:
+        The `reference`, and the `predictions` by name, each a (frames, height, width) array.
+
+    Examples:
+        >>> clip = demo_clip()
+        >>> clip.reference.shape, list(clip.predictions)[:3]
+        ((40, 240, 320), ['tight', 'loose', 'lagging'])
+    """
     times = range(FRAMES)
     figure = np.stack([_figure(frame) for frame in range(-1, FRAMES)])
     reference = figure[1:]
@@ -93,6 +102,7 @@ def demo_ranking(clip: DemoClip) -> Tabular:
         "quality": [means[name]["quality"] for name in ranked],
         "iou": [means[name]["iou"] for name in ranked],
         "rank by iou": [by_iou.index(name) + 1 for name in ranked],
-        "what a viewer sees": [FAULTS[name] for name in ranked],
+        "flicker": [means[name]["flicker"] for name in ranked],
+        "what is wrong": [FAULTS[name] for name in ranked],
     }
-    return Tabular(columns, means[ranked[0]].tabular().caption)
+    return Tabular(columns)
