@@ -93,6 +93,14 @@ def test_images_may_be_absent_for_some_frames_but_not_for_all(folders, tmp_path)
         page_of(report, tmp_path, images=some / "other")
 
 
+def test_shifted_images_get_no_advice_that_would_shift_the_prediction(folders, tmp_path):
+    images = save(tmp_path / "images", {"s9": bars([5] * 4)})
+    (images / "s9/000.png").unlink()
+    message = run("score", *folders, "--html", tmp_path / "p", "--images", images).stderr
+    assert "images do not pair" in message
+    assert "--offset 1" not in message
+
+
 def test_stills_find_their_images_and_have_no_charts(folders, tmp_path):
     for where in (folders, [path / "s9" for path in folders]):
         page, data = page_of(mg.evaluate(*where, stills=True), tmp_path, images=where[0])

@@ -18,6 +18,7 @@ from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.output import StrPath
 from maskgauge.files.resizing import have_same_proportions
 from maskgauge.files.sources import Clip, Files
+from maskgauge.protocols import PROTOCOLS
 from maskgauge.reports.reels import Footage, Reel, size_of
 
 if TYPE_CHECKING:
@@ -30,24 +31,40 @@ if TYPE_CHECKING:
 LONGEST_PICTURE_SIDE = 1280
 
 
+def _matched(masks: Clip, images: Clip, direct: bool, alignment: Alignment) -> list[Any]:
+    """Images that are not numbered as the reference is may be numbered as the prediction is."""
+    try:
+        return match_frames(masks, images, direct)
+    except PairingError as error:
+        if alignment.given:
+            return match_frames(masks, images, direct, alignment)
+        # Any other offset would move the prediction too.
+        harmless = [x for x in error.remedies if x.keywords in ({}, {"offset": 0})]
+        raise PairingError(
+            f"the images do not pair with the masks: {error.cause}",
+            Remedy("give an image for each mask, numbered alike"),
+            *harmless,
+        ) from None
+
+
 class Images:
     """The frames that the masks at `reference` belong to. Some may be absent."""
 
     def __init__(self, reference: StrPath, images: StrPath, settings: Mapping[str, Any]) -> None:
         stack = settings["stack"]
-        masks, offered = list_clips(reference, stack), list_clips(images, stack, IMAGES)
+        protocol = PROTOCOLS[settings.get("protocol")]
+        masks = (
+            protocol.listing(reference, stack, None)
+            if protocol.listing
+            else list_clips(reference, stack, protocol.layout)
+        )
+        offered = list_clips(images, stack, IMAGES)
         alignment = Alignment(settings.get("offset"), settings.get("step"))
         direct = masks.form == offered.form == "file"
         self._clips: dict[str, tuple[Clip, dict[str, Any]]] = {}
         for clip, found in zip(masks.clips, match_clips(masks, offered), strict=True):
             if found is not None:
-                try:
-                    items = match_frames(clip, found, direct)
-                except PairingError:
-                    if not alignment.given:
-                        raise
-                    # The images are then those that the prediction was made from.
-                    items = match_frames(clip, found, direct, alignment)
+                items = _matched(clip, found, direct, alignment)
                 self._clips[clip.name] = found, dict(zip(clip.frames, items, strict=True))
         if not any(x is not None for _, items in self._clips.values() for x in items.values()):
             raise PairingError(

@@ -119,12 +119,15 @@ class Cards:
 
     def finish(self, images: Images | None, room: int) -> None:
         """Draws those whose frames did not pass, and keeps as many pictures as fit in `room`."""
-        for sequence, frame in list(self._waiting):
-            try:
-                [(_, pair)] = self._replay.pairs(sequence, [frame])
-                self._offer(sequence, frame, pair)
+        for sequence in dict.fromkeys(name for name, _ in self._waiting):
+            frames = [frame for name, frame in self._waiting if name == sequence]
+            try:  # In one pass, since a video is slow to seek in.
+                for frame, pair in self._replay.pairs(sequence, frames):
+                    self._offer(sequence, frame, pair)
             except (ValueError, OSError) as error:
-                for card in self._waiting.pop((sequence, frame)):
+                for card in (
+                    x for frame in frames for x in self._waiting.pop((sequence, frame), ())
+                ):
                     card.note = f"No picture: {error}"
         for card in self.cards:
             if card.data is not None and (size := size_of(card.data)) <= room:
