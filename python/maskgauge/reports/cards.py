@@ -64,12 +64,12 @@ def unmatched_cards(report: Report, count: int) -> list[Card]:
         zip(*(report[x][lone].tolist() for x in ("sequence", "frame", "label")), strict=True)
     )
     missed = Counter(compress(keys, (report["reference_pixels"][lone] > 0).tolist()))
-    return [
-        Card(
-            *key, f"{missed[key]} missed, {total - missed[key]} false", _label_name(report, key[2])
-        )
-        for key, total in Counter(keys).most_common(count)
-    ]
+    cards = []
+    for key, total in Counter(keys).most_common(count):
+        sequence, frame, label = key
+        headline = f"{missed[key]} missed, {total - missed[key]} false"
+        cards.append(Card(sequence, frame, label, headline, _label_name(report, label)))
+    return cards
 
 
 def event_card(replay: Replay, event: Event) -> Card:

@@ -45,7 +45,8 @@ class Replay:
         """The scored objects of each sequence. Where rows are only for matches, none are listed."""
         if has_instance_rows(self.report):
             return {}
-        objects, labels = self.report.sequences, defaultdict(list)
+        objects = self.report.sequences
+        labels: dict[str, list[int]] = defaultdict(list)
         for name, label in zip(
             objects["sequence"].tolist(), objects["label"].tolist(), strict=True
         ):
