@@ -48,6 +48,26 @@ def test_shards_merge_into_the_whole_and_a_part_is_its_shard(folders, protocol):
     assert numbers(whole.select("a.txt")) == numbers(mg.Report.load("a.json"))
 
 
+@pytest.mark.parametrize("options", [["--stills"], ["--protocol", "semantic"]])
+@pytest.mark.parametrize("within", ["", "s2"])
+def test_cases_can_be_dealt_into_shards(folders, options, within):
+    folders = [folder / within for folder in folders]
+    run("score", *folders, *options, "--json", "whole.json")
+    whole = mg.Report.load("whole.json")
+    cases = list(whole.lengths)
+    parts = [shard(folders, str(x), cases[x::3], *options) for x in range(3)]
+    assert list(mg.Report.load(parts[1]).lengths) == cases[1::3]
+    assert numbers(mg.merge(parts)) == numbers(whole)
+
+
+def test_a_shard_does_not_hide_anothers_failure_in_the_same_folder(folders):
+    truth, found = (folder / "s1" for folder in folders)
+    (found / "000.png").unlink()
+    halves = ["000", "001"], ["002", "003"]
+    parts = [mg.evaluate(truth, found, stills=True, sequences=x, keep_going=True) for x in halves]
+    assert not mg.gate(mg.merge(parts), "iou>0")
+
+
 def test_merge_refuses_overlaps_and_unlike_settings(folders):
     first = shard(folders, "a", ["s1", "s2"])
     for other, message in [

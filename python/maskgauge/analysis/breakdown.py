@@ -36,6 +36,9 @@ def has_sizes(report: Report) -> bool:
 
 def _sizes(report: Report) -> NDArray[np.intp]:
     """Each object's place in SIZES, or -1 if the reference lacks it."""
+    if not has_sizes(report) and report.protocol.class_figures:
+        name = report.settings["protocol"]
+        raise OptionError(f"the protocol {name} pools its figures, so they have no value by size")
     if not has_sizes(report):
         raise OptionError(
             "this result holds no sizes of objects", Remedy("add overlap to {}", metrics=...)

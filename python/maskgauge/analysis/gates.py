@@ -139,13 +139,9 @@ def cut_down(
     )
 
 
-def _whole(report: Report) -> set[str]:
-    return report.lengths.keys() - {x.sequence for x in report.failures}
-
-
 def on_shared_sequences(report: Report, baseline: Report) -> tuple[Report, Report]:
     """Both on the sequences that both have whole, with the result's names and tags."""
-    shared = _whole(report) & _whole(baseline)
+    shared = report.whole_sequences & baseline.whole_sequences
     new, old = (
         x if len(x.lengths) == len(shared) else x.restricted(shared) for x in (report, baseline)
     )
@@ -211,7 +207,7 @@ def gate(
         report, old = cut_down(report, old, sequences)
     new, lost = _changes(report, old)
     pair = None
-    if old is not None and _whole(report) & _whole(old):
+    if old is not None and report.whole_sequences & old.whole_sequences:
         pair = on_shared_sequences(report, old)
 
     checks, notes = [], []

@@ -63,12 +63,7 @@ def _notes(reports: list[tuple[str, Report]], share: Share) -> list[str]:
 def _mended(report: Report, others: list[Report]) -> Report:
     """Without what failed in it, where another run has scored that whole."""
     failed = {x.sequence for x in report.failures}
-    mended = {
-        name
-        for other in others
-        for name, found in other.find(failed - {x.sequence for x in other.failures}).items()
-        if found
-    }
+    mended = {name for other in others for name in failed & other.whole_sequences}
     return report.restricted({*report.lengths, *failed} - mended) if mended else report
 
 

@@ -30,23 +30,39 @@ class Plan(NamedTuple):
     failures: list[Failure]  # what does not pair, if the run is to keep going
 
 
-def _chosen_clips(listing: Listing, settings: Settings, notes: list[str]) -> Listing:
+def _is_of_cases(clip: Clip, settings: Settings) -> bool:
+    return settings.stills or clip.nature != "video" or settings.description.nature == "cases"
+
+
+def _chosen_clips(
+    listing: Listing, settings: Settings, notes: list[str]
+) -> tuple[Listing, dict[str, set[int]]]:
+    """The clips to score, and for those of which only some cases are named, the places of these."""
     names = settings.sequences
     if names is None and (image_set := listing.image_set(settings.description.image_sets)):
         names = image_set[1]
         notes.append(f"the sequences are those of {image_set[0]}")
     if names is None:
-        return listing
+        return listing, {}
     wanted = set(map(composed, names))
-    clips = [x for x in listing.clips if wanted & {x.name, x.name.rpartition("/")[2]}]
-    unknown = wanted - {name for x in clips for name in (x.name, x.name.rpartition("/")[2])}
+    unknown, clips, cases, known = set(wanted), [], {}, []
+    for clip in listing.clips:
+        whole = wanted & {clip.name, clip.name.rpartition("/")[2]}
+        frames = clip.frames if _is_of_cases(clip, settings) else ()
+        named = [wanted & {frame, f"{clip.name}/{frame}"} for frame in frames]
+        unknown.difference_update(whole, *named)
+        known += frames if frames and len(listing.clips) == 1 else [clip.name]
+        if whole or any(named):
+            clips.append(clip)
+        if not whole:
+            cases[clip.name] = {place for place, own in enumerate(named) if own}
     if unknown or not clips:
         raise PairingError(
             f"{listing.path} lacks the sequences to score ({some(sorted(unknown)) or 'none named'}"
-            f"); it has {some([clip.name for clip in listing.clips])}",
+            f"); it has {some(known)}",
             Remedy("name those with {}", sequences=...),
         )
-    return listing._replace(clips=clips)
+    return listing._replace(clips=clips), cases
 
 
 def _video_folder(clip: Clip) -> Files | None:
@@ -76,15 +92,15 @@ def _within_roi(
 
 
 def _reference_part(
-    clip: Clip, settings: Settings, alone: bool, notes: list[str]
+    clip: Clip, settings: Settings, alone: bool, only: set[int] | None, notes: list[str]
 ) -> tuple[PairedClip, Sequence[int]]:
     """A clip that has no prediction yet, and the places of its frames among the reference's."""
     protocol = settings.description
-    separate = settings.stills or clip.nature != "video" or protocol.nature == "cases"
+    separate = _is_of_cases(clip, settings)
     if separate and protocol.nature == "video":
         raise OptionError(f"the protocol {settings.protocol} scores videos, not {clip.nature}")
     numbers = None if separate else clip.frame_ids or frame_numbers(clip.frames)
-    chosen: Sequence[int] = range(len(clip.frames))
+    chosen: Sequence[int] = range(len(clip.frames)) if only is None else sorted(only)
     region = category = None
     if protocol.frames == "inner":
         chosen = chosen[1:-1]
@@ -239,10 +255,10 @@ def make_plan(
         listing, offered = reconciled(listing, [*listings.values()], cuts[0])
         listings = dict(zip(listings, offered, strict=True))
     notes = [*listing.notes]
-    wanted = _chosen_clips(listing, settings, notes)
+    wanted, cases = _chosen_clips(listing, settings, notes)
     notes += settings.alignment.notes(wanted.clips)
     alone = len(listing.clips) == 1
-    parts = [_reference_part(clip, settings, alone, notes) for clip in wanted.clips]
+    parts = [_reference_part(x, settings, alone, cases.get(x.name), notes) for x in wanted.clips]
     pairings = [_Pairing(wanted, listings[x], cut) for x, cut in zip(paths, cuts, strict=True)]
     for pairing in pairings:
         pairing.add_to(parts)

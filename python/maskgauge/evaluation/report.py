@@ -100,6 +100,11 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
     def figures(self) -> Figures:
         return Figures(self, self.settings)
 
+    @cached_property
+    def whole_sequences(self) -> set[str]:
+        """Those that were scored, and of which no frame failed."""
+        return self.lengths.keys() - {x.sequence for x in self.failures}
+
     @property
     def by_class(self) -> bool:
         """Whether the table has a row for each class, and not for each object."""
