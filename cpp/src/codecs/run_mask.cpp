@@ -27,7 +27,9 @@ Index most_pieces(const RunMask& mask) {
 } // namespace
 
 void RunMask::reset(Index new_height, Index new_width) {
-  checked_file_shape(new_height, new_width);
+  if (new_height != height || new_width != width) {
+    checked_file_shape(new_height, new_width);
+  }
   height = new_height;
   width = new_width;
   runs.clear();
@@ -98,14 +100,16 @@ Index common_pixels(const RunMask& first, const RunMask& second) {
   const Run* const one_end = first.runs.data() + first.runs.size();
   const Run* const other_end = second.runs.data() + second.runs.size();
   Index common = 0;
+  // Along smooth edges the same mask ends first in column after column, so these branches predict.
   while (one < one_end && other < other_end) {
-    // Without branches, since which run ends first cannot be predicted.
-    const Index one_stop = one->end;
-    const Index other_stop = other->end;
     const Index begin = std::max(one->begin, other->begin);
-    common += std::max<Index>(std::min(one_stop, other_stop) - begin, 0);
-    one += static_cast<int>(one_stop <= other_stop);
-    other += static_cast<int>(other_stop <= one_stop);
+    if (one->end <= other->end) {
+      common += std::max<Index>(one->end - begin, 0);
+      ++one;
+    } else {
+      common += std::max<Index>(other->end - begin, 0);
+      ++other;
+    }
   }
   return common;
 }

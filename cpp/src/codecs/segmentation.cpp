@@ -66,6 +66,13 @@ public:
     return found;
   }
 
+  bool take(std::string_view wanted) {
+    peek();
+    const bool found = std::string_view(next_, end_).starts_with(wanted);
+    next_ += found ? wanted.size() : 0;
+    return found;
+  }
+
   /// A string as it is written, without its quotes.
   std::string_view string(const char* form) {
     if (!take('"')) {
@@ -104,8 +111,7 @@ public:
     }
   }
 
-  void whole_numbers(const char* form, std::vector<Index>& out) {
-    out.clear();
+  template <class Visit> void whole_numbers(const char* form, Visit visit) {
     if (!take('[')) {
       refuse_form(form);
     }
@@ -113,7 +119,7 @@ public:
       if (!(std::abs(value) <= 0x1p62) || static_cast<double>(static_cast<Index>(value)) != value) {
         refuse_form(form);
       }
-      out.push_back(static_cast<Index>(value));
+      visit(static_cast<Index>(value));
     });
   }
 
@@ -135,10 +141,7 @@ private:
   const char* end_;
 };
 
-void take_size(std::span<const Index> size, RunMask& out) {
-  if (size.size() != 2) {
-    refuse_form(size_form);
-  }
+void take_size(const std::array<Index, 2>& size, RunMask& out) {
   if (out.height * out.width == 0) {
     out.reset(size[0], size[1]);
   } else if (size[0] != out.height || size[1] != out.width) {
@@ -149,31 +152,38 @@ void take_size(std::span<const Index> size, RunMask& out) {
   }
 }
 
+std::array<Index, 2> read_size(Tokens& tokens) {
+  std::array<Index, 2> size{};
+  std::size_t count = 0;
+  tokens.whole_numbers(size_form, [&](Index side) { size[count++ % 2] = side; });
+  if (count != 2) {
+    refuse_form(size_form);
+  }
+  return size;
+}
+
 void read_rle_object(Tokens& tokens, RunMask& out) {
-  thread_local std::vector<Index> size;
-  thread_local std::vector<Index> counts;
+  std::optional<std::array<Index, 2>> size;
   std::optional<std::string_view> compressed;
-  bool has_size = false;
-  bool has_counts = false;
+  std::optional<std::vector<Index>> counts;
   do {
-    const std::string_view key = tokens.string(rle_form);
-    tokens.take(':');
-    if (key == "size") {
-      tokens.whole_numbers(size_form, size);
-      has_size = true;
-    } else if (key != "counts") {
+    if (tokens.take("\"size\"") && tokens.take(':')) {
+      size = read_size(tokens);
+    } else if (!tokens.take("\"counts\"") || !tokens.take(':')) {
+      tokens.string(rle_form);
       tokens.skip_value();
-    } else if (has_counts = true; tokens.peek() == '"') {
+    } else if (tokens.peek() == '"') {
       compressed = tokens.string(counts_form);
     } else {
-      tokens.whole_numbers(counts_form, counts);
+      counts.emplace();
+      tokens.whole_numbers(counts_form, [&](Index count) { counts->push_back(count); });
     }
   } while (tokens.take(','));
-  if (!has_size || !has_counts) {
+  if (!size || (!compressed && !counts)) {
     refuse_form(rle_form);
   }
-  take_size(size, out);
-  compressed ? detail::read_escaped_rle(*compressed, out) : read_rle(counts, out);
+  take_size(*size, out);
+  compressed ? detail::read_escaped_rle(*compressed, out) : read_rle(*counts, out);
 }
 
 void read_polygons(Tokens& tokens, RunMask& out) {

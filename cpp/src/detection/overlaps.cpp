@@ -8,12 +8,30 @@ using namespace detail;
 
 namespace {
 
+/// Frames list their tracks in the same order, so the entry after the last one is tried first.
+template <class Value>
+Value& entry_of(std::map<Label, Value>& entries, typename std::map<Label, Value>::iterator& next,
+                Label label, const Value& first) {
+  if (next == entries.end() || next->first != label) {
+    next = entries.try_emplace(label, first).first;
+  }
+  return next++->second;
+}
+
+void add_areas(std::span<const OverlapTable::Object> objects, std::map<Label, Index>& areas) {
+  auto next = areas.begin();
+  for (const OverlapTable::Object& object : objects) {
+    entry_of(areas, next, object.label, Index{0}) += object.area;
+  }
+}
+
 class TrackInfos {
 public:
   void add(std::span<const InstanceInfo> infos, std::span<const OverlapTable::Object> objects) {
+    auto next = tracks_.begin();
     for (std::size_t place = 0; place < infos.size(); ++place) {
       const InstanceInfo& info = infos[place];
-      Track& track = tracks_.try_emplace(info.id, Track{info}).first->second;
+      Track& track = entry_of(tracks_, next, info.id, Track{info});
       const double area =
           std::isnan(info.area) ? static_cast<double>(objects[place].area) : info.area;
       track.areas += area;
@@ -57,12 +75,8 @@ std::vector<std::pair<Label, Label>> best_pairs(const OverlapTable& table) {
 } // namespace
 
 void SummedOverlaps::add(const OverlapTable& frame) {
-  for (const OverlapTable::Object& object : frame.reference) {
-    reference_[object.label] += object.area;
-  }
-  for (const OverlapTable::Object& object : frame.prediction) {
-    prediction_[object.label] += object.area;
-  }
+  add_areas(frame.reference, reference_);
+  add_areas(frame.prediction, prediction_);
   for (const auto& [row, column, pixels] : frame.cells) {
     cells_[{frame.reference[row].label, frame.prediction[column].label}] += pixels;
   }
