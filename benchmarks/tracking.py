@@ -1,4 +1,4 @@
-"""What the shape filter gains, and where it does not: the figures of docs/shape-filter.md.
+"""What the paper's filter gains, and where it does not: the figures of docs/gain-filter.md.
 
 Run with MASKGAUGE_DATA set, naming one part or more:
 

@@ -1,18 +1,41 @@
-"""The shape filter beside one distance transform of the frame, which any rival would need."""
+"""The filters beside what any rival would need: optical flow, or a distance transform."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import cv2
 import numpy as np
 
 import maskgauge as mg
 from harness import Race
-from suites.shape_filter import CASES, SCHEDULE, frames
+from suites.shape_filter import CASES, SCHEDULE, frames, real_frames
 
 cv2.setNumThreads(1)
 
 
 def rows() -> Iterator[Race]:
+    for size, method in product([(854, 480), (1920, 1080)], ["osvos", "cut"]):
+        pairs = real_frames("libby", method, size, 8)
+        greys = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for _, image in pairs]
+        inputs = [(*pair, greys[index - 1], greys[index]) for index, pair in enumerate(pairs)]
+        dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        peers = {"DIS alone, preset fast": lambda *x, dis=dis: dis.calc(*x[2:], None)}
+        tracker, monitor = mg.ShapeFilter(), mg.Monitor()
+        yield Race(
+            f"default filter with its flow, {size[1]}p, {method} masks",
+            inputs,
+            lambda *x, tracker=tracker: tracker.update(*x[:2]).mask,
+            peers,
+            1 / 1.5,
+            agree=None,
+        )
+        yield Race(
+            f"Monitor with its flow, {size[1]}p, {method} masks",
+            inputs,
+            lambda *x, monitor=monitor: monitor.update(*x[:2]),
+            peers,
+            agree=None,
+        )
     for name in CASES:
         tracker = mg.ShapeFilter(SCHEDULE)
         video = frames(name)

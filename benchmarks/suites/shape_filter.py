@@ -19,20 +19,26 @@ CASES = [*SIMULATED, "colour frames, OSVOS masks"]
 COUNT = 20
 
 
+def real_frames(
+    sequence: str, method: str, size: tuple[int, int], count: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A method's masks and their colour frames, there and back."""
+    root = inputs.data_folder() / "davis2016"
+    pairs = [
+        (
+            inputs.read_binary(root / "results" / method / sequence / f"{path.stem}.png", size),
+            np.array(Image.open(path).resize(size)),
+        )
+        for path in sorted(root.glob(f"DAVIS/JPEGImages/480p/{sequence}/*.jpg"))[:count]
+    ]
+    return pairs + pairs[::-1]
+
+
 def frames(case: str) -> list[tuple[np.ndarray, np.ndarray]]:
     """Measurements and images of 854x480, there and back, so that they can be played in a loop."""
     root = inputs.data_folder() / "davis2016"
     if case not in SIMULATED:
-        paths = sorted(root.glob("DAVIS/JPEGImages/480p/blackswan/*.jpg"))[:COUNT]
-        masks = (root / f"results/osvos/blackswan/{path.stem}.png" for path in paths)
-        pairs = list(
-            zip(
-                map(inputs.read_binary, masks),
-                (np.array(Image.open(path)) for path in paths),
-                strict=True,
-            )
-        )
-        return pairs + pairs[::-1]
+        return real_frames("blackswan", "osvos", (854, 480), COUNT)
     sequence, noise, soft = SIMULATED[case]
     paths = sorted(root.glob(f"DAVIS/Annotations/480p/{sequence}/*.png"))[:COUNT]
     truths = [inputs.read_binary(path) for path in paths + paths[::-1]]

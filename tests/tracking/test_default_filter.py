@@ -211,7 +211,7 @@ def test_every_instruction_set_gives_the_same_bits():
 
 def test_a_real_method_gains_and_its_reference_is_left_alone(data):
     def read(folder, pattern):
-        paths = sorted((data / "davis2016" / folder / "libby").glob(pattern))[:30]
+        paths = sorted((data / "davis2016" / folder / "libby").glob(pattern))
         return [np.array(Image.open(path)) for path in paths]
 
     images = read("DAVIS/JPEGImages/480p", "*.jpg")

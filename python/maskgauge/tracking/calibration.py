@@ -64,14 +64,33 @@ def calibrate_gain(
 ) -> GainSchedule:
     """Finds a segmenter's gain schedule, from simulated noise on sequences of true masks.
 
-    At each deviation in `noise`, every frame is drawn in the greys `inside` and `outside`, each a
-    (mean, sigma), then segmented and filtered at each of `gains`. The gain with the least mean
-    Laplace error is kept, and a schedule that never rises is fitted through those. `margin`,
-    `bins` and `range` are those of `bhattacharyya`.
+    At each level of noise, every frame is drawn, segmented and filtered at each gain. The gain with
+    the least mean Laplace error is kept, and a schedule that never rises is fitted through those.
 
-    Without `sequences` it uses built-in ones, and without a `segmenter` the Bayesian one. The
-    segmenter is called on this thread only, in frame order, so a `seed` gives one result at any
-    number of `threads`.
+    Args:
+        sequences: Each a list of binary masks. By default, `builtin_sequences()`.
+        segmenter: As for `characterize`.
+        noise: The deviations of the added noise. By default twelve, from faint to drowning.
+        inside: The mean and deviation of the grey levels within a shape.
+        outside: The same outside it.
+        seed: One seed gives one result, whatever the threads.
+        gains: Those to try.
+        margin: How beta is measured, as in `bhattacharyya`.
+        bins: Likewise.
+        range: Likewise.
+        k21: The filter's setting of that name, which the schedule keeps.
+        k22: Likewise.
+        threads: By default, all usable CPUs.
+        progress: Called with the work done and its total.
+
+    Returns:
+        The schedule, with the errors that were measured as its `sweep`.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> schedule = calibrate_gain(mg.builtin_sequences(1, 8), noise=[4, 45], gains=[0.3, 1])
+        >>> schedule.gains
+        (1.0, 0.3)
     """
     segment = make_segmenter(segmenter, inside, outside)
     levels = noise_levels(noise, inside, outside)
@@ -108,10 +127,32 @@ def fit_gain(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> GainSchedule:
-    """Finds a gain schedule from real footage: sequences of (image, prediction, reference).
+    """Finds a gain schedule from real footage.
 
-    A reference may be None: that frame is filtered but not scored. The frames are grouped by
-    contrast, and then treated as in `calibrate_gain`. `segmenter` is a name, kept in the schedule.
+    The frames are grouped by contrast, and then treated as in `calibrate_gain`.
+
+    Args:
+        sequences: Each a list of (image, prediction, reference). A reference may be None: that
+            frame is filtered but not scored.
+        segmenter: A name, which the schedule keeps.
+        gains: Those to try.
+        margin: How beta is measured, as in `bhattacharyya`.
+        bins: Likewise.
+        range: Likewise.
+        k21: The filter's setting of that name, which the schedule keeps.
+        k22: Likewise.
+        threads: By default, all usable CPUs.
+        progress: Called with the work done and its total.
+
+    Returns:
+        The schedule.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> [masks] = mg.builtin_sequences(1, 12)
+        >>> triples = [(mg.noisy_image(mask, 5), mask, mask) for mask in masks]
+        >>> fit_gain([triples], gains=[0.3, 1])(0.5)
+        1.0
     """
     sweep = _Sweep(gains, Contrast(margin=margin, bins=bins, range=range), k21, k22)
     runs = list(sequences)

@@ -54,13 +54,29 @@ def characterize(
 ) -> NoiseModel:
     """Segments noisy images of known shapes, and relates the errors to the images' contrast.
 
-    `shapes` are binary masks, built-in ones by default; empty and full ones are left out. Each is
-    drawn with `inside` and `outside` as (mean, sigma), at each deviation in `noise`, `repeats`
-    times: by default, often enough for 24 samples a level.
+    Args:
+        shapes: Binary masks; empty and full ones are left out. By default, `builtin_shapes()`.
+        segmenter: Turns a float32 image into a mask or a probability; the default is Bayesian. It
+            is called on this thread and in a fixed order, unless it has `thread_safe = True`.
+        noise: The deviations of the added noise. By default twelve, from faint to drowning.
+        inside: The mean and deviation of the grey levels within a shape.
+        outside: The same outside it.
+        seed: One seed gives one result, whatever the threads.
+        repeats: Images per shape and level. By default, enough for 24 samples a level.
+        margin: How beta is measured, as in `bhattacharyya`.
+        bins: Likewise.
+        range: Likewise.
+        threads: By default, all usable CPUs.
+        progress: Called with the work done and its total.
 
-    `segmenter` turns a float32 image into a mask or a probability; the default is Bayesian. It is
-    called on this thread and in a fixed order, unless it has `thread_safe = True`. `margin`, `bins`
-    and `range` are those of `bhattacharyya`. The same seed gives the same model on any `threads`.
+    Returns:
+        The `NoiseModel`.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> model = characterize(mg.builtin_shapes(4), noise=[4, 14], repeats=2)
+        >>> len(model.samples["beta"])
+        16
     """
     contrast = Contrast(margin=margin, bins=bins, range=range)
     inside, outside = _core.scene(inside, outside)

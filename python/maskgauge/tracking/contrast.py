@@ -28,15 +28,21 @@ def bhattacharyya(
 ) -> float:
     """The Bhattacharyya coefficient of the pixels inside a binary mask against those outside.
 
-    0 is fully separable, 1 indistinguishable, and NaN means that a side has no pixel. `image` has
-    the mask's shape, or a last axis of up to four channels. With `margin`, outside is only what
-    lies within that many pixels of the mask.
+    Args:
+        image: Of the mask's shape, or with a last axis of up to four channels.
+        mask: A binary mask.
+        margin: Outside is only what lies within this many pixels of the mask.
+        bins: Asks for so many equal bins per channel. By default the bins follow the pixels, so
+            that small objects are not flattered.
+        range: Values beyond it are not counted.
+        threads: By default, all usable CPUs.
 
-    By default the bins follow the pixels, so that small objects are not flattered. `bins` asks for
-    equal bins per channel instead. Values beyond `range` are not counted.
+    Returns:
+        0 if the two are fully separable, 1 if indistinguishable, and NaN if a side has no pixel.
 
-    >>> bhattacharyya([[10, 10, 200, 200]], [[1, 1, 0, 0]])
-    0.0
+    Examples:
+        >>> bhattacharyya([[10, 10, 200, 200]], [[1, 1, 0, 0]])
+        0.0
     """
     return _core.bhattacharyya(image, mask, margin, bins, range, threads)
 
@@ -44,7 +50,14 @@ def bhattacharyya(
 class Histograms(NamedTuple):
     """Each side's share of its pixels in each bin: `sqrt(inside * outside).sum()` is the contrast.
 
-    `edges` bounds the bins along an axis. It is None for the default bins of a colour image.
+    Attributes:
+        inside: The shares within the mask.
+        outside: Those outside it.
+        edges: The bounds of the bins along an axis. None for the default bins of a colour image.
+
+    Examples:
+        >>> contrast_histograms([[1, 3]], [[1, 0]], bins=2, range=(0, 4)).edges.tolist()
+        [0.0, 2.0, 4.0]
     """
 
     inside: NDArray[np.float64]
@@ -61,13 +74,40 @@ def contrast_histograms(
     range: tuple[float, float] | None = None,
     threads: int | None = None,
 ) -> Histograms:
-    """The two histograms that `bhattacharyya` compares. A side with no pixel is all NaN."""
+    """The two histograms that `bhattacharyya` compares.
+
+    Args:
+        image: As for `bhattacharyya`, and so are the others.
+        mask: A binary mask.
+        margin: How far outside reaches from the mask.
+        bins: The number of equal bins per channel.
+        range: The values that are counted.
+        threads: By default, all usable CPUs.
+
+    Returns:
+        The `Histograms`. A side with no pixel is all NaN.
+
+    Examples:
+        >>> found = contrast_histograms([[1, 1, 3, 1]], [[1, 1, 0, 0]], bins=2, range=(0, 4))
+        >>> found.inside.tolist(), found.outside.tolist()
+        ([1.0, 0.0], [0.5, 0.5])
+    """
     return Histograms(*_core.contrast_histograms(image, mask, margin, bins, range, threads))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contrast:
-    """One way to measure contrast, as a model or a schedule keeps it. Call it to measure."""
+    """One way to measure contrast, as a model or a schedule keeps it. Call it to measure.
+
+    Args:
+        margin: As for `bhattacharyya`, but 10 pixels by default.
+        bins: The number of equal bins per channel.
+        range: The values that are counted.
+
+    Examples:
+        >>> Contrast(margin=1)([[10, 10, 200, 10]], [[1, 1, 0, 0]])
+        0.0
+    """
 
     margin: float | None = LOCAL_MARGIN
     bins: int | None = None

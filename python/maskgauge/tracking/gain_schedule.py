@@ -61,12 +61,18 @@ class GainSweep:
 class GainSchedule(Printable):
     """A gain for each contrast: straight lines between knots, and level beyond them.
 
-    `contrasts` rise and `gains` never do. `contrast` is how beta was measured, and so how the
-    filter will measure it. A schedule suits only the segmenter that it was calibrated for, so there
-    is no default one: see `calibrate_gain`, which also fills in `settings` and `sweep`.
+    A schedule suits only the segmenter that it was calibrated for, so there is no default one.
 
-    >>> GainSchedule([0.5, 1.0], [1.0, 0.5])(0.75)
-    0.75
+    Args:
+        contrasts: The knots' values of beta, rising.
+        gains: Their gains, which never rise.
+        contrast: How beta was measured, and so how the filter will measure it.
+        settings: How it was made. `calibrate_gain` fills this in.
+        sweep: The errors that the calibration measured.
+
+    Examples:
+        >>> GainSchedule([0.5, 1.0], [1.0, 0.5])(0.75)
+        0.75
     """
 
     contrasts: Sequence[float]
@@ -121,6 +127,7 @@ class GainSchedule(Printable):
         )
 
     def tabular(self) -> Tabular:
+        """The knots, as they are printed."""
         segmenter = self.settings.get("segmenter")
         caption = f"Calibrated for {segmenter}" if segmenter else ""
         return Tabular({"beta": self.contrasts, "gain": self.gains}, caption)

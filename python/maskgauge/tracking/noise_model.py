@@ -34,7 +34,13 @@ _BETA_COLUMNS = {"reference": "beta", "prediction": "prediction_beta"}
 
 
 class OutOfRangeWarning(UserWarning):
-    """A model was asked about a contrast beyond those that it saw."""
+    """A model was asked about a contrast beyond those that it saw.
+
+    Examples:
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="error", category=OutOfRangeWarning):
+        ...     pass  # Here such a question raises, and is not answered.
+    """
 
 
 def measure_sample(
@@ -55,10 +61,21 @@ def measure_sample(
 class NoiseModel(Printable):
     """A segmenter's error against contrast. `characterize`, `fit` and `load` make one.
 
-    `samples` holds a column for each score and for the contrast, which `contrast` measured twice:
-    `beta` over the reference and `prediction_beta` over the segmenter's own mask. That mask
-    flatters the contrast, so each has its own curves. Where there is no ground truth, ask with
-    `over="prediction"`.
+    A segmenter's own mask flatters the contrast, so that and the reference each have their own
+    curves. Where there is no ground truth, ask with `over="prediction"`.
+
+    Attributes:
+        samples: A column for each score, for `beta` over the reference, and for `prediction_beta`.
+        curves: The fitted knots, by what beta is over and by score.
+        contrast: How beta was measured. Call it to measure in the same way.
+        settings: How the model was made.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> model = mg.characterize(mg.builtin_shapes(4), noise=[4, 14], repeats=2)
+        >>> low, high = model.interval(0.5)
+        >>> low < model.expected_error(0.5) < high
+        True
     """
 
     samples: dict[str, NDArray[np.float64]]
@@ -106,9 +123,18 @@ class NoiseModel(Printable):
         range: tuple[float, float] | None = None,
         threads: int | None = None,
     ) -> NoiseModel:
-        """Fits a model to real (image, prediction, reference) triples, which it takes one by one.
+        """Fits a model to real frames.
 
-        A prediction may be a probability. Triples whose reference is empty or full are left out.
+        Args:
+            triples: (image, prediction, reference), taken one by one. A prediction may be a
+                probability. Triples whose reference is empty or full are left out.
+            margin: How beta is measured, as in `bhattacharyya`.
+            bins: Likewise.
+            range: Likewise.
+            threads: By default, all usable CPUs.
+
+        Returns:
+            The model.
         """
         contrast = Contrast(margin=margin, bins=bins, range=range)
 
@@ -135,10 +161,16 @@ class NoiseModel(Printable):
     def expected_error(
         self, beta: ArrayLike, score: str = "laplace_mean", *, over: Over = "reference"
     ) -> Any:
-        """The mean error at a contrast, or an array of them. It never falls as `beta` rises.
+        """The mean error at a contrast. It never falls as `beta` rises.
 
-        `over` names the mask that `beta` was measured over. Beyond the contrasts that the model
-        saw, this gives the nearest known value and an `OutOfRangeWarning`.
+        Args:
+            beta: A contrast, or an array of them.
+            score: "laplace_mean", "laplace_max" or "sobolev".
+            over: The mask that `beta` was measured over: "reference" or "prediction".
+
+        Returns:
+            A number or an array. Beyond the contrasts that the model saw it is the nearest known
+            value, with an `OutOfRangeWarning`.
         """
         return self._read(beta, score, over, "mean")[0]
 
@@ -221,6 +253,7 @@ class NoiseModel(Printable):
         return read_document(path, KIND, build)
 
     def tabular(self) -> Tabular:
+        """The knots, as they are printed."""
         curve = self.curve()
         columns = {"beta": curve.beta, "laplace_mean": curve.mean}
         columns |= {"low": curve.low, "high": curve.high}

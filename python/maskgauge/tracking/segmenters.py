@@ -21,11 +21,19 @@ Segmenter: TypeAlias = Callable[[Any], Any]
 
 @dataclass(frozen=True)
 class BayesianSegmenter:
-    """Gaussian likelihoods, then posteriors smoothed over `smoothing` pixels, then the larger.
+    """Gaussian likelihoods, then smoothed posteriors, then the larger. Call it on a grey image.
 
-    `inside` and `outside` are the (mean, sigma) of the two classes without noise. The noise is
-    estimated from each image. With `keep_thin`, lines and cracks that stand out from that noise are
-    spared the smoothing, which would erase them.
+    The noise is estimated from each image.
+
+    Args:
+        inside: The mean and deviation of the object's grey levels, without noise.
+        outside: The same for the background.
+        smoothing: Over how many pixels the posteriors are smoothed.
+        keep_thin: Spares lines and cracks that stand out from the noise, which smoothing erases.
+
+    Examples:
+        >>> BayesianSegmenter(smoothing=0)([[138, 138, 118, 118]]).tolist()
+        [[True, True, False, False]]
     """
 
     inside: Gaussian = INSIDE
@@ -50,9 +58,17 @@ class BayesianSegmenter:
 
 @dataclass(frozen=True, kw_only=True)
 class ChanVeseSegmenter:
-    """scikit-image's Chan-Vese. The object is the brighter phase, or else the darker.
+    """scikit-image's Chan-Vese, which needs the `chan-vese` extra. Call it on a grey image.
 
-    `mu` weighs the contour's length, for an image scaled to the range 0 to 1.
+    Args:
+        brighter: Whether the object is the brighter phase, or else the darker.
+        mu: The weight of the contour's length, for an image scaled to the range 0 to 1.
+        iterations: The most that are run.
+
+    Examples:
+        >>> square = np.pad(np.ones((20, 20)), 20)
+        >>> int(ChanVeseSegmenter()(square).sum())
+        400
     """
 
     brighter: bool = True

@@ -37,7 +37,7 @@ class FilterStep:
         velocity: (x, y), in pixels a frame.
 
     Examples:
-        >>> step = ShapeFilter(0.5).update([[0, 1, 1, 0]])
+        >>> step = ShapeFilter().update([[0, 1, 1, 0]], [[9, 80, 80, 9]])
         >>> step.status, step.position, step.mask.tolist()
         ('started', (1.5, 0.0), [[False, True, True, False]])
     """
@@ -79,7 +79,7 @@ class LabelStep:
         objects: The `FilterStep` of each label that is present.
 
     Examples:
-        >>> step = LabelShapeFilter(0.5).update([[0, 3, 3, 7]])
+        >>> step = LabelShapeFilter().update([[0, 3, 3, 7]], [[9, 80, 80, 40]])
         >>> list(step.objects), step.mask.tolist()
         ([3, 7], [[0, 3, 3, 7]])
     """
@@ -226,7 +226,7 @@ class LabelShapeFilter:
 def _revised(steps: list[Step], count: int) -> list[Step]:
     """The first `count` steps, each revised by all that follow it."""
     later: Any = steps[-1]._step
-    chain = [later, *(later := step._step.revised(later) for step in steps[-2::-1])]
+    chain: list[Any] = [later, *(later := step._step.revised(later) for step in steps[-2::-1])]
     return [type(steps[0])(each) for each in chain[::-1][:count]]
 
 

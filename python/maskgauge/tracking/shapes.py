@@ -14,7 +14,19 @@ _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 
 
 def builtin_shapes(count: int = 24, *, seed: int = 0) -> list[NDArray[np.bool_]]:
-    """Masks of 240x320, smooth or ragged, round or many-limbed, of 1% to 11% of the frame."""
+    """Masks of 240x320, smooth or ragged, round or many-limbed, of 1% to 11% of the frame.
+
+    Args:
+        count: How many, from small to large.
+        seed: Another gives other shapes.
+
+    Returns:
+        The binary masks.
+
+    Examples:
+        >>> [mask.shape for mask in builtin_shapes(2)]
+        [(240, 320), (240, 320)]
+    """
     random = np.random.default_rng(seed)
     masks = []
     for index, radius in enumerate(np.geomspace(16, 50, count)):
@@ -29,7 +41,18 @@ def builtin_sequences(
 ) -> list[list[NDArray[np.bool_]]]:
     """Sequences of 240x320 masks, in which a shape travels 1 to 3 pixels a frame and flexes.
 
-    `bend` scales the flexing: at 0 the shapes are rigid.
+    Args:
+        count: How many sequences.
+        frames: The length of each.
+        bend: Scales the flexing: at 0 the shapes are rigid.
+        seed: Another gives other shapes.
+
+    Returns:
+        A list of binary masks for each sequence.
+
+    Examples:
+        >>> [len(masks) for masks in builtin_sequences(2, 5)]
+        [5, 5]
     """
     random = np.random.default_rng(seed)
     sequences = []

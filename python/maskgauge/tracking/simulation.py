@@ -31,10 +31,21 @@ def noisy_image(
     outside: Gaussian = OUTSIDE,
     seed: int | tuple[int, ...] = 0,
 ) -> NDArray[np.float32]:
-    """A grey image of a binary mask, with Gaussian noise of deviation `noise` added.
+    """A grey image of a binary mask, with Gaussian noise added.
 
-    `inside` and `outside` are each (mean, sigma). Values are neither rounded nor clipped. Seeds
-    such as `(seed, sequence, frame)` give every frame noise of its own.
+    Args:
+        mask: A binary mask.
+        noise: The deviation of the added noise.
+        inside: The mean and deviation of the grey levels within the mask, before that noise.
+        outside: The same outside it.
+        seed: Tuples such as `(seed, sequence, frame)` give every frame noise of its own.
+
+    Returns:
+        The image, neither rounded nor clipped.
+
+    Examples:
+        >>> noisy_image([[1, 0]], 0).tolist()
+        [[138.0, 118.0]]
     """
     parts = seed if isinstance(seed, tuple) else (seed,)
     if not all(isinstance(part, Integral) and part >= 0 for part in parts):

@@ -12,10 +12,10 @@ namespace {
 /// The weights of that frame and of colour grow with the square of the strength.
 constexpr float past_weight = 5;
 constexpr float future_weight = 25;
-constexpr float neighbour_weight = 1.5F;
+constexpr float neighbour_weight = 2.5F;
 constexpr float colour_weight = 8;
 /// The recent disagreement at which the filter works at half strength.
-constexpr double half_strength = 0.0008;
+constexpr double half_strength = 0.0012;
 /// One bad frame is remembered as at most this, so that it does not weigh on many good ones.
 constexpr double most_remembered = 0.03;
 /// Undoes the blur of each forecast. Above 1.55, a shape could hold out against its measurements.
