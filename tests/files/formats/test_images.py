@@ -92,6 +92,13 @@ def test_the_alpha_of_a_cut_out_is_cut(tmp_path, colours, alpha, form):
     assert mg.evaluate(tmp_path / "a.png", path, threshold=0.5).summary()["iou"] == 1
 
 
+@pytest.mark.parametrize("name", ["a.png", "a.gif"])
+def test_a_cut_out_photograph_in_a_palette(tmp_path, name):
+    image = Image.fromarray(with_alpha(PHOTO * DISC[..., None], 255 * DISC).astype("u1"))
+    image.quantize(200).save(tmp_path / name)
+    assert np.array_equal(read(tmp_path / name).mask.unpack(), 255 * DISC)
+
+
 def test_an_overlay_with_an_opacity_for_each_colour_keeps_its_labels(tmp_path):
     labels = clip(objects=(1, 2))[0]
     Image.fromarray(with_alpha(COLOURS[labels], 100 * labels).astype("u1")).save(tmp_path / "a.png")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from maskgauge._core import decode_pngs
 from maskgauge.errors import ReadError
 from maskgauge.files.formats.limits import MOST_COLOURS, MOST_PICTURE_BYTES
-from maskgauge.files.formats.stored import WHITE, Contents, Stored, from_colours
+from maskgauge.files.formats.stored import FEW_VALUES, WHITE, Contents, Stored, from_colours
 
 
 def read_pngs(files: Sequence[str | bytes]) -> Iterator[Stored | ReadError | None]:
@@ -37,11 +37,12 @@ def _contents(
     palette: bytes,
     transparency: bytes,
 ) -> Contents | None:
-    """None where transparency makes more than the value 0 background."""
+    """None where transparency may do more than make the value 0 background."""
     if palette:
-        if transparency.rstrip(b"\xff") not in (b"", b"\0"):
+        opacities = transparency.rstrip(b"\xff")
+        if opacities and (opacities != b"\0" or len(values) > FEW_VALUES):
             return None
-        palette = bytes(3) + palette[3:] if transparency.startswith(b"\0") else palette
+        palette = bytes(3) + palette[3:] if opacities else palette
         return Contents("palette", values, has_zero, palette, WHITE)
     if any(transparency) or len(values) > MOST_COLOURS:
         return None

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from maskgauge._core import PackedMask
 from maskgauge.errors import ReadError
 from maskgauge.files.formats.stored import (
+    FEW_VALUES,
     WHITE,
     Geometry,
     Kind,
@@ -23,7 +24,6 @@ from maskgauge.files.formats.stored import (
 )
 
 NO_DATA = -(1 << 31)  # Stands for pixels that a file marks as missing by other means than a label.
-_FEW = 16  # levels of alpha, or colours, which is as many as a drawing of labels usually has
 _TINT = 1 / 6  # of white: how far apart lossy compression may move the channels of a grey
 
 
@@ -200,14 +200,14 @@ def _is_photograph(shades: NDArray[Any], where: NDArray[np.bool_]) -> bool:
     if changes <= np.count_nonzero(inner) / 4:
         return False
     shown = shades[where]
-    return len(np.unique(shown[:: 1 + len(shown) // 4096])) > _FEW
+    return len(np.unique(shown[:: 1 + len(shown) // 4096])) > FEW_VALUES
 
 
 def _is_matte(shades: NDArray[Any], alpha: NDArray[Any]) -> bool:
     """Whether the alpha of visible pixels varies by more than a level for each colour."""
     if not _varies(alpha):
         return False
-    if len(np.unique(alpha)) > _FEW:
+    if len(np.unique(alpha)) > FEW_VALUES:
         return True
     order = np.argsort(shades, kind="stable")
     return bool(((np.diff(shades[order]) == 0) & (np.diff(alpha[order]) != 0)).any())
@@ -222,11 +222,11 @@ def _without_alpha(raster: Raster, alpha: NDArray[Any]) -> Raster:
     shown = shades[visible]
     if raster.lossy or _is_matte(shown, alpha[visible]):
         return Raster(alpha)
-    if raster.palette and not raster.samples[~visible].any() and raster.samples[visible].all():
-        return raster._replace(palette=bytes(3) + raster.palette[3:])
     is_colour = raster.is_colour or bool(raster.palette)
     if is_colour and _is_photograph(shades, visible if shown.size else ~visible):
         return Raster(alpha)
+    if raster.palette and not raster.samples[~visible].any() and raster.samples[visible].all():
+        return raster._replace(palette=bytes(3) + raster.palette[3:])
     if not shown.size and _varies(shades):  # Some writers leave an alpha that they do not use at 0.
         return raster
     if not shown.any() or (not _varies(shades) and shown.size < shades.size):

@@ -19,6 +19,7 @@ Stack: TypeAlias = Literal["frames", "volume"] | None
 WHITE = 255
 _WHITES = {"?": WHITE, "B": WHITE, "H": 0xFFFF}  # by NumPy's letter for a type
 CROWD = (1 << 31) - 1  # the value that annotations give to crowds, and declare void
+FEW_VALUES = 16  # More colours, or levels of alpha, may be those of a cut-out photograph.
 GREY = 0x010101  # Its multiples are the grey colours.
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import struct
 from typing import IO, Any
 
 import numpy as np
@@ -29,12 +30,15 @@ class TiffPages(PagedFile):
     """
 
     def __init__(self, file: IO[bytes]) -> None:
-        # OME metadata can name other files, which tifffile would open.
-        self._tiff: Any = tifffile.TiffFile(file, name="", _multifile=False)
         self._pages: list[Any] = []
         self._masks: dict[int, Any] = {}
         self._decoded: tuple[int, NDArray[Any]] | None = None
-        self._list_pages()
+        try:
+            # OME metadata can name other files, which tifffile would open.
+            self._tiff: Any = tifffile.TiffFile(file, name="", _multifile=False)
+            self._list_pages()
+        except (struct.error, tifffile.TiffFileError) as error:
+            raise ReadError(f"it is truncated or damaged: {error}") from error
         first = self._pages[0]
         self.page_shape = first.imagelength, first.imagewidth
         self._is_banded = self._has_bands(first)
