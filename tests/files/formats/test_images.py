@@ -95,7 +95,7 @@ def test_the_alpha_of_a_cut_out_is_cut(tmp_path, colours, alpha, form):
 @pytest.mark.parametrize("name", ["a.png", "a.gif"])
 def test_a_cut_out_photograph_in_a_palette(tmp_path, name):
     image = Image.fromarray(with_alpha(PHOTO * DISC[..., None], 255 * DISC).astype("u1"))
-    image.quantize(200).save(tmp_path / name)
+    (image.quantize(200) if name == "a.png" else image).save(tmp_path / name)
     assert np.array_equal(read(tmp_path / name).mask.unpack(), 255 * DISC)
 
 
