@@ -51,6 +51,20 @@ TEST(levels_are_cut_at_any_width) {
   }
 }
 
+TEST(a_mask_that_is_held_keeps_its_memory) {
+  const mg::PackedMask mask(labels.view());
+  std::vector<mg::PackedMask> held;
+  for (mg::Label value = 1; value <= 2000; ++value) {
+    const mg::PackedMask renamed = mask.relabeled(std::array{std::pair{mg::Label{2}, value}});
+    if (value % 7 == 0) {
+      held.push_back(renamed);
+    }
+  }
+  for (std::size_t index = 0; index < held.size(); ++index) {
+    CHECK(held[index].area(7 * static_cast<mg::Label>(index + 1)) == mask.area(2));
+  }
+}
+
 TEST(slabs_and_layers_join) {
   const Bytes slab = drawn(mg::Dims{2, 3, 70}, [](Index at) { return at % 3; });
   const mg::PackedMask mask(slab.view());

@@ -26,11 +26,12 @@ std::string size_text(std::span<const Index> shape) {
 void check_file_shape(std::span<const Index> shape) {
   Index pixels = 1;
   for (const Index side : shape) {
-    if (side < 0 || side > longest_file_side || (pixels *= side) > most_file_pixels) {
+    if (side < 0 || side > longest_file_side || pixels * side > most_file_pixels) {
       throw std::invalid_argument("it claims to be " + size_text(shape) + "; the limit is " +
                                   power_text(most_file_pixels) + " pixels, and " +
                                   power_text(longest_file_side) + " along a side");
     }
+    pixels *= side;
   }
 }
 

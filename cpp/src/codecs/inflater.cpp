@@ -64,7 +64,8 @@ void build(std::span<const std::uint8_t> lengths, const std::uint32_t* entries, 
   int table_bits = 0;
   for (int length = 1, free_patterns = 1; length <= PrefixCode::longest; ++length) {
     const std::int32_t count = code.count_of_length[length];
-    if ((free_patterns = 2 * free_patterns - count) < 0) {
+    free_patterns = 2 * free_patterns - count;
+    if (free_patterns < 0) {
       refuse("have more codes than fit their lengths");
     }
     places[length + 1] = places[length] + count;

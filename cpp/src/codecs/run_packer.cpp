@@ -1,6 +1,6 @@
 #include "codecs/run_packer.hpp"
 
-#include "masks/pieces.hpp"
+#include "masks/recycled_pieces.hpp"
 
 #include <numeric>
 #include <utility>
@@ -58,9 +58,7 @@ PackedMask RunPacker::pack() {
     count += shares_word(std::exchange(before, run), run) ? 0 : 1;
   }
 
-  auto pieces = std::make_shared<Pieces>();
-  pieces->reset(shape_, natural_axes);
-  pieces->reserve(count);
+  auto pieces = recycled_pieces(shape_, natural_axes, count);
   Word earlier_bits = 0;
   for (auto run = runs_.begin(); run != runs_.end(); ++run) {
     const std::int32_t last_column = (run->end - 1) >> 6;

@@ -2,6 +2,7 @@
 
 #include "base/kernels/dispatch.hpp"
 #include "masks/read.hpp"
+#include "masks/recycled_pieces.hpp"
 
 #include <bit>
 #include <utility>
@@ -127,11 +128,11 @@ Index PackedMask::area(Label value) const {
 }
 
 PackedMask PackedMask::relabeled(std::span<const std::pair<Label, Label>> mapping) const {
-  auto renamed = std::make_shared<Pieces>();
-  renamed->reset(shape(), pieces_->order());
-  if (mapping.size() > 1 && mapping.size() >= values().size()) {
-    renamed->reserve(pieces_->all().size());
+  std::size_t count = 0;
+  for (const auto& [from, to] : mapping) {
+    count += to != 0 ? pieces_->of(from).size() : 0;
   }
+  auto renamed = recycled_pieces(shape(), pieces_->order(), count);
   for (const auto& [from, to] : mapping) {
     if (to != 0 && from == 0) {
       add_zeros(*pieces_, to, *renamed);
