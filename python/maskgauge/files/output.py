@@ -44,7 +44,7 @@ def _is_input_mask(path: str, inputs: Iterable[str]) -> bool:
     if path.lower().endswith(".json"):  # Run lengths, and not an earlier report.
         with open(path, "rb") as file:
             return b'"counts":' in file.read()
-    from maskgauge.files.sources import MASK_SUFFIXES
+    from maskgauge.files.formats.suffixes import MASK_SUFFIXES
 
     return path.lower().endswith(MASK_SUFFIXES)
 

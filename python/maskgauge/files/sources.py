@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import groupby
@@ -12,35 +11,15 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from maskgauge.errors import InputError, ReadError
 from maskgauge.extras import MissingExtraError
-from maskgauge.files.formats import limits
+from maskgauge.files.archives import Archive, open_zip
 from maskgauge.files.formats.png import read_pngs
 from maskgauge.files.formats.stored import Soft, Stack, Stored
+from maskgauge.files.formats.suffixes import NIFTI, VOLUMES
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
-
     from numpy.typing import NDArray
 
     from maskgauge.files.formats.pages import PagedFile
-
-PICTURES = (
-    ".png",
-    ".apng",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".pgm",
-    ".pbm",
-    ".ppm",
-)
-ARRAYS = (".npy", ".npz")
-NIFTI = (".nii", ".nii.gz")
-VOLUMES = (*NIFTI, ".nrrd", ".nhdr", ".mha", ".mhd")
-MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES
 
 _FILES_AT_ONCE = 64
 _BYTES_AT_ONCE = 1 << 22
@@ -243,50 +222,6 @@ class Files(Source):
 
 def _is_png(name: str) -> bool:
     return name[-4:].lower() == ".png"
-
-
-def open_zip(file: str | IO[bytes]) -> ZipFile:
-    """Refuses an archive that would expand too far. zipfile holds members to their stated sizes."""
-    from zipfile import ZipFile
-
-    archive = ZipFile(file)
-    for member in archive.infolist():
-        name = member.filename.lower()
-        limit = limits.MOST_PICTURE_BYTES if name.endswith(PICTURES) else limits.MOST_MEMBER_BYTES
-        if member.file_size > limit:
-            raise ReadError(
-                f"{member.filename} expands to {member.file_size >> 20} MiB, past the limit of "
-                f"{limit >> 20} MiB; unpack the archive if you trust it"
-            )
-    if sum(member.file_size for member in archive.infolist()) > limits.MOST_ARCHIVE_BYTES:
-        raise ReadError(f"it expands past the limit of {limits.MOST_ARCHIVE_BYTES >> 30} GiB")
-    return archive
-
-
-class Archive:
-    """A zip file that each process opens for itself, since a fork would share its position."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self._by_process: dict[int, tuple[threading.Lock, ZipFile]] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Archive, (self.path,)
-
-    def names(self) -> list[str]:
-        return self._opened()[1].namelist()
-
-    def bytes_of(self, name: str) -> bytes:
-        lock, archive = self._opened()
-        with lock, archive.open(name) as member:
-            # With no size, zipfile would inflate all that a lying header hides before it checks.
-            return member.read(archive.getinfo(name).file_size + 1)
-
-    def _opened(self) -> tuple[threading.Lock, ZipFile]:
-        process = os.getpid()
-        return self._by_process.get(process) or self._by_process.setdefault(
-            process, (threading.Lock(), open_zip(self.path))
-        )
 
 
 class Members(Files):

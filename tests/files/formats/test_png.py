@@ -10,8 +10,9 @@ from PIL import Image
 
 from mask_files import chunk, clip, interlaced, png, save
 from maskgauge.errors import ReadError
+from maskgauge.files.archives import Archive
 from maskgauge.files.formats.png import read_pngs
-from maskgauge.files.sources import Archive, Files, Members
+from maskgauge.files.sources import Files, Members
 
 
 def read_png(file):

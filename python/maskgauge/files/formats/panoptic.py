@@ -10,11 +10,12 @@ from typing import NamedTuple
 import msgspec
 
 from maskgauge.errors import PairingError, ReadError, Remedy
+from maskgauge.files.archives import Archive
 from maskgauge.files.formats.stored import GREY, Contents, Soft, Stack, Stored
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.pairing import in_order, some
 from maskgauge.files.output import StrPath
-from maskgauge.files.sources import Archive, Clip, Files, Members, Source, named, stem_of
+from maskgauge.files.sources import Clip, Files, Members, Source, named, stem_of
 
 _MOST_ID = 2**53
 # An id means nothing beyond its image, so there are no values for an encoding to weigh.

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from maskgauge.display import counted
 from maskgauge.errors import PairingError, Remedy
+from maskgauge.files.formats.suffixes import ARRAYS, MASK_SUFFIXES, VOLUMES
 from maskgauge.files.layout.pairing import case_of, some
 from maskgauge.files.layout.walking import Folder, common_parts, with_suffix
-from maskgauge.files.sources import ARRAYS, MASK_SUFFIXES, VOLUMES, stem_of
+from maskgauge.files.sources import stem_of
 
 
 class Layout(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from maskgauge.errors import OptionError, PairingError, ReadError, Remedy
 from maskgauge.files.formats.stored import Stack
+from maskgauge.files.formats.suffixes import MASK_SUFFIXES, VOLUMES
 from maskgauge.files.formats.video import VIDEOS, Video
 from maskgauge.files.layout.conventions import (
     IMAGES,
@@ -31,7 +32,7 @@ from maskgauge.files.layout.walking import (
     with_suffix,
 )
 from maskgauge.files.output import StrPath
-from maskgauge.files.sources import MASK_SUFFIXES, VOLUMES, Clip, Files, stem_of
+from maskgauge.files.sources import Clip, Files, stem_of
 
 __all__ = ["IMAGES", "PREDICTIONS", "REFERENCES", "Layout", "Listing", "list_clips", "read_names"]
 

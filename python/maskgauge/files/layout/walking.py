@@ -10,8 +10,9 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from typing import NamedTuple
 
+from maskgauge.files.archives import Archive
 from maskgauge.files.formats.stored import Stack
-from maskgauge.files.sources import Archive, Files, Members, named
+from maskgauge.files.sources import Files, Members, named
 
 _NOT_FRAMES = (".", "__MACOSX", "@eaDir", "ROI.bmp", "ROI.jpg")
 
