@@ -2,8 +2,10 @@
 #include "check.hpp"
 #include "image.hpp"
 
+#include <maskgauge/brats2023.hpp>
 #include <maskgauge/cityscapes.hpp>
 #include <maskgauge/matching.hpp>
+#include <maskgauge/packed_tools.hpp>
 
 namespace {
 
@@ -54,4 +56,18 @@ TEST(a_crowd_excuses_predictions_of_its_category) {
   CHECK(found.totals[0].tp == 1 && found.totals[0].fp == 0 && found.totals[1].fp == 1);
   CHECK_REFUSED("no pixel",
                 matcher.match_segments(reference.view(), listed, prediction.view(), listed));
+}
+
+TEST(brats_2023_charges_for_a_false_lesion) {
+  const Bytes reference = drawn({5, 5, 30}, [](Index at) { return at % 30 < 4 ? 1 : 0; });
+  const Bytes prediction =
+      drawn({5, 5, 30}, [](Index at) { return at % 30 < 4 || at == 29 ? 1 : 0; });
+  const auto scores = mg::brats2023::score(reference.view(), prediction.view());
+  CHECK(scores.tp == 1 && scores.fp == 1 && scores.dice == 0.5 && scores.hd95 == 187);
+}
+
+TEST(erasing_drops_what_is_left_empty) {
+  const mg::PackedMask left =
+      mg::erased(mg::PackedMask(line({1, 1, 2}).view()), mg::PackedMask(line({0, 9, 9}).view()), 9);
+  CHECK(left.values().size() == 1 && left.area(1) == 1 && mg::stored_bytes(left) > 0);
 }

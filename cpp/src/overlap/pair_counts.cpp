@@ -57,8 +57,8 @@ Label label_of(Word bits, ElementType type, const char* name) {
 
 class Counter {
 public:
-  Counter(const Point& size, const Side& reference, const Side& prediction)
-      : size_(size), sides_{reference, prediction} {}
+  Counter(const Point& size, const Side& reference, const Side& prediction, RunTable& runs)
+      : size_(size), sides_{reference, prediction}, runs_(runs) {}
 
   /// Counts the pixels from `begin` to `end` in reading order.
   void count(Index begin, Index end) {
@@ -163,7 +163,7 @@ private:
   /// A block is read twice, so it should fit the fastest cache.
   Index block_length_ =
       std::min<Index>(block_pixels, 16384 / (sides_[0].type.bytes + sides_[1].type.bytes));
-  RunTable runs_;
+  RunTable& runs_;
   DenseTable dense_;
   int trusted_ = 0;
   std::array<Buffer<std::byte>, 2> copies_;
@@ -205,9 +205,12 @@ std::vector<ConfusionCell> count_pairs(const AnyView& reference, const AnyView& 
   const int workers = workers_for(threads, pixels, pixels_worth_a_thread);
   std::vector<std::vector<ConfusionCell>> parts(static_cast<std::size_t>(workers));
   parallel_for(workers, workers, [&](int /*worker*/, Index part) {
-    Counter counter(size, one, other);
+    thread_local RunTable runs; // Fresh pages would take a fifth of the time.
+    runs.clear();               // A frame that was refused has left its runs.
+    Counter counter(size, one, other, runs);
     counter.count(pixels * part / workers, pixels * (part + 1) / workers);
     counter.append_to(parts[static_cast<std::size_t>(part)], ignore);
+    runs.clear();
   });
   for (const std::vector<ConfusionCell>& part : std::span(parts).subspan(1)) {
     parts[0].insert(parts[0].end(), part.begin(), part.end());

@@ -19,6 +19,19 @@ public:
     Index pixels = 0;
   };
 
+  RunTable() { clear(); }
+  /// Keeps the memory, unless it is much.
+  void clear() {
+    if (slots_.size() > large_index) {
+      entries_ = std::vector<Entry>();
+      slots_ = std::vector<std::uint32_t>();
+    }
+    constexpr unsigned first_bits = 10;
+    entries_.assign(1, {});
+    slots_.assign(1U << first_bits, 0);
+    shift_ = 64 - first_bits;
+  }
+
   /// Adds runs, given each one's values and last place.
   void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
     Index before = -1;
@@ -32,7 +45,7 @@ public:
       slot = static_cast<std::uint32_t>(entries_.size());
       entries_.push_back({reference[run], prediction[run], pixels});
       // A large index misses the cache anyway, and may as well be fuller.
-      if (entries_.size() * (slots_.size() < 1 << 18 ? 8 : 2) > slots_.size()) {
+      if (entries_.size() * (slots_.size() < large_index ? 8 : 2) > slots_.size()) {
         grow();
       }
     }
@@ -40,6 +53,8 @@ public:
   [[nodiscard]] std::span<const Entry> entries() const { return std::span(entries_).subspan(1); }
 
 private:
+  static constexpr std::size_t large_index = 1 << 18;
+
   std::uint32_t& slot_of(Word reference, Word prediction) {
     constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
     constexpr Word root_of_two = 0x6a09e667f3bcc909;
@@ -60,9 +75,9 @@ private:
     }
   }
 
-  std::vector<Entry> entries_{Entry{}}; ///< the first stands for a free slot
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024);
-  unsigned shift_ = 54;
+  std::vector<Entry> entries_; ///< the first stands for a free slot
+  std::vector<std::uint32_t> slots_;
+  unsigned shift_ = 0;
 };
 
 /// Pixels by pair of labels below 256. It grows to the labels that it meets.
