@@ -144,3 +144,19 @@ def test_lesions_score_as_in_panoptica():
             reference, prediction, mg.Surface(pooled=True), threshold=0, by="dice", components=True
         ).summary()
         assert [ours[x] for x in names] == pytest.approx([theirs[x] for x in names.values()])
+
+
+def test_masks_that_hold_no_instances_are_refused_with_advice_that_works():
+    spots, colours = np.eye(5, dtype=bool) & [True, True, False, True, True], np.ones((9, 9, 3))
+    for mask, count in ((spots, 2), (colours, 1)):
+        with pytest.raises(mg.InputError) as caught:
+            mg.match(mask, mask)
+        [keywords] = [each.keywords for each in caught.value.remedies if each.keywords]
+        assert mg.match(mask, mask, **keywords).summary()["tp"] == count
+
+
+@pytest.mark.parametrize("call", [mg.match, mg.score, mg.score_labels])
+@pytest.mark.parametrize("shape", [(8, 8), (5, 8, 8), (1, 5, 8, 8)])
+def test_logits_are_told_to_take_the_argmax(call, shape):
+    with pytest.raises(mg.InputError, match="argmax"):
+        call(np.zeros((8, 8)), np.random.default_rng(0).normal(size=shape))

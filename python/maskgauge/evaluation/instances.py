@@ -18,7 +18,7 @@ from maskgauge.files.encoding.rules import SIDE_NAMES, VOID
 from maskgauge.files.formats.panoptic import Category, PanopticFiles
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.reader import FramePair
-from maskgauge.matching.instances import FULL_CONNECTIVITY
+from maskgauge.matching.instances import FULL_CONNECTIVITY, is_scattered
 from maskgauge.protocols.instances import figure_kinds, pair_families, thresholds_of
 from maskgauge.scoring.aggregation import Columns, Pool
 
@@ -95,17 +95,18 @@ class Instances(Method):
     def scattered(self, frame: FramePair) -> tuple[bool, ...]:
         if self._components or self.settings.labels == "all":
             return ()
-        return tuple(_is_scattered(mask) for mask in (frame.reference, frame.prediction))
+        return tuple(_has_one_scattered_value(mask) for mask in (frame.reference, frame.prediction))
 
     def conclude(self, measured: Measured) -> Share:
         cases: list[_Case] = [case for piece in measured.pieces for case in piece]
+        is_merged = self.settings.binary or self.settings.threshold is not None
         for side, labels in enumerate((measured.reference_labels, measured.prediction_labels)):
             if len(labels) == 1 and any(x.scattered and x.scattered[side] for x in cases):
                 raise EncodingError(
                     f"{measured.clip.name}: the {SIDE_NAMES[side]} is binary, so all of an image's "
                     "separate objects would be one instance",
                     Remedy("use {} to take each for an instance", components=True),
-                    Remedy("{} if they are one", labels="all"),
+                    *[Remedy("{} if they are one", labels="all")] * (not is_merged),
                 )
         owners, _ = stacked([case.pairs["label"] for case in cases])
         rows = {"sequence": owners, "frame": np.array(measured.clip.frames, object)[owners]}
@@ -128,11 +129,10 @@ class Instances(Method):
         return frame._replace(reference=reference, prediction=prediction)
 
 
-def _is_scattered(mask: _core.PackedMask) -> bool:
+def _has_one_scattered_value(mask: _core.PackedMask) -> bool:
     if len(mask.values) > 2 or len(values := {*mask.values} - {VOID}) != 1:
         return False
-    alone = mask.relabeled(dict.fromkeys(values, 1))
-    return len(_core.connected_components(alone, FULL_CONNECTIVITY).values) > 1
+    return is_scattered(mask.relabeled(dict.fromkeys(values, 1)))
 
 
 class Lesions(Instances):

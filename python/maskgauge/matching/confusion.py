@@ -153,7 +153,8 @@ def unknown_class(error: _core.UnknownClass, keyword: str) -> InputError:
 
 def _values_and_names(classes: Any) -> tuple[Iterable[int], dict[int, str]]:
     if isinstance(classes, Mapping):
-        return list(classes), dict(classes)
+        names = {int(value): name for value, name in classes.items()}  # JSON's keys are text.
+        return list(names), names
     if isinstance(classes, Iterable) and not isinstance(classes, str) and _has_axes(classes):
         listed = list(classes)
         if listed and all(isinstance(each, str) for each in listed):

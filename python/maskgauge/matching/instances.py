@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
-from maskgauge.errors import OptionError
+from maskgauge.errors import EncodingError, OptionError, Remedy
 from maskgauge.matching.results import Figures, Listing
 from maskgauge.matching.totals import as_thresholds, grouped_scores
+from maskgauge.scoring.axes import check_no_channels, shape_of
 from maskgauge.scoring.metrics import Mask, Metrics, Spacing, make_gauge
 
 if TYPE_CHECKING:
@@ -140,6 +141,7 @@ def match(
     ignore: int | Iterable[int] = (),
     valid: Mask | None = None,
     spacing: Spacing = None,
+    stack: Literal["volume"] | None = None,
     threads: int | None = None,
 ) -> Matches:
     """Matches the instances of an image or a volume one to one, whatever their numbers.
@@ -157,6 +159,7 @@ def match(
             a match is not false if more than half of it lies on void.
         valid: Pixels are also void where this is false.
         spacing: A pixel's size along each axis, for the families.
+        stack: "volume" says that a shape such as (H, W, 3) is a volume, and has no channels.
         threads: The most to use. The default is every core.
 
     Returns:
@@ -171,6 +174,15 @@ def match(
         raise OptionError(f"by is {by!r}; give 'iou' or 'dice'")
     if connectivity is not None and not components:
         raise OptionError("connectivity has no effect unless components=True")
+    if stack is not None or len(shape_of(reference)) == 3:
+        check_no_channels(reference, make_gauge(None, spacing=spacing), stack)
+    for mask in () if components else (reference, prediction):
+        if getattr(getattr(mask, "dtype", None), "kind", "") == "b" and is_scattered(mask):
+            raise EncodingError(
+                "a mask is of type bool, so all of its separate objects would be one instance",
+                Remedy("use {} to take each for an instance", components=True),
+                Remedy("convert it to integers if they are one"),
+            )
     thresholds, families = as_thresholds(threshold), _families(metrics)
     rule = (by == "dice", bool(components), _as_connectivity(connectivity))
     ignore = () if ignore is None else ignore
@@ -236,6 +248,11 @@ def connected_components(mask: Mask, connectivity: int | None = None) -> NDArray
     return _core.connected_components(mask, _as_connectivity(connectivity)).unpack(np.int32)
 
 
+def is_scattered(mask: Mask) -> bool:
+    """Whether a mask has several components."""
+    return len(_core.connected_components(mask, FULL_CONNECTIVITY).values) > 1
+
+
 def _as_connectivity(connectivity: int | None) -> int:
     if connectivity not in (None, 1, 2, FULL_CONNECTIVITY):
         raise OptionError(
@@ -253,6 +270,9 @@ def _families(metrics: Metrics) -> tuple[dict[str, Any], ...]:
 
 def _as_tuples(segments: Segments) -> list[tuple[int, int, bool]]:
     try:
-        return [(int(x["id"]), int(x["category_id"]), bool(x.get("iscrowd"))) for x in segments]
+        rows = [(int(x["id"]), int(x["category_id"]), bool(x.get("iscrowd"))) for x in segments]
     except (KeyError, TypeError, IndexError) as error:
         raise TypeError("each segment must be a dict with an id and a category_id") from error
+    if any(abs(number) >= 2**53 for row in rows for number in row):
+        raise OptionError("a segment's id or category_id is past the limit of 2^53")
+    return rows
