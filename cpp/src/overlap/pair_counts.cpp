@@ -138,7 +138,7 @@ private:
     kernel.list_bits(ends.data(), (length + word_bits - 1) / word_bits, places);
     kernel.gather(block[0], sides_[0].type.bytes, places, runs, values);
     kernel.gather(block[1], sides_[1].type.bytes, places, runs, values + runs);
-    runs_.add(values, values + runs, places, runs);
+    runs_.add(values, values + runs, places, runs, pending_.reserve(runs));
   }
 
   /// False, with nothing counted, unless all labels are below 256.
@@ -169,6 +169,7 @@ private:
   std::array<Buffer<std::byte>, 2> copies_;
   Buffer<std::uint16_t> small_;
   Buffer<Word> values_;
+  Buffer<std::uint32_t> pending_;
 };
 
 } // namespace
@@ -205,12 +206,14 @@ std::vector<ConfusionCell> count_pairs(const AnyView& reference, const AnyView& 
   const int workers = workers_for(threads, pixels, pixels_worth_a_thread);
   std::vector<std::vector<ConfusionCell>> parts(static_cast<std::size_t>(workers));
   parallel_for(workers, workers, [&](int /*worker*/, Index part) {
-    thread_local RunTable runs; // Fresh pages would take a fifth of the time.
-    runs.clear();               // A frame that was refused has left its runs.
+    thread_local RunTable kept; // Fresh pages would take a fifth of the time.
+    RunTable runs = std::move(kept);
+    runs.clear();
     Counter counter(size, one, other, runs);
     counter.count(pixels * part / workers, pixels * (part + 1) / workers);
     counter.append_to(parts[static_cast<std::size_t>(part)], ignore);
     runs.clear();
+    kept = std::move(runs);
   });
   for (const std::vector<ConfusionCell>& part : std::span(parts).subspan(1)) {
     parts[0].insert(parts[0].end(), part.begin(), part.end());

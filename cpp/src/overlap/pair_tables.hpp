@@ -32,22 +32,29 @@ public:
     shift_ = 64 - first_bits;
   }
 
-  /// Adds runs, given each one's values and last place.
-  void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs) {
-    Index before = -1;
+  /// Adds runs, given each one's values and last place. `pending` has room for a number a run.
+  void add(const Word* reference, const Word* prediction, const std::uint16_t* ends, Index runs,
+           std::uint32_t* pending) {
+    // Most runs are found at the first try. Taking those without a branch lets many loads overlap.
+    const std::uint32_t* slots = slots_.data();
+    Entry* entries = entries_.data();
+    const unsigned shift = shift_;
     for (Index run = 0; run < runs; ++run) {
-      std::uint32_t& slot = slot_of(reference[run], prediction[run]);
-      const Index pixels = ends[run] - std::exchange(before, ends[run]);
-      if (slot != 0) [[likely]] {
-        entries_[slot].pixels += pixels;
-        continue;
-      }
-      slot = static_cast<std::uint32_t>(entries_.size());
-      entries_.push_back({reference[run], prediction[run], pixels});
-      // A large index misses the cache anyway, and may as well be fuller.
-      if (entries_.size() * (slots_.size() < large_index ? 8 : 2) > slots_.size()) {
-        grow();
-      }
+      pending[run] = slots[hash(reference[run], prediction[run]) >> shift];
+    }
+    std::uint32_t* last = pending;
+    for (Index run = 0, before = -1; run < runs; before = ends[run++]) {
+      const std::uint32_t place = pending[run];
+      Entry& entry = entries[place];
+      const Word differs = (entry.reference ^ reference[run]) |
+                           (entry.prediction ^ prediction[run]) | Word{place == 0};
+      const Index found = differs == 0 ? 1 : 0;
+      entry.pixels += (ends[run] - before) & -found;
+      *last = static_cast<std::uint32_t>(run);
+      last += 1 - found;
+    }
+    for (const std::uint32_t run : std::span(pending, last)) {
+      add_one({reference[run], prediction[run], ends[run] - (run > 0 ? ends[run - 1] : -1)});
     }
   }
   [[nodiscard]] std::span<const Entry> entries() const { return std::span(entries_).subspan(1); }
@@ -55,16 +62,30 @@ public:
 private:
   static constexpr std::size_t large_index = 1 << 18;
 
-  std::uint32_t& slot_of(Word reference, Word prediction) {
+  static Word hash(Word reference, Word prediction) {
     constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
     constexpr Word root_of_two = 0x6a09e667f3bcc909;
-    for (std::size_t index = (reference * golden_ratio + prediction * root_of_two) >> shift_;;
-         index = (index + 1) & (all_bits >> shift_)) {
-      const Entry& entry = entries_[slots_[index]];
-      if (((entry.reference ^ reference) | (entry.prediction ^ prediction)) == 0 ||
-          slots_[index] == 0) {
-        return slots_[index];
-      }
+    return reference * golden_ratio + prediction * root_of_two;
+  }
+  std::uint32_t& slot_of(Word reference, Word prediction) {
+    std::size_t index = hash(reference, prediction) >> shift_;
+    while (slots_[index] != 0 && (entries_[slots_[index]].reference != reference ||
+                                  entries_[slots_[index]].prediction != prediction)) {
+      index = (index + 1) & (all_bits >> shift_);
+    }
+    return slots_[index];
+  }
+  void add_one(const Entry& run) {
+    std::uint32_t& slot = slot_of(run.reference, run.prediction);
+    if (slot != 0) {
+      entries_[slot].pixels += run.pixels;
+      return;
+    }
+    slot = static_cast<std::uint32_t>(entries_.size());
+    entries_.push_back(run);
+    // A large index misses the cache anyway, and may as well be fuller.
+    if (entries_.size() * (slots_.size() < large_index ? 8 : 2) > slots_.size()) {
+      grow();
     }
   }
   void grow() {
