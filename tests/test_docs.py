@@ -1,7 +1,7 @@
 """The examples in the manual and in the docstrings run, and the manual's links lead somewhere."""
 
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 import re
 from pathlib import Path
@@ -16,6 +16,7 @@ MODULES = [
     each.name
     for each in pkgutil.walk_packages(maskgauge.__path__, "maskgauge.")
     if not each.name.endswith("__main__")
+    and (each.name != "maskgauge.torch" or importlib.util.find_spec("torchmetrics"))
 ]
 
 
