@@ -1,6 +1,7 @@
 #include "convert.hpp"
 
 #include "rle.hpp"
+#include "soft_mask.hpp"
 
 #include <maskgauge/runtime.hpp>
 
@@ -136,6 +137,10 @@ HeldMask::HeldMask(py::handle object, const char* name)
     }
     if (py::isinstance<Reference>(object)) {
       mask_.emplace(object.cast<const Reference&>());
+      return;
+    }
+    if (py::isinstance<HeldSoftMask>(object)) {
+      mask_.emplace(object.cast<const HeldSoftMask&>().mask);
       return;
     }
     if (py::isinstance<PackedMask>(object)) {

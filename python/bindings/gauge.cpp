@@ -133,7 +133,7 @@ Measurement select_rows(const Measurement& self, const std::vector<std::size_t>&
 
 void bind_measurement(py::module_& module) {
   using State = std::tuple<std::vector<Label>, std::vector<std::uint8_t>, std::vector<double>,
-                           std::vector<double>, double, py::bytes>;
+                           std::vector<double>, double, py::bytes, py::bytes>;
   py::class_<Measurement>(module, "Measurement")
       .def_readonly("labels", &Measurement::labels)
       .def_property_readonly("values",
@@ -145,12 +145,13 @@ void bind_measurement(py::module_& module) {
       .def(py::pickle(
           [](const Measurement& self) {
             return State(self.labels, self.present, self.values, self.absent, self.diagonal,
-                         to_bytes(self.trace));
+                         to_bytes(self.trace), to_bytes(self.curves));
           },
           [](const State& state) {
-            const auto& [labels, present, values, absent, diagonal, trace] = state;
+            const auto& [labels, present, values, absent, diagonal, trace, curves] = state;
             Measurement self{labels, present, values, absent, diagonal};
             from_bytes(trace, self.trace);
+            from_bytes(curves, self.curves);
             return self;
           }));
 }
@@ -178,6 +179,16 @@ const Topic gauge_topic([](py::module_& module) {
       .def_readonly("metrics", &BoundGauge::metrics)
       .def_property_readonly("arguments", arguments_of)
       .def_property_readonly("columns", [](const BoundGauge& self) { return self.gauge.columns(); })
+      .def_property_readonly("soft",
+                             [](const BoundGauge& self) { return self.gauge.has_soft_family(); })
+      .def_property_readonly("hard",
+                             [](const BoundGauge& self) { return self.gauge.has_hard_family(); })
+      .def(
+          "conclude",
+          [](const BoundGauge& self, const std::vector<double>& curves, std::vector<double> means) {
+            self.gauge.conclude(curves, means);
+            return means;
+          })
       .def("measure", measure, py::arg("reference"), py::arg("prediction"), none("valid"),
            py::arg("still") = false)
       .def("measure_all", measure_all, py::arg("frames"), none("trace"), py::arg("lead_in") = false)

@@ -25,6 +25,7 @@ Measurements::Measurements(std::span<const Measurement> measurements)
     extend(labels, frame.labels);
     extend(present, frame.present);
     extend(values, frame.values);
+    extend(curves, frame.curves);
   }
   values.shrink_to_fit();
 }
@@ -41,7 +42,10 @@ Measurement Measurements::at(std::size_t index) const {
   return {part(labels, place.first_row, place.rows, 1),
           part(present, place.first_row, place.rows, 1),
           part(values, place.first_row, place.rows, width),
-          part(absent, place.absent_row, 1, width), place.diagonal};
+          part(absent, place.absent_row, 1, width),
+          place.diagonal,
+          {},
+          part(curves, index, 1, curves.size() / size())};
 }
 
 namespace {
@@ -65,6 +69,13 @@ const Topic measurements_topic([](py::module_& module) {
   py::class_<Measurements>(module, "Measurements", "Measurements of one gauge, stored densely.")
       .def(py::init([](const std::vector<Measurement>& frames) { return Measurements(frames); }))
       .def("__len__", &Measurements::size)
+      .def_property_readonly(
+          "curves",
+          [](const Measurements& self) {
+            return py::array_t<double>(
+                {self.size(), self.curves.size() / std::max<std::size_t>(self.size(), 1)},
+                self.curves.data());
+          })
       .def("__getitem__", &Measurements::at)
       .def(py::pickle(&pickle_measurements, &unpickle_measurements));
 });

@@ -23,7 +23,7 @@ struct Measurements {
     double diagonal;
   };
   static auto parts(auto& self) {
-    return std::tie(self.frames, self.labels, self.present, self.values, self.absent);
+    return std::tie(self.frames, self.labels, self.present, self.values, self.absent, self.curves);
   }
 
   std::size_t width = 0;
@@ -32,6 +32,7 @@ struct Measurements {
   std::vector<std::uint8_t> present;
   std::vector<double> values;
   std::vector<double> absent;
+  std::vector<double> curves; ///< as many for each frame
 };
 
 } // namespace maskgauge::python

@@ -120,11 +120,13 @@ const Topic scorer_topic([](py::module_& module) {
       .def_readonly("infinite", &Summary::infinite)
       .def_readonly("objects", &Summary::objects)
       .def_readonly("frames", &Summary::frames)
+      .def_readonly("curves", &Summary::curves)
       .def(py::pickle(
           [](const Summary& self) {
-            return std::tuple(self.means, self.infinite, self.objects, self.frames);
+            return std::tuple(self.means, self.infinite, self.objects, self.frames, self.curves);
           },
-          [](const std::tuple<std::vector<double>, std::vector<Index>, Index, Index>& state) {
+          [](const std::tuple<std::vector<double>, std::vector<Index>, Index, Index,
+                              std::vector<double>>& state) {
             return std::apply([](const auto&... parts) { return Summary{parts...}; }, state);
           }));
 

@@ -142,6 +142,24 @@ cdef extern from * namespace "maskgauge" nogil:
     cppclass VolumeScores:
         double reference_volume, prediction_volume, volume_difference, volume_similarity
 
+    cppclass Matte:
+        pass
+
+    cppclass MatteScores:
+        double sad, mad, mse, dtssd, grad, conn
+
+    cppclass MatteDifference:
+        pass
+
+    cppclass MatteDifferenceScores:
+        double sad, mad, mse, dtssd
+
+    cppclass Saliency:
+        bool rescale
+
+    cppclass SaliencyScores:
+        double mae, s_measure, weighted_f, max_f, mean_f, adaptive_f, max_e, mean_e, adaptive_e
+
     cppclass Metrics:
         optional[Overlap] overlap
         optional[Perceptual] perceptual
@@ -151,6 +169,9 @@ cdef extern from * namespace "maskgauge" nogil:
         optional[BoundaryIou] boundary_iou
         optional[Surface] surface
         optional[Volume] volume
+        optional[Matte] matte
+        optional[MatteDifference] matte_difference
+        optional[Saliency] saliency
 
     cppclass Scores:
         optional[OverlapScores] overlap
@@ -161,6 +182,9 @@ cdef extern from * namespace "maskgauge" nogil:
         optional[BoundaryIouScores] boundary_iou
         optional[SurfaceScores] surface
         optional[VolumeScores] volume
+        optional[MatteScores] matte
+        optional[MatteDifferenceScores] matte_difference
+        optional[SaliencyScores] saliency
 
     # Scoring
 

@@ -40,8 +40,11 @@ from .scoring.laplace import laplace_field as laplace_field
 from .scoring.metrics import Boundary as Boundary
 from .scoring.metrics import BoundaryIoU as BoundaryIoU
 from .scoring.metrics import Laplace as Laplace
+from .scoring.metrics import Matte as Matte
+from .scoring.metrics import MatteDifference as MatteDifference
 from .scoring.metrics import Overlap as Overlap
 from .scoring.metrics import Perceptual as Perceptual
+from .scoring.metrics import Saliency as Saliency
 from .scoring.metrics import Sobolev as Sobolev
 from .scoring.metrics import Surface as Surface
 from .scoring.metrics import Volume as Volume

@@ -203,6 +203,8 @@ class Measurements:
     def __init__(self, frames: Sequence[Measurement], /) -> None: ...
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Measurement: ...
+    @property
+    def curves(self) -> NDArray[np.float64]: ...
 
 class Trace:
     def __init__(self) -> None: ...
@@ -212,6 +214,9 @@ class FrameError(ValueError):
     error: InputError
 
 class Gauge:
+    soft: bool
+    hard: bool
+    def conclude(self, curves: Sequence[float], means: Sequence[float], /) -> list[float]: ...
     def __init__(
         self,
         metrics: Iterable[str | dict[str, Any]] | None = None,
@@ -248,9 +253,29 @@ class Gauge:
         self, reference: _Mask, prediction: _Mask, valid: _Mask | None, out: dict[str, float]
     ) -> None: ...
 
+# soft_mask
+SALIENCY_CURVES: tuple[str, ...]
+
+class SoftMask:
+    shape: tuple[int, ...]
+    def __init__(
+        self,
+        levels: Any,
+        name: str,
+        white: float | None = None,
+        threshold: float | None = None,
+        hard: Any = None,
+        trimap: Any = None,
+    ) -> None: ...
+
+def measure_thresholds(
+    gauge: Gauge, reference: Any, levels: Any, thresholds: Sequence[float], valid: Any, /
+) -> list[Measurement]: ...
+
 # scorer
 class Summary:
     means: list[float]
+    curves: list[float]
     infinite: list[int]
     objects: int
     frames: int

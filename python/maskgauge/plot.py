@@ -12,19 +12,22 @@ from maskgauge.analysis.moments import Moment, worst_moments
 from maskgauge.analysis.series import aligned, frame_score, timelines
 from maskgauge.analysis.sources import Scored, as_report, choose_score
 from maskgauge.display import cell, printable
+from maskgauge.errors import OptionError, Remedy
 from maskgauge.evaluation.report import Report
 from maskgauge.extras import import_extra
 from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.output import StrPath
 from maskgauge.reports import colours, pictures
 from maskgauge.reports.backdrops import images_for
+from maskgauge.reports.difference import shares_of
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
 from maskgauge.scoring.results import Table
+from maskgauge.scoring.score import score
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-__all__ = ["errors", "moment", "over_time", "ranking", "weights"]
+__all__ = ["curves", "difference", "errors", "moment", "over_time", "ranking", "weights"]
 
 
 def _axes(ax: Any) -> Any:
@@ -41,6 +44,58 @@ def _text(name: object) -> str:
 
 def _colour(index: int) -> str:
     return colours.METHOD_COLOURS[index % len(colours.METHOD_COLOURS)]
+
+
+def _by_method(results: Comparison | Mapping[str, Scored] | Scored) -> dict[str, Report]:
+    named: Any = {"": results}
+    if isinstance(results, Comparison):
+        named = results.reports
+    elif isinstance(results, Mapping) and not isinstance(results, (Table, Report)):
+        named = results
+    return {name: as_report(result, "results") for name, result in named.items()}
+
+
+def _name_lines(ax: Any, lines: list[Any], reports: Mapping[str, Report]) -> None:
+    if any(reports):
+        above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
+        ax.legend(lines, list(map(_text, reports)), ncols=3, **above)
+
+
+def curves(
+    results: Comparison | Mapping[str, Scored] | Scored, curve: str = "precision", *, ax: Any = None
+) -> Any:
+    """A mean curve of the saliency family, with a line for each method.
+
+    Args:
+        results: One result, a comparison, or a dict of results by method.
+        curve: "precision" is drawn over the recall, and "f", "e" and "recall" over the threshold.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> from matplotlib.figure import Figure
+        >>> table = mg.score_sequence([[[1, 0]]], [[[0.9, 0.2]]], "saliency")
+        >>> curves(table, ax=Figure().subplots()).get_xlabel()
+        'recall'
+    """
+    reports = _by_method(results)
+    means = [report.curves() for report in reports.values()]
+    if not all(means):
+        raise OptionError("the results have no curves", Remedy("score with {}", metrics="saliency"))
+    if not all(curve in each for each in means):
+        raise OptionError(f"curve must be one of {', '.join(means[0])}; got {curve!r}")
+    over = curve.replace("precision", "recall", 1) if curve.startswith("precision") else "threshold"
+    ax = _axes(ax)
+    drawn = [
+        ax.plot(each.get(over, range(len(each[curve]))), each[curve], color=_colour(index))[0]
+        for index, each in enumerate(means)
+    ]
+    _name_lines(ax, drawn, reports)
+    ax.set(xlabel=_text(over), ylabel=_text(curve))
+    return ax
 
 
 def ranking(comparison: Comparison, *, ax: Any = None) -> Any:
@@ -69,12 +124,8 @@ def over_time(
 
     `results` is one result, a comparison, or a dict of results by method.
     """
-    named: Any = {"": results}
-    if isinstance(results, Comparison):
-        named, by = results.reports, by or results.by
-    elif isinstance(results, Mapping) and not isinstance(results, (Table, Report)):
-        named = results
-    reports = {name: as_report(result, "results") for name, result in named.items()}
+    reports = _by_method(results)
+    by = by or (results.by if isinstance(results, Comparison) else None)
     scores = [frame_score(report, choose_score(by, report.overall)) for report in reports.values()]
     lines = list(map(timelines, reports.values(), scores))
     known = list(dict.fromkeys(name for each in lines for name in each))
@@ -87,9 +138,7 @@ def over_time(
     numbers = frame_numbers(frames.tolist()) or range(len(frames))
     ax = _axes(ax)
     drawn = [ax.plot(numbers, row, color=_colour(i), lw=1.2)[0] for i, row in enumerate(values)]
-    if any(reports):
-        above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
-        ax.legend(drawn, list(map(_text, reports)), ncols=3, **above)
+    _name_lines(ax, drawn, reports)
     ax.set(xlabel="frame", ylabel=_text(scores[0]))
     return ax
 
@@ -144,6 +193,41 @@ def errors(
         trajectories=trajectories,
     )
     return _show(picture, ax)
+
+
+def difference(
+    reference: ArrayLike,
+    prediction: ArrayLike,
+    *,
+    image: ArrayLike | None = None,
+    white: float | None = None,
+    reference_white: float | None = None,
+    ax: Any = None,
+) -> Any:
+    """Two soft masks: orange where the prediction is too faint, and blue where it is too opaque.
+
+    Args:
+        reference: The true matte or mask.
+        prediction: The levels to judge.
+        image: The frame to draw over.
+        white: The prediction's fully opaque level, as in `score`.
+        reference_white: The same for the reference.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> from matplotlib.figure import Figure
+        >>> len(difference(np.eye(4), 0.55 * np.eye(4), ax=Figure().subplots()).images)
+        1
+    """
+    # The scores' checks of shapes, ranges and whites serve here too.
+    score(reference, prediction, "matte_difference", white=white, reference_white=reference_white)
+    truth = shares_of(reference, reference_white, "reference")
+    claim = shares_of(prediction, white, "prediction")
+    truth, claim = (np.atleast_2d(each.squeeze()) for each in (truth, claim))
+    return _show(pictures.difference_picture(truth, claim, image), ax)
 
 
 def moment(

@@ -77,11 +77,12 @@ struct Measurement {
 
   std::vector<Label> labels;
   std::vector<std::uint8_t>
-      present;                ///< 0 if in neither mask, 1 if in the reference, or only_predicted
-  std::vector<double> values; ///< the rows, one after another
-  std::vector<double> absent; ///< the row of an object that is in neither mask
-  double diagonal = 0;        ///< in spacing units
-  Trace trace{};              ///< empty if no score needs one, or if it has been used
+      present;                  ///< 0 if in neither mask, 1 if in the reference, or only_predicted
+  std::vector<double> values;   ///< the rows, one after another
+  std::vector<double> absent;   ///< the row of an object that is in neither mask
+  double diagonal = 0;          ///< in spacing units
+  Trace trace{};                ///< empty if no score needs one, or if it has been used
+  std::vector<double> curves{}; ///< those of each family that has some, one after another
 };
 
 /// Scratch memory that grows to fit the frames it is used for. One thread at a time.
@@ -107,6 +108,11 @@ public:
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Objects& objects() const { return objects_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// Whether a family scores levels. Then there is one object, and every frame counts in a mean.
+  [[nodiscard]] bool has_soft_family() const { return soft_families_ > 0; }
+  [[nodiscard]] bool has_hard_family() const { return soft_families_ < metrics_.size(); }
+  /// The size of Measurement::curves.
+  [[nodiscard]] std::size_t curve_values() const { return curve_values_; }
 
   /// Reuses the memory of `workspace` and of `out`. A `still` has no frame before or after it,
   /// which spares its trace.
@@ -134,6 +140,8 @@ public:
   void link(const Trace& before, const Trace& now, std::span<double> values) const;
   /// Applies the other temporal terms to `row`, given the object's measured row a frame earlier.
   void follow(std::span<const double> before, std::span<double> row) const;
+  /// Sets the scores in a row of means that are taken from the mean curves.
+  void conclude(std::span<const double> curves, std::span<double> means) const;
   /// A row as structs, with counts rounded. Of a family that was asked for twice, the last.
   [[nodiscard]] Scores scores(std::span<const double> row) const;
 
@@ -144,6 +152,8 @@ private:
   Options options_;
   Objects objects_;
   std::vector<Column> columns_;
+  std::size_t soft_families_ = 0;
+  std::size_t curve_values_ = 0;
 };
 
 } // namespace maskgauge

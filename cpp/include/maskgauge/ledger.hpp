@@ -17,6 +17,7 @@ struct Summary {
   std::vector<Index> infinite; ///< how many values were infinite, and counted as the diagonal
   Index objects = 0;
   Index frames = 0;
+  std::vector<double> curves{}; ///< the means of Measurement::curves
 };
 
 /// Memory follows the objects of the current sequence, not the frames.
@@ -60,6 +61,7 @@ private:
   struct Totals {
     Aggregator means;
     std::vector<Index> infinite;
+    std::vector<double> curves; ///< the sums of the sequences' means
   };
 
   [[nodiscard]] Totals with_open_sequence() const;
@@ -70,6 +72,7 @@ private:
   bool count_empty_;
   Totals finished_;
   ObjectMeans objects_;
+  std::vector<double> curves_; ///< the sums over the current sequence
   Index frames_ = 0;
   Index open_frames_ = 0; ///< of the current sequence
   std::optional<Index> last_frame_;

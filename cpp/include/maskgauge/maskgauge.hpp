@@ -25,4 +25,6 @@
 #include <maskgauge/segmenters.hpp>
 #include <maskgauge/shape_filter.hpp>
 #include <maskgauge/simulation.hpp>
+#include <maskgauge/soft_mask.hpp>
+#include <maskgauge/threshold_sweep.hpp>
 #include <maskgauge/tracks.hpp>

@@ -4,8 +4,10 @@
 #include <maskgauge/boundary.hpp>
 #include <maskgauge/boundary_iou.hpp>
 #include <maskgauge/laplace.hpp>
+#include <maskgauge/matte.hpp>
 #include <maskgauge/overlap.hpp>
 #include <maskgauge/perceptual.hpp>
+#include <maskgauge/saliency.hpp>
 #include <maskgauge/sobolev.hpp>
 #include <maskgauge/surface.hpp>
 #include <maskgauge/volume.hpp>
@@ -18,8 +20,8 @@
 
 namespace maskgauge {
 
-using Family =
-    std::variant<Overlap, Perceptual, Sobolev, Laplace, Boundary, BoundaryIou, Surface, Volume>;
+using Family = std::variant<Overlap, Perceptual, Sobolev, Laplace, Boundary, BoundaryIou, Surface,
+                            Volume, Matte, MatteDifference, Saliency>;
 
 /// A slot for each family, in the order of Family.
 template <template <class> class Slot> struct PerFamily {
@@ -31,10 +33,14 @@ template <template <class> class Slot> struct PerFamily {
   std::optional<Slot<BoundaryIou>> boundary_iou{};
   std::optional<Slot<Surface>> surface{};
   std::optional<Slot<Volume>> volume{};
+  std::optional<Slot<Matte>> matte{};
+  std::optional<Slot<MatteDifference>> matte_difference{};
+  std::optional<Slot<Saliency>> saliency{};
 
   static auto slots(auto& self) {
     return std::tie(self.overlap, self.perceptual, self.sobolev, self.laplace, self.boundary,
-                    self.boundary_iou, self.surface, self.volume);
+                    self.boundary_iou, self.surface, self.volume, self.matte, self.matte_difference,
+                    self.saliency);
   }
 };
 

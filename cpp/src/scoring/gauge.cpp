@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "scoring/frame.hpp"
 #include "scoring/label_counts.hpp"
+#include "scoring/soft_pair.hpp"
 
 #include <cmath>
 
@@ -109,12 +110,20 @@ bool is_present(const Pair& pair) {
   return pair.counts().tp + pair.counts().fp + pair.counts().fn > 0;
 }
 
+void require_one_object(bool fits) {
+  if (!fits) {
+    throw std::invalid_argument("a soft mask is one object, and has no labels; score each class's "
+                                "levels on their own");
+  }
+}
+
 void begin_measurement(const Grid& grid, Measurement& out) {
   out.labels.clear();
   out.present.clear();
   out.values.clear();
   out.absent.clear();
   out.trace.clear();
+  out.curves.clear();
   out.diagonal = grid.diagonal() * grid.unit;
 }
 
@@ -161,6 +170,25 @@ bool repays_a_table(const Mask& reference, const Mask& prediction, const Objects
            many;
   }
   return objects.labels.size() >= many && !std::ranges::binary_search(objects.labels, 0);
+}
+
+/// Scores levels as they are for the soft families, and cut for the others.
+void add_soft_object(const Gauge& gauge, const Frame& masks, const Grid& grid,
+                     FrameScratch& scratch, Measurement& out) {
+  require_one_object(gauge.objects().mode == Objects::Mode::binary);
+  SoftPair& soft = SoftPair::of(scratch.pair);
+  const bool cut = gauge.has_hard_family();
+  OpenFrame frame(soft.hard_reference(masks.reference, gauge),
+                  cut ? soft.hard_prediction(masks.prediction) : masks.prediction, masks.valid,
+                  grid, gauge.options(), true, scratch);
+  soft.close();
+  set_absent(gauge.metrics(), frame.no_object(), out);
+  Pair& pair = cut ? frame.object(1, 1) : frame.no_object();
+  soft.open(masks.reference, masks.prediction, pair, out.curves);
+  add_object(gauge, 1, pair, out);
+  if (gauge.has_soft_family()) {
+    out.present.back() = 1;
+  }
 }
 
 /// The scratch memory for a frame of this shape: the calling thread's own, or else `temporary`.
@@ -237,6 +265,12 @@ Gauge::Gauge(std::vector<Metric> metrics, Options options, Objects objects)
     std::visit(
         [&]<class F>(const F& family) {
           check(family);
+          if constexpr (requires { F::soft; }) {
+            ++soft_families_;
+          }
+          if constexpr (requires { F::curves; }) {
+            curve_values_ += F::curves.size() * F::curve_length;
+          }
           const typename F::Scores scores{};
           F::Scores::fields(scores, add_column);
         },
@@ -250,6 +284,10 @@ void Gauge::measure(const Mask& reference, const Mask& prediction, const std::op
   begin_measurement(grid, out);
   FrameScratch& scratch = workspace.scratch();
   scratch.pair.set_still(still);
+  if (has_soft_family() || reference.soft() != nullptr || prediction.soft() != nullptr) {
+    add_soft_object(*this, {reference, prediction, valid}, grid, scratch, out);
+    return;
+  }
   const bool binary = objects_.mode == Objects::Mode::binary;
   const bool only_counts = std::ranges::all_of(metrics_, [](const Metric& metric) {
     return std::holds_alternative<Overlap>(metric.family);
@@ -292,6 +330,8 @@ Measurement Gauge::measure(const Mask& reference, const Mask& prediction,
 Measurement Gauge::measure_pairs(const Mask& reference, const Mask& prediction,
                                  std::span<const std::pair<Label, Label>> pairs,
                                  const std::optional<Mask>& valid) const {
+  require_one_object(!has_soft_family() && reference.soft() == nullptr &&
+                     prediction.soft() == nullptr);
   return with_workspace(reference.shape(), [&](Workspace& workspace, Measurement& out) {
     OpenFrame frame(reference, prediction, valid, options_, false, workspace.scratch());
     workspace.scratch().pair.set_still(true);
@@ -371,6 +411,23 @@ void Gauge::follow(std::span<const double> before, std::span<double> row) const 
     if constexpr (requires { detail::follow(family, previous, scores); }) {
       detail::follow(family, previous, scores);
       put(scores, place);
+    }
+  });
+}
+
+void Gauge::conclude(std::span<const double> curves, std::span<double> means) const {
+  check_row(means);
+  if (curves.size() != curve_values_) {
+    throw std::invalid_argument("the curves were measured with other metrics");
+  }
+  const double* next = means.data();
+  for_each_family(metrics_, [&]<class F>(const F& family) {
+    [[maybe_unused]] double* place = means.data() + (next - means.data());
+    [[maybe_unused]] auto scores = take(family, next);
+    if constexpr (requires { F::curves; }) {
+      detail::conclude(family, curves, scores);
+      put(scores, place);
+      curves = curves.subspan(F::curves.size() * F::curve_length);
     }
   });
 }

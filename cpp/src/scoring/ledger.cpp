@@ -7,15 +7,28 @@
 namespace maskgauge {
 namespace {
 
-void check_measurement(const Measurement& measurement, std::size_t width) {
+void check_measurement(const Measurement& measurement, const Gauge& gauge) {
+  const std::size_t width = gauge.columns().size();
   const std::size_t rows = measurement.labels.size();
   if (measurement.absent.size() != width || measurement.values.size() != rows * width ||
-      measurement.present.size() != rows ||
+      measurement.present.size() != rows || measurement.curves.size() != gauge.curve_values() ||
       std::ranges::adjacent_find(measurement.labels, std::greater_equal()) !=
           measurement.labels.end()) {
     throw std::invalid_argument("measurement does not fit; make it with the same metrics, and with "
                                 "one row per label, in ascending order");
   }
+}
+
+/// Turns the summary's sums of so many curves into means, and sets the scores that follow from
+/// them.
+void conclude(const Gauge& gauge, Index count, Summary& summary) {
+  if (summary.curves.empty()) {
+    return;
+  }
+  for (double& value : summary.curves) {
+    value /= static_cast<double>(count);
+  }
+  gauge.conclude(summary.curves, summary.means);
 }
 
 /// Finds ascending labels in a list of ascending labels.
@@ -40,11 +53,12 @@ private:
 
 Ledger::Ledger(Gauge gauge, bool count_empty)
     : gauge_(std::move(gauge)), count_empty_(count_empty),
-      finished_{Aggregator(gauge_.columns()), std::vector<Index>(gauge_.columns().size())},
-      objects_(gauge_.columns()) {}
+      finished_{Aggregator(gauge_.columns()), std::vector<Index>(gauge_.columns().size()),
+                std::vector<double>(gauge_.curve_values())},
+      objects_(gauge_.columns()), curves_(gauge_.curve_values()) {}
 
 void Ledger::record(const Measurement& measurement, std::optional<Index> frame, Table& out) {
-  check_measurement(measurement, gauge_.columns().size());
+  check_measurement(measurement, gauge_);
   if (last_frame_ && frame.value_or(std::numeric_limits<Index>::max()) <= *last_frame_) {
     throw std::invalid_argument("frame " + std::to_string(frame.value_or(*last_frame_)) +
                                 " came after frame " + std::to_string(*last_frame_) +
@@ -69,6 +83,7 @@ void Ledger::record(const Measurement& measurement, std::optional<Index> frame, 
   objects_.add(recorded_);
 
   out.append(recorded_);
+  std::ranges::transform(curves_, measurement.curves, curves_.begin(), std::plus());
   std::swap(before_, measured_);
   absent_ = measurement.absent;
   trace_ = measurement.trace;
@@ -126,6 +141,9 @@ void Ledger::apply_temporal_terms() {
 Ledger::Totals Ledger::with_open_sequence() const {
   Totals totals = finished_;
   totals.means.add_sequences(open_frames_ > 0 ? 1 : 0);
+  for (std::size_t index = 0; open_frames_ > 0 && index < curves_.size(); ++index) {
+    totals.curves[index] += curves_[index] / static_cast<double>(open_frames_);
+  }
   std::vector<double> means(totals.infinite.size());
   for (const auto& [label, object] : objects_.state()) {
     if (object.frames == 0) {
@@ -145,6 +163,7 @@ Ledger::Totals Ledger::with_open_sequence() const {
 void Ledger::end_sequence() {
   finished_ = with_open_sequence();
   objects_.clear();
+  std::ranges::fill(curves_, 0);
   before_.clear();
   open_frames_ = 0;
   last_frame_.reset();
@@ -172,13 +191,17 @@ void Ledger::merge(const Ledger& other) {
   finished_.means.merge(totals.means);
   std::ranges::transform(totals.infinite, finished_.infinite, finished_.infinite.begin(),
                          std::plus());
+  std::ranges::transform(totals.curves, finished_.curves, finished_.curves.begin(), std::plus());
   frames_ += other.frames_;
 }
 
 Summary Ledger::summary() const {
   const Totals totals = with_open_sequence();
   const Aggregator::State& state = totals.means.state();
-  return {totals.means.means(absent_), totals.infinite, state.objects + state.spurious, frames_};
+  Summary summary{totals.means.means(absent_), totals.infinite, state.objects + state.spurious,
+                  frames_, totals.curves};
+  conclude(gauge_, state.sequences, summary);
+  return summary;
 }
 
 std::vector<std::pair<Label, Summary>> Ledger::object_summaries() const {
@@ -189,6 +212,8 @@ std::vector<std::pair<Label, Summary>> Ledger::object_summaries() const {
     for (std::size_t column = 0; column < summary.means.size(); ++column) {
       summary.means[column] = object.mean(column);
     }
+    summary.curves = curves_;
+    conclude(gauge_, open_frames_, summary);
     summaries.emplace_back(label, std::move(summary));
   }
   return summaries;

@@ -82,7 +82,8 @@ std::vector<double> Ledger::save() const {
               std::as_writable_bytes(std::span(trace)).begin());
   StateWriter write;
   write(frames_, open_frames_, last_frame_.value_or(0), trace, absent_, finished_.infinite,
-        before_.labels, before_.counted, before_.values, objects_.state().size());
+        finished_.curves, curves_, before_.labels, before_.counted, before_.values,
+        objects_.state().size());
   visit_totals(finished_.means.state(), write);
   for (const auto& [label, object] : objects_.state()) {
     write(label);
@@ -101,7 +102,8 @@ void Ledger::restore(std::span<const double> state) {
 
   StateReader read(state);
   read(to.frames_, to.open_frames_, last_frame, trace, to.absent_, to.finished_.infinite,
-       to.before_.labels, to.before_.counted, to.before_.values, count);
+       to.finished_.curves, to.curves_, to.before_.labels, to.before_.counted, to.before_.values,
+       count);
   visit_totals(totals, read);
   for (; count > 0; --count) {
     Label label = 0;
@@ -110,6 +112,8 @@ void Ledger::restore(std::span<const double> state) {
   }
   const std::size_t width = gauge_.columns().size();
   StateReader::require(read.empty() && to.finished_.infinite.size() == width &&
+                       to.curves_.size() == curves_.size() &&
+                       to.finished_.curves.size() == curves_.size() &&
                        to.absent_.size() == (to.frames_ == 0 ? 0 : width) &&
                        to.before_.counted.size() == to.before_.size() &&
                        to.before_.values.size() == to.before_.size() * width);

@@ -9,6 +9,7 @@ import numpy as np
 from maskgauge.analysis.series import badness, capped, changes, frame_score, numbered
 from maskgauge.analysis.sources import Scored, as_report, score_of
 from maskgauge.analysis.statistics import Floats
+from maskgauge.scoring.metrics import make_gauge
 
 # So many good frames between bad ones do not end a moment, or flicker would fill the list.
 LONGEST_PAUSE = 3
@@ -64,7 +65,8 @@ def worst_moments(result: Scored, by: str | None = None, count: int = 12) -> lis
     rows = np.lexsort((report["label"], sequence))  # Each object's rows together, in time.
     edges = np.flatnonzero(np.append(changes(sequence[rows], report["label"][rows]), True))
     values = capped(report, score)
-    if "fp" in report.frames:
+    # Soft masks can be wrong where their cuts are right.
+    if "fp" in report.frames and not make_gauge(report.settings["metrics"]).soft:
         wrong = report["fp"] + report["fn"] > 0
     else:
         wrong = values != (1 if report.kinds[score].higher_is_better else 0)

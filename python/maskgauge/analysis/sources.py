@@ -16,6 +16,7 @@ from maskgauge.evaluation.share import Share
 from maskgauge.files.documents import parse_json
 from maskgauge.files.output import StrPath
 from maskgauge.protocols import PROTOCOLS
+from maskgauge.protocols.curves import curve_pools
 from maskgauge.scoring.aggregation import joined, kinds_of
 from maskgauge.scoring.metrics import Metrics, make_gauge
 from maskgauge.scoring.results import Table
@@ -78,6 +79,7 @@ def _report_of(tables: Mapping[str, Table]) -> Report:
             lengths[str(name)] = part.length
     share = Share.of(lengths, kinds, joined(rows))
     share.absent = next((part.absent for part in parts if part.length), {})
+    share.pools |= curve_pools([row for part in parts for row in part.curves])
     settings["protocol"] = None
     return Report(reference="", prediction="", settings=settings, **summary_fields(share, settings))
 
@@ -87,10 +89,13 @@ def _family_of(score: str | None) -> str | None:
 
 
 def metrics_for(score: str | None, metrics: Metrics) -> Metrics:
-    """Where no metrics are named, the default ones and the family that has `score`."""
+    """Where no metrics are named, the default ones and the family that has `score`.
+
+    A soft family comes alone, since the default ones would need a threshold.
+    """
     if metrics is not None or score in make_gauge(None).names or not (family := _family_of(score)):
         return metrics
-    return [*make_gauge(None).metrics, family]
+    return [family] if make_gauge(family).soft else [*make_gauge(None).metrics, family]
 
 
 def run_metrics(score: str | None, metrics: Metrics, protocol: str | None) -> Metrics:

@@ -14,11 +14,17 @@ import numpy as np
 from maskgauge import _core
 from maskgauge.analysis.comparison import Comparison, check_score
 from maskgauge.analysis.sources import ONLY_SEQUENCE, as_report, choose_score, is_path, metrics_for
-from maskgauge.errors import EncodingError
+from maskgauge.errors import EncodingError, OptionError, Remedy
 from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.files.encoding.census import Census
-from maskgauge.files.encoding.levels import FLOATS, check_float_scale, check_tops, cut_levels
+from maskgauge.files.encoding.levels import (
+    FLOATS,
+    check_float_scale,
+    check_tops,
+    cut_levels,
+    level_of,
+)
 from maskgauge.scoring.axes import frames_of, in_step, is_array
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Table
@@ -105,7 +111,7 @@ def _score_settings(
     sources: dict[str, Any],
     by: str | None,
     *,
-    prepare: Callable[[Any], Any] = lambda frame: frame,
+    soft: _SoftFrames | None = None,
     metrics: Metrics = None,
     valid: Mask | None = None,
     stills: bool = False,
@@ -115,11 +121,20 @@ def _score_settings(
     gauge = make_gauge(metrics_for(by, metrics), **options)
     by = choose_score(by, gauge.names)
     tables: list[dict[str, Table]] = [{} for _ in settings]
+    only_overlap = all(metric["family"] == "overlap" for metric in gauge.metrics)
+    by_histogram = soft is not None and only_overlap and options.get("labels") is None
     for sequence, pairs in _sequences(sources, stills):
         runs = [(setting, start(setting), _core.Scorer(gauge)) for setting in settings]
         for index, (frame, mask) in enumerate(pairs):
-            reference = mask if isinstance(mask, _core.Reference) else _core.Reference(mask)
-            source = prepare(frame)
+            source = soft.take(frame) if soft else frame
+            if soft and by_histogram:
+                cuts = _core.measure_thresholds(gauge, mask, source, soft.levels(source), valid)
+                for (_, _, scorer), measurement in zip(runs, cuts, strict=True):
+                    scorer.record(measurement)
+                continue
+            # A Reference would lose the levels that a soft family needs.
+            keep = gauge.soft or isinstance(mask, _core.Reference)
+            reference = mask if keep else _core.Reference(mask)
             for setting, segment, scorer in runs:
                 try:
                     scorer.push(reference, segment(source), valid)
@@ -211,6 +226,12 @@ class _SoftFrames:
     def cut(self, levels: Any, threshold: float) -> Any:
         return cut_levels(levels, threshold, self._white or _white_of(levels))
 
+    def levels(self, frame: Any) -> list[float]:
+        """The thresholds on the frame's scale."""
+        levels = [level_of(each, self._white or _white_of(frame)) for each in self._thresholds]
+        # NumPy compares halves with a threshold that is rounded to a half.
+        return np.array(levels, np.float16).tolist() if frame.dtype == np.float16 else levels
+
     def check_all(self) -> None:
         check_tops(self._census.tops, min(self._thresholds))
 
@@ -242,6 +263,11 @@ def sweep(
         raise ValueError(f"thresholds must be finite numbers, got {cuts}")
     if options.pop("threshold", None) is not None:
         raise ValueError("a sweep tries many thresholds; list them in thresholds")
+    if make_gauge(metrics_for(by, metrics)).soft:
+        raise OptionError(
+            "the soft families score the levels without a cut, so no threshold changes them",
+            Remedy("rank by a score of binary masks, as in {}", by="iou", metrics="overlap"),
+        )
     if not is_path(references) and not is_path(predictions):
         sources = {"predictions": predictions, "references": references}
         soft = _SoftFrames(cuts, options.pop("white", None))
@@ -250,7 +276,7 @@ def sweep(
             settings,
             sources,
             by,
-            prepare=soft.take,
+            soft=soft,
             metrics=metrics,
             **options,
         )

@@ -116,6 +116,16 @@ _OPTIONS = [
         help="The prediction's white, if it is not that of its type: 100 for percentages.",
     ),
     click.option(
+        "--reference-white",
+        type=float,
+        help="The same for the reference of the matte and saliency scores.",
+    ),
+    click.option(
+        "--trimap",
+        type=click.Path(),
+        help="Trimaps, laid out like the reference. The matte errors count where they are grey.",
+    ),
+    click.option(
         "--reference-threshold",
         type=float,
         help="Cut the reference too, as where it counts votes.",

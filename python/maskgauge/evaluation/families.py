@@ -6,19 +6,33 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from maskgauge._core import FrameError, Gauge, Measurements, Trace
+from maskgauge._core import FrameError, Gauge, Measurements, SoftMask, Trace
 from maskgauge.errors import InputError
 from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.summaries import record, summarize
 from maskgauge.files.encoding.doubts import nothing_scored
 from maskgauge.files.encoding.rules import VOID
+from maskgauge.files.reader import FramePair
+
+_TEMPORAL = ("perceptual", "matte", "matte_difference")
+
+
+def _masks(frame: FramePair) -> tuple[Any, Any]:
+    if frame.levels is None:
+        return frame.shared or frame.reference, frame.prediction
+    (truth, claim), trimap = frame.levels, frame.trimap and frame.trimap.levels
+    return (
+        SoftMask(truth.levels, "reference", truth.white, hard=frame.reference, trimap=trimap),
+        SoftMask(claim.levels, "prediction", claim.white, hard=frame.prediction),
+    )
 
 
 class Families(Method):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.needs_lead_in = any(each["family"] == "perceptual" for each in settings.metrics)
+        self.needs_lead_in = any(each["family"] in _TEMPORAL for each in settings.metrics)
+        self._is_soft = settings.is_soft
 
     def gauge(self, batch: Batch, spacing: Sequence[float] | None) -> Gauge:
         """For frames whose files give this spacing."""
@@ -26,7 +40,8 @@ class Families(Method):
         spacing = settings.spacing or spacing
         if batch.memory.get("spacing", ()) != spacing:
             labels: Any = settings.listed_labels or "all"
-            gauge = Gauge(settings.metrics, labels, [VOID], spacing, batch.threads)
+            labels, void = (None, []) if self._is_soft else (labels, [VOID])
+            gauge = Gauge(settings.metrics, labels, void, spacing, batch.threads)
             batch.memory.update(spacing=spacing, gauge=gauge)
         found: Gauge = batch.memory["gauge"]
         return found
@@ -35,7 +50,7 @@ class Families(Method):
         trace = batch.memory.setdefault("trace", Trace())
         measured, start = [], 0
         for spacing, alike in groupby(batch.frames, lambda frame: frame.spacing):
-            frames = [(x.shared or x.reference, x.prediction, x.valid, x.follows) for x in alike]
+            frames = [(*_masks(x), x.valid, x.follows) for x in alike]
             try:
                 gauge = self.gauge(batch, spacing)
                 measured.append(gauge.measure_all(frames, trace, batch.lead_in and start == 0))

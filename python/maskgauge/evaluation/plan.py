@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips
 from maskgauge.files.layout.matching import match_clips, match_frames
 from maskgauge.files.layout.pairing import composed, frame_numbers, some
+from maskgauge.files.level_source import as_levels
 from maskgauge.files.output import StrPath
 from maskgauge.files.paired import Feed, PairedClip, taken, time_steps
 from maskgauge.files.region import REGION
@@ -234,6 +236,18 @@ def _listed(path: StrPath, settings: Settings, reference: Listing | None = None)
     return list_clips(path, settings.stack, protocol.layout if reference is None else PREDICTIONS)
 
 
+def _add_trimaps(
+    wanted: Listing, parts: list[tuple[PairedClip, Sequence[int]]], settings: Settings
+) -> _Pairing:
+    """Pairs them as a prediction that is numbered like the reference, and has no gaps."""
+    plain = replace(settings, missing="error", offset=None, step=None)
+    pairing = _Pairing(wanted, list_clips(settings.trimap, settings.stack, PREDICTIONS), plain)
+    pairing.add_to(parts)
+    pairing.remedies.clear()
+    parts[:] = [(clip._replace(trimaps=clip.predictions.pop()), chosen) for clip, chosen in parts]
+    return pairing
+
+
 def make_plan(
     reference: StrPath,
     predictions: Sequence[StrPath],
@@ -263,6 +277,8 @@ def make_plan(
     for pairing in pairings:
         pairing.add_to(parts)
     failed = {path: each for path, each in zip(paths, pairings, strict=True) if each.problems}
+    if settings.trimap is not None and (trimaps := _add_trimaps(wanted, parts, settings)).problems:
+        failed[settings.trimap] = trimaps
     clips, failures = _without_lost([clip for clip, _ in parts], failed)
     if failed and (not keep_going or not clips or any(x.is_hopeless for x in pairings)):
         lines = (
@@ -272,6 +288,7 @@ def make_plan(
         remedies = {str(x): x for each in failed.values() for x in each.remedies}
         raise PairingError("\n".join(lines), *remedies.values())
     read = _what_was_read(clips, settings.protocol)
+    clips = list(map(as_levels, clips)) if settings.is_soft else clips
     return Plan(clips, [[read, *each.notes, *notes] for each in pairings], failures)
 
 

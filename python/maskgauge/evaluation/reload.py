@@ -44,7 +44,7 @@ class Reloader:
         readings: dict[str, Any],
         rows: Columns,
     ) -> None:
-        self._settings = Settings(**settings)
+        self._settings = Settings(**{x: y for x, y in settings.items() if x != "trimap"})
         self._method = self._settings.method()
         self._readings = readings
         self._partners = (

@@ -18,10 +18,11 @@ from maskgauge.evaluation.share import Share
 from maskgauge.files.encoding.readings import readings_text
 from maskgauge.files.layout.pairing import composed, some
 from maskgauge.files.output import StrPath, write_csv
-from maskgauge.protocols import PROTOCOLS, Protocol
+from maskgauge.protocols import PROTOCOLS, Protocol, curves
 from maskgauge.protocols.tables import default_table
 from maskgauge.scoring.aggregation import Columns
 from maskgauge.scoring.results import Scores
+from maskgauge.scoring.soft import named_curves
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -118,6 +119,24 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
         scores = Scores(self.overall)
         scores.metrics = self.settings["metrics"]
         return scores
+
+    def curves(self) -> Columns:
+        """The saliency family's curves, averaged as its scores are.
+
+        Returns:
+            `precision`, `recall`, `f` and `e`, each at the thresholds 0 to 255. Without that family
+            there are none.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> report = mg.merge({"a": mg.score_sequence([[[1, 0]]], [[[0.9, 0.2]]], "saliency")})
+            >>> report.curves()["precision"][[0, 255]].tolist()
+            [0.5, 1.0]
+        """
+        if curves.POOL not in self.pools:
+            return {}
+        means = curves.mean_curves(self.pools[curves.POOL].total())
+        return named_curves(means, self.settings["metrics"])
 
     def classes(self) -> Columns:
         """Columns with a row per label.

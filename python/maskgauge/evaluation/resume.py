@@ -86,6 +86,8 @@ class Store:
         paths = [path for source, items in feeds for path in source.files_of(items)]
         if clip.given is not None:
             paths += clip.reference.source.files_of([clip.given])
+        if clip.trimaps is not None:
+            paths += clip.trimaps.source.files_of(clip.trimaps.items)
         if clip.region is not None:
             paths += clip.region.files_of([REGION])
         absent = [place for place, item in enumerate(feeds[1].items) if item is None]

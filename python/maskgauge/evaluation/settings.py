@@ -19,6 +19,7 @@ from maskgauge.files.output import StrPath
 from maskgauge.matching.totals import as_thresholds
 from maskgauge.protocols import PROTOCOLS, Protocol
 from maskgauge.scoring.metrics import Metrics, Spacing, make_gauge
+from maskgauge.scoring.soft import Scale, check_trimap
 
 if TYPE_CHECKING:
     from maskgauge.evaluation.method import Method
@@ -35,6 +36,8 @@ class Options(TypedDict, total=False):
     threshold: float | None
     reference_threshold: float | None
     white: float | None
+    reference_white: float | None
+    trimap: StrPath | None
     palette: Literal["index", "colour"] | None
     stills: bool
     stack: Literal["frames", "volume"] | None
@@ -103,6 +106,8 @@ class Settings:
     step: Any = None
     match_threshold: Any = None
     components: bool = False
+    reference_white: float | None = None
+    trimap: Any = None
 
     def __post_init__(self) -> None:
         for name, choices in {
@@ -121,11 +126,11 @@ class Settings:
             make_gauge(None, labels=self.listed_labels, ignore=self.ignore)
         if self.background is not None:
             self.background = backgrounds_of(self.background)
-        for name in ("threshold", "reference_threshold", "white"):
+        for name in ("threshold", "reference_threshold", "white", "reference_white"):
             if (number := getattr(self, name)) is not None:
                 setattr(self, name, float(number))
-                if not math.isfinite(number) or (name == "white" and number <= 0):
-                    kind = "positive" if name == "white" else "finite"
+                if not math.isfinite(number) or (name.endswith("white") and number <= 0):
+                    kind = "positive" if name.endswith("white") else "finite"
                     raise OptionError(f"{name} must be a {kind} number, got {number}")
         self.resize = bool(self.resize)
         if self.offset is not None:
@@ -144,6 +149,9 @@ class Settings:
             self.match_threshold = list(dict.fromkeys(as_thresholds(self.match_threshold)))
             if not self.match_threshold or not all(0 <= x <= 1 for x in self.match_threshold):
                 raise OptionError(f"a match's threshold is from 0 to 1, got {self.match_threshold}")
+        if self.trimap is not None:
+            self.trimap = os.path.abspath(self.trimap)
+            check_trimap(self.metrics)
         self._check_combinations()
 
     def _with_protocol_families(self, metrics: Metrics) -> list[dict[str, Any]]:
@@ -184,6 +192,34 @@ class Settings:
             )
 
     @property
+    def is_soft(self) -> bool:
+        """Whether a family scores the levels as they are."""
+        return make_gauge(self.metrics).soft
+
+    def _soft_rules(self) -> Rules:
+        gauge = make_gauge(self.metrics)
+        Scale(self.threshold, self.white, self.reference_white).checked(gauge)
+        for name in ("protocol", "labels", "binary", "ignore", "background", "palette"):
+            if getattr(self, name):
+                raise OptionError(
+                    "the soft families score one object by its levels, in every frame",
+                    Remedy("leave out {}", **{name: None}),
+                )
+        if gauge.hard and self.threshold is None:
+            raise OptionError(
+                "some of the families score binary masks",
+                Remedy("say where to cut the prediction for them, as in {}", threshold=0.5),
+            )
+        cuts = (0.5 if x is None else x for x in (self.reference_threshold, self.threshold))
+        return Rules(
+            thresholds=(next(cuts), next(cuts)),
+            white=self.white,
+            reference_white=self.reference_white,
+            soft="cut" if gauge.hard else "uncut",
+            resize=self.resize,
+        )
+
+    @property
     def description(self) -> Protocol:
         return PROTOCOLS[self.protocol]
 
@@ -208,6 +244,9 @@ class Settings:
         return {x: "+".join(map(str, y)) for x, y in self.regions.items() if len(y) > 1}
 
     def rules(self) -> Rules:
+        if self.is_soft:
+            return self._soft_rules()
+        Scale(reference_white=self.reference_white).checked(make_gauge(self.metrics))
         protocol = self.description
         pairs = [(value, label) for label, values in self.regions.items() for value in values]
         if self.region_names() and (0, 0) in pairs:

@@ -14,6 +14,7 @@ from maskgauge.evaluation.figures import summary_fields
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
 from maskgauge.protocols import Protocol
+from maskgauge.protocols.curves import curve_pools
 from maskgauge.scoring.aggregation import ScoreKind, kinds_of
 
 
@@ -44,8 +45,9 @@ def record(
     scorer = Scorer(gauge, protocol.count_empty)
     # Cases need no numbers of their own, and their rows are found again by their places.
     numbers = np.arange(len(clip.frames)) if clip.cases else np.asarray(clip.numbers, np.int64)
-    done = 0
+    done, curves = 0, []
     for batch in measurements:
+        curves += [*batch.curves] if clip.cases and gauge.soft else []
         scorer.record_all(batch, numbers[done : (done := done + len(batch))], bool(clip.cases))
     if done != len(numbers):
         raise ValueError(f"{done} of the {len(numbers)} frames of {clip.name} were measured")
@@ -58,6 +60,8 @@ def record(
     lengths = dict.fromkeys(clip.cases, 1) if clip.cases else {clip.name: len(numbers)}
     share = share_under(protocol, lengths, kinds_of(gauge), rows)
     share.absent = dict(zip(gauge.names, scorer.absent(), strict=True))
+    if gauge.soft:  # Each case is a sequence of its own.
+        share.pools |= curve_pools(curves or [scorer.summary().curves])
     if clip.category is not None:
         share.sequences["category"] = np.full(len(share.spurious), clip.category, object)
     return share

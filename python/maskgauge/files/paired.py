@@ -47,6 +47,7 @@ class PairedClip(NamedTuple):
     region: Files | None = None  # the folder of ROI.bmp
     category: str | None = None
     volumes: bool = False
+    trimaps: Feed | None = None
 
     @property
     def feeds(self) -> list[Feed]:
@@ -61,6 +62,7 @@ class PairedClip(NamedTuple):
             cases=None if self.cases is None else taken(self.cases, places),
             reference=reference,
             predictions=predictions,
+            trimaps=self.trimaps and Feed(self.trimaps.source, taken(self.trimaps.items, places)),
         )
 
     def run_up(self, place: int) -> int:

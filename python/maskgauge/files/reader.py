@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from maskgauge._core import PackedMask, Reference
 from maskgauge.errors import InputError, PairingError, ReadError, Remedy
@@ -12,7 +15,7 @@ from maskgauge.files.decoding import Row, batch_size, decode_rows, opened, shape
 from maskgauge.files.encoding.labeller import Labeller
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, VOID, Rules
 from maskgauge.files.formats.geometry import difference
-from maskgauge.files.formats.stored import Soft, Stored
+from maskgauge.files.formats.stored import WHITE, Soft, Stored
 from maskgauge.files.paired import Feed, PairedClip
 from maskgauge.files.region import read_region
 from maskgauge.files.resizing import can_resize, fitted
@@ -29,6 +32,9 @@ class FramePair(NamedTuple):
     spacing: Sequence[float] | None  # as the files give it
     place: int  # in the clip that is read
     shared: Reference | None = None  # the reference, if several predictions share its work
+    # For the soft families: both sides before their cut, each with its white, and any trimap.
+    levels: tuple[Soft, Soft] | None = None
+    trimap: Soft | None = None
 
 
 class Unread(NamedTuple):
@@ -73,15 +79,19 @@ class Reader:
         if clip.region is not None and shape:
             self._valid = read_region(clip.region, shape)
         start, size = 0, 1 if clip.volumes else batch_size(shape)
-        with opened(clip.feeds, threads) as feeds:
+        with (
+            opened(clip.feeds, threads) as feeds,
+            opened([clip.trimaps] if clip.trimaps else [], threads) as trimaps,
+        ):
             while start < len(clip.frames):
                 places = range(start, min(start + size, len(clip.frames)))
                 batch: list[list[FramePair]] = [[] for _ in self.rules]
-                for place, row in zip(places, self._rows(feeds, places), strict=True):
-                    if errors := self._faults(place, row):
+                rows = zip_longest(places, self._rows(feeds, places), decode_rows(trimaps, places))
+                for place, row, trimap in rows:
+                    if errors := self._faults(place, row) or _trimap_faults(trimap):
                         self.unread += (Unread(clip.numbers[place], error) for error in errors)
                     else:
-                        self._add_pairs(place, row, batch)
+                        self._add_pairs(place, row, batch, trimap and trimap[0])
                 yield batch
                 start = places.stop
                 if clip.cases is not None and not clip.volumes and batch[0]:  # Sizes vary.
@@ -139,7 +149,7 @@ class Reader:
             "Resample the prediction onto the reference's grid"
         )
 
-    def _add_pairs(self, place: int, row: Row, batch: list[list[FramePair]]) -> None:
+    def _add_pairs(self, place: int, row: Row, batch: list[list[FramePair]], trimap: Any) -> None:
         number = self.clip.numbers[place]
         follows = self._last == number - 1 and self.clip.cases is None
         self._last = number
@@ -166,9 +176,24 @@ class Reader:
                 shared = Reference(truth)
             geometry = (first and first.geometry) or (second and second.geometry)
             spacing = geometry.spacing if geometry else None
+            levels = _levels(row[0], row[1 + which], rules) if rules.soft else None
             batch[which].append(
-                FramePair(truth, mask, self._valid, follows, spacing, place, shared)
+                FramePair(truth, mask, self._valid, follows, spacing, place, shared, levels, trimap)
             )
+
+
+def _trimap_faults(row: Row | None) -> list[InputError]:
+    return [each for each in row or () if isinstance(each, ReadError)]
+
+
+def _levels(reference: Any, prediction: Any, rules: Rules) -> tuple[Soft, Soft]:
+    """Both are Soft, or the prediction is None and so all black."""
+    if prediction is None:
+        prediction = Soft(np.zeros(reference.levels.shape, np.uint8), white=WHITE)
+    return (
+        reference._replace(white=rules.reference_white or reference.white or 1),
+        prediction._replace(white=rules.white or prediction.white or 1),
+    )
 
 
 def _erased(reference: PackedMask, prediction: PackedMask) -> tuple[PackedMask, PackedMask]:

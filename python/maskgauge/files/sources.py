@@ -74,6 +74,12 @@ class Source:
         """The frames of ascending items, in turn. A source overrides this to read them faster."""
         return map(self.read, items)
 
+    def decode_levels(self, item: Any) -> Soft:
+        """A frame as a soft mask. A source of images overrides this, to keep their alpha."""
+        from maskgauge.files.formats.soft import levels_of_mask
+
+        return levels_of_mask(self.decode(item))
+
     def decode_picture(self, item: Any) -> NDArray[Any]:
         raise ReadError("it is not an image")
 
@@ -212,6 +218,12 @@ class Files(Source):
                 if (size := size + len(files[-1])) > _BYTES_AT_ONCE:
                     break
         return files
+
+    def decode_levels(self, item: str) -> Soft:
+        if item.lower().endswith(VOLUMES):
+            return super().decode_levels(item)
+        with self.open_pages(item) as pages:
+            return pages.levels()
 
     def decode_picture(self, item: str) -> NDArray[Any]:
         if item.lower().endswith(VOLUMES):

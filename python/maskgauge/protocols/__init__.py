@@ -4,6 +4,7 @@ from maskgauge.protocols import brats2023
 from maskgauge.protocols.base import Protocol
 from maskgauge.protocols.cdnet import CDNET
 from maskgauge.protocols.coco import COCO, YOUTUBE_VIS
+from maskgauge.protocols.curves import curve_figures
 from maskgauge.protocols.davis import DAVIS, DAVIS_UNSUPERVISED
 from maskgauge.protocols.instances import INSTANCES, LESIONS, PANOPTIC
 from maskgauge.protocols.mots import MOTS
@@ -12,7 +13,7 @@ from maskgauge.protocols.semantic import CITYSCAPES, SEMANTIC
 __all__ = ["PROTOCOLS", "Protocol"]
 
 PROTOCOLS: dict[str | None, Protocol] = {
-    None: Protocol(),
+    None: Protocol(figures=curve_figures),
     "davis": DAVIS,
     "davis-unsupervised": DAVIS_UNSUPERVISED,
     "cdnet": CDNET,

@@ -16,6 +16,7 @@ from maskgauge.display import cell, printable
 from maskgauge.errors import InputError
 from maskgauge.reports import pictures
 from maskgauge.reports.backdrops import Images, as_bytes, check_fits, jpeg
+from maskgauge.reports.difference import as_errors, shares_of_pair
 from maskgauge.reports.footage import COUNTS, Replay, total_counts
 from maskgauge.reports.recording import shots_of_pair
 from maskgauge.reports.reels import LAYERS, Shot, shots_of, size_of, track
@@ -107,8 +108,12 @@ class Cards:
             raise InputError(pictures.CHANGED)
         metrics = self._replay.report.settings["metrics"]
         masks = pictures.object_masks(pair, card.label)
-        index, shades = pictures.worst_shades(masks, pictures.perceptual_of(metrics))
-        shot = shots[index]
+        if pair.levels is None:
+            index, shades = pictures.worst_shades(masks, pictures.perceptual_of(metrics))
+            shot = shots[index]
+        else:
+            truth, claim, shades = as_errors(*shares_of_pair(pair))
+            [shot] = shots_of(card.frame, PackedMask(truth), PackedMask(claim), [1])
         card.slice = shot.name if len(shot.shape) == 3 else None
         steps = PackedMask(np.ceil(shades * WEIGHT_STEPS).astype(np.uint8))
         weights = shots_of("", steps, steps, steps.values)[0].layers[0]

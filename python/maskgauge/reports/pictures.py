@@ -12,6 +12,7 @@ from maskgauge._core import PackedMask
 from maskgauge.errors import InputError
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.reports.colours import ADDED, FOUND, IGNORED, MISSED
+from maskgauge.reports.difference import as_errors, shares_of_pair
 from maskgauge.scoring.distance import edt
 from maskgauge.scoring.error_weights import error_weights
 from maskgauge.scoring.metrics import Mask, Perceptual, Spacing
@@ -168,6 +169,27 @@ def error_picture(
     index = worst if truth.ndim == 3 else None
     if index is not None:
         truth, found, scored = truth[index], found[index], scored[index]
+    pixels = _painted(truth, found, scored, shade, image)
+    lines = trajectories_of(masks) if trajectories and index is None else []
+    return Picture(pixels, lines, _box((truth | found) & scored), steps[-2] / steps[-1], index)
+
+
+def difference_picture(
+    truth: NDArray[np.float32], claim: NDArray[np.float32], image: ArrayLike | None = None
+) -> Picture:
+    """Shades two soft masks, given as shares of white, by their signed difference."""
+    missed_or_found, added_or_found, shade = as_errors(truth, claim)
+    pixels = _painted(missed_or_found, added_or_found, np.ones(truth.shape, bool), shade, image)
+    return Picture(pixels, [], _box(missed_or_found | added_or_found), 1, None)
+
+
+def _painted(
+    truth: NDArray[np.bool_],
+    found: NDArray[np.bool_],
+    scored: NDArray[np.bool_],
+    shade: NDArray[np.float32],
+    image: ArrayLike | None,
+) -> NDArray[np.uint8]:
     truth, found = truth & scored, found & scored
     pixels = _backdrop(image, truth.shape)
     cover = 1 if image is None else 0.5
@@ -176,9 +198,7 @@ def error_picture(
         colours = _rgb(least) + shade[wrong][:, None] * (_rgb(most) - _rgb(least))
         pixels[wrong] += max(cover, 0.85) * (colours - pixels[wrong])
     pixels[~scored] += cover * (_rgb(IGNORED) - pixels[~scored])
-    lines = trajectories_of(masks) if trajectories and index is None else []
-    box = _box(truth | found)
-    return Picture(pixels.round().astype(np.uint8), lines, box, steps[-2] / steps[-1], index)
+    return pixels.round().astype(np.uint8)
 
 
 def perceptual_of(metrics: list[Mapping[str, Any]]) -> Perceptual:
@@ -190,8 +210,11 @@ def moment_picture(report: Report, moment: Moment, image: ArrayLike | None) -> P
     """Reads the moment's masks again. Raises ValueError or OSError if they are gone or changed."""
     if not report.reference:
         raise ValueError("these masks were scored in memory; give them to plot.errors")
-    masks = report.masks(moment.sequence, moment.frame, moment.label)
     metrics = report.settings["metrics"]
+    if _core.Gauge(metrics).soft:
+        [(_, pair)] = report._reloader.pairs(moment.sequence, [moment.frame])
+        return difference_picture(*shares_of_pair(pair), image)
+    masks = report.masks(moment.sequence, moment.frame, moment.label)
     if "fp" in report.frames:
         now: dict[str, float] = {}
         _core.Gauge(["overlap"]).score(masks.reference, masks.prediction, masks.valid, now)

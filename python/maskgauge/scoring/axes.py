@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from maskgauge import _core
 from maskgauge.errors import InputError, OptionError, PairingError, Remedy
+from maskgauge.scoring.soft import NO_SCALE, Scale
 
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
@@ -130,7 +131,13 @@ def _is_one_image(valid: Any) -> bool:
 
 
 def paired_frames(
-    references: Any, predictions: Any, valid: Any, gauge: _core.Gauge, stack: Stack
+    references: Any,
+    predictions: Any,
+    valid: Any,
+    gauge: _core.Gauge,
+    stack: Stack,
+    scale: Scale = NO_SCALE,
+    trimap: Any = None,
 ) -> tuple[Iterator[tuple[Any, ...]], bool]:
     """Each frame's (reference, prediction, valid), and whether they all exist at once.
 
@@ -142,8 +149,8 @@ def paired_frames(
     volumes = says_volume(gauge, frame_stack)
     frames_meant = stack == "frames" or len(gauge.arguments[3] or ()) == 2
     given = {"references": references, "predictions": predictions}
-    if not _is_one_image(valid):
-        given["valid"] = valid
+    shared = {"valid": valid, "trimap": trimap}
+    given |= {name: each for name, each in shared.items() if not _is_one_image(each)}
     sources = {
         name: frames_of(each, name, meant=volumes or frames_meant) for name, each in given.items()
     }
@@ -152,6 +159,10 @@ def paired_frames(
         for index, frame in enumerate(in_step(sources)):
             if index == 0:
                 check_no_channels(frame[0], gauge, frame_stack)
-            yield frame if len(frame) == 3 else (*frame, valid)
+            if len(frame) == 2:
+                yield *scale.pair(gauge, frame[0], frame[1], trimap), valid
+            else:
+                own = shared | dict(zip(sources, frame, strict=True))
+                yield *scale.pair(gauge, frame[0], frame[1], own["trimap"]), own["valid"]
 
     return frames(), all(isinstance(each, (list, tuple, ndarray)) for each in sources.values())

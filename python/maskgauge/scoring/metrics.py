@@ -216,6 +216,62 @@ class Volume(Metric):
     family = "volume"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Matte(Metric):
+    """The errors of an alpha matte: sad, mad, mse, grad and conn, and dtssd in a sequence.
+
+    They are those of Rhemann et al. (CVPR 2009) and Erofeev et al. (BMVC 2015), in the units that
+    papers print: sums over 1000, means times 1000, and dtssd times 100.
+
+    Args:
+        suffix: Added to the names of the scores.
+
+    Examples:
+        >>> from maskgauge import score
+        >>> score([[1.0, 0.0]], [[0.5, 0.0]], Matte())["mad"]
+        250.0
+    """
+
+    family = "matte"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatteDifference(Metric):
+    """Of the matte errors, only sad, mad, mse and dtssd, which are many times quicker.
+
+    Args:
+        suffix: Added to the names of the scores.
+
+    Examples:
+        >>> from maskgauge import score
+        >>> score([[1.0, 0.0]], [[0.5, 0.0]], MatteDifference())["mse"]
+        125.0
+    """
+
+    family = "matte_difference"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saliency(Metric):
+    """The scores of a saliency map: mae, s_measure, weighted_f, and the F- and E-measures.
+
+    Those two come as max_f, mean_f, adaptive_f, max_e, mean_e and adaptive_e. In a summary, the
+    maxima are those of the mean curves.
+
+    Args:
+        rescale: First stretch each prediction to span black to white, as the benchmarks do.
+        suffix: Added to the names of the scores.
+
+    Examples:
+        >>> from maskgauge import score
+        >>> score([[True, False]], [[0.5, 0.0]], Saliency(rescale=False))["mae"]
+        0.25
+    """
+
+    family = "saliency"
+    rescale: bool = True
+
+
 Mask: TypeAlias = "ArrayLike | _core.PackedMask | _core.Reference | Mapping[str, Any]"
 MetricLike: TypeAlias = str | Metric | dict[str, Any]
 Metrics: TypeAlias = MetricLike | Iterable[MetricLike] | None

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from maskgauge import _core
 from maskgauge.display import Printable, Tabular
+from maskgauge.scoring.soft import named_curves
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 Settings: TypeAlias = Sequence[Mapping[str, Any]]
 
@@ -71,6 +72,12 @@ class Summary(Scores):
         }
         self.objects = summary.objects
         self.frames = summary.frames
+        self._curves = summary.curves
+
+    @property
+    def curves(self) -> dict[str, NDArray[np.float64]]:
+        """The saliency family's mean precision, recall, f and e, at the thresholds 0 to 255."""
+        return named_curves(self._curves, self.metrics)
 
     def _caption(self) -> str:
         notes = [f"frames: {self.frames}", f"objects: {self.objects}", super()._caption()]
@@ -90,6 +97,7 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
         metrics: The families and parameters that gave the scores.
         length: How many frames the rows are of.
         of_cases: Whether those are unrelated images, as in a batch.
+        curves: The saliency family's mean curves, end to end, for the sequence or for each image.
 
     Examples:
         >>> from maskgauge import score_labels
@@ -109,11 +117,13 @@ class Table(Printable, Mapping[str, "NDArray[Any]"]):
         gauge: _core.Gauge,
         length: int | None = None,
         of_cases: bool = False,
+        curves: Sequence[ArrayLike] | None = None,
     ) -> None:
         self._columns, self.counted, self.diagonal, self.spurious = scorer.take_rows()
         self._summary = scorer.summary()
         self.length = self._summary.frames if length is None else length
         self.of_cases = of_cases
+        self.curves = [self._summary.curves] * bool(self.length) if curves is None else curves
         self._absent = scorer.absent()
         self._gauge = gauge
         self.metrics = gauge.metrics

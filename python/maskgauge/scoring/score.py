@@ -12,6 +12,7 @@ from maskgauge import _core
 from maskgauge.scoring.axes import Stack, check_no_channels, paired_frames
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Scores, Table
+from maskgauge.scoring.soft import Scale
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -30,9 +31,13 @@ def score(
     valid: Mask | None = None,
     spacing: Spacing = None,
     stack: Literal["volume"] | None = None,
+    threshold: float | None = None,
+    white: float | None = None,
+    reference_white: float | None = None,
+    trimap: ArrayLike | None = None,
     threads: int | None = None,
 ) -> Scores:
-    """Scores one binary image or volume against its reference.
+    """Scores one binary image or volume, or a soft mask, against its reference.
 
     Args:
         reference: The true mask: zero and at most one other value. It may be any array, a
@@ -45,6 +50,12 @@ def score(
         spacing: The size of a pixel: one number, or one per axis.
         stack: "volume" says that a shape such as (height, width, 3) has no channels. So does a
             spacing with three values.
+        threshold: Cuts a soft prediction for the families that score binary masks. The object is
+            all from this value up. A value of at most 1 is a share of white.
+        white: The prediction's fully opaque level. By default it is 255 for uint8, 65535 for
+            uint16, and else 1.
+        reference_white: The same for the reference of a soft family.
+        trimap: Black, white and one grey. The matte errors count only where it is grey.
         threads: The most threads to use. By default, all cores. The result does not depend on it.
 
     Returns:
@@ -59,6 +70,9 @@ def score(
     """
     gauge = make_gauge(metrics, ignore=ignore, spacing=spacing, threads=threads)
     check_no_channels(reference, gauge, stack)
+    if not (threshold is white is reference_white is trimap is None):
+        scale = Scale(threshold, white, reference_white).checked(gauge)
+        reference, prediction = scale.pair(gauge, reference, prediction, trimap)
     scores = Scores()
     gauge.score(reference, prediction, valid, scores)
     scores.metrics = gauge.metrics
@@ -114,6 +128,10 @@ def score_sequence(
     valid: Mask | Iterable[Mask] | None = None,
     spacing: Spacing = None,
     stack: Stack = None,
+    threshold: float | None = None,
+    white: float | None = None,
+    reference_white: float | None = None,
+    trimap: ArrayLike | Iterable[ArrayLike] | None = None,
     threads: int | None = None,
 ) -> Table:
     """Scores consecutive frames, with the temporal terms.
@@ -128,6 +146,10 @@ def score_sequence(
         spacing: The size of a pixel: one number, or one per axis of a frame.
         stack: For shapes that seem to include channels. "frames" says that a 3D array holds
             frames, and "volume" that each frame is a volume.
+        threshold: Where to cut soft predictions, as in `score`.
+        white: The predictions' fully opaque level, as in `score`.
+        reference_white: The same for the references.
+        trimap: One trimap for all frames, or one for each, as in `score`.
         threads: The most threads to use. By default, all cores.
 
     Returns:
@@ -139,7 +161,8 @@ def score_sequence(
     """
     gauge = make_gauge(metrics, labels=labels, ignore=ignore, spacing=spacing, threads=threads)
     scorer = _core.Scorer(gauge)
-    frames, stored = paired_frames(references, predictions, valid, gauge, stack)
+    scale = Scale(threshold, white, reference_white).checked(gauge)
+    frames, stored = paired_frames(references, predictions, valid, gauge, stack, scale, trimap)
     if stored:
         _push_in_batches(scorer, frames, operator.index(threads or _core.default_threads()))
     else:

@@ -18,14 +18,18 @@ from maskgauge.scoring.axes import (
 )
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
 from maskgauge.scoring.results import Scores, Summary, Table
+from maskgauge.scoring.soft import NO_SCALE, Scale
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
 class _Stream:
-    def __init__(self, gauge: _core.Gauge, stack: Literal["volume"] | None) -> None:
+    def __init__(
+        self, gauge: _core.Gauge, stack: Literal["volume"] | None, scale: Scale = NO_SCALE
+    ) -> None:
         self._gauge = gauge
+        self._scale = scale.checked(gauge)
         self._metrics = gauge.metrics
         self._volumes = says_volume(gauge, stack)
         self._scorer = _core.Scorer(gauge)
@@ -49,6 +53,7 @@ class _Stream:
         predictions: ArrayLike | Iterable[Mask],
         *,
         valid: Mask | Iterable[Mask] | None = None,
+        trimap: ArrayLike | Iterable[ArrayLike] | None = None,
     ) -> Table:
         """Scores unrelated images or volumes, such as a validation batch, on all threads.
 
@@ -60,6 +65,7 @@ class _Stream:
                 length 1 may follow B.
             predictions: As many masks to judge.
             valid: The pixels to score: one (H, W) mask for all, or a mask for each.
+            trimap: For the matte errors: one trimap for all, or one for each.
 
         Returns:
             A row for each image and object. `frame` is the image's place in the batch.
@@ -74,7 +80,9 @@ class _Stream:
         import numpy as np
 
         stack: Literal["volume"] | None = "volume" if self._volumes else None
-        frames, stored = paired_frames(references, predictions, valid, self._gauge, stack)
+        frames, stored = paired_frames(
+            references, predictions, valid, self._gauge, stack, self._scale, trimap
+        )
         batches: list[_core.Measurements] = []
         for part in [list(frames)] if stored else ([frame] for frame in frames):
             try:
@@ -84,7 +92,8 @@ class _Stream:
         self._scorer.end_sequence()
         for first, batch in enumerate(batches):
             self._scorer.record_all(batch, np.arange(first, first + len(batch)), True)
-        return Table(self._scorer, self._gauge, sum(map(len, batches)), of_cases=True)
+        curves = [row for batch in batches for row in batch.curves]
+        return Table(self._scorer, self._gauge, len(curves), of_cases=True, curves=curves)
 
     def end_sequence(self) -> None:
         """Closes the current objects: the next frame starts a new sequence.
@@ -140,11 +149,16 @@ class _Stream:
         """
         if not isinstance(other, _Stream):
             raise TypeError(f"other must be a {type(self).__name__}, got {type(other).__name__}")
+        if other._scale != self._scale:
+            raise InputError(
+                "other differs in its threshold or whites",
+                Remedy("merge only scorers that have the same settings"),
+            )
         self._scorer.merge(other._scorer)
 
 
 class Scorer(_Stream):
-    """Scores binary masks frame by frame, in constant memory. It can be pickled.
+    """Scores binary or soft masks frame by frame, in constant memory. It can be pickled.
 
     Args:
         metrics: The families, as in `score`.
@@ -152,6 +166,9 @@ class Scorer(_Stream):
         spacing: The size of a pixel: one number, or one per axis.
         stack: "volume" says that each frame is a volume. So does a spacing with three values.
             Otherwise `update` refuses a 3D array, which might be a batch.
+        threshold: Where to cut soft predictions, as in `score`.
+        white: The predictions' fully opaque level, as in `score`.
+        reference_white: The same for the references.
         threads: The most threads to use. By default, all cores.
 
     Examples:
@@ -169,10 +186,13 @@ class Scorer(_Stream):
         ignore: int | Iterable[int] = (),
         spacing: Spacing = None,
         stack: Literal["volume"] | None = None,
+        threshold: float | None = None,
+        white: float | None = None,
+        reference_white: float | None = None,
         threads: int | None = None,
     ) -> None:
         gauge = make_gauge(metrics, ignore=ignore, spacing=spacing, threads=threads)
-        super().__init__(gauge, stack)
+        super().__init__(gauge, stack, Scale(threshold, white, reference_white))
 
     def update(
         self,
@@ -181,6 +201,7 @@ class Scorer(_Stream):
         *,
         valid: Mask | None = None,
         frame: int | None = None,
+        trimap: ArrayLike | None = None,
     ) -> Scores:
         """Scores the next frame. A frame that is refused leaves the scorer as it was.
 
@@ -190,6 +211,7 @@ class Scorer(_Stream):
             valid: A mask of the pixels to score.
             frame: The frame's number, by default one past the last. A gap restarts the temporal
                 terms.
+            trimap: Limits the matte errors to its grey pixels.
 
         Returns:
             The frame's scores by name.
@@ -199,6 +221,8 @@ class Scorer(_Stream):
             0.5
         """
         self._check_one_frame(reference)
+        if trimap is not None or self._scale != NO_SCALE:
+            reference, prediction = self._scale.pair(self._gauge, reference, prediction, trimap)
         scores = Scores()
         self._scorer.update(reference, prediction, valid, frame, scores)
         scores.metrics = self._metrics

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census
 from maskgauge.files.encoding.encoding import Encoding, colour_text, is_white
-from maskgauge.files.encoding.levels import check_tops, cut_remedy, too_dark
+from maskgauge.files.encoding.levels import check_tops, check_whites, cut_remedy, too_dark
 from maskgauge.files.encoding.rules import (
     PREDICTION,
     REFERENCE,
@@ -101,6 +101,8 @@ def _check_levels(sequences: Mapping[str, _Pair], rules: Rules) -> None:
             if encoding.threshold is not None and encoding.white is None:
                 for white, top in census.tops.items():
                     whole.add_top(white, top)
+        if rules.soft:
+            check_whites(whole.tops, side)
         if (threshold := rules.thresholds[side]) is not None:
             check_tops(whole.tops, threshold, side)
 

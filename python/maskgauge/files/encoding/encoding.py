@@ -72,6 +72,10 @@ class Encoding:
 
     def text(self, census: Census) -> str:
         """A phrase for the line under the table."""
+        if census.signs & {"cut", "uncut"}:
+            whites = [self.white] if self.white else sorted({x or 1 for x in census.tops})
+            cut = f", cut at {self.threshold:g}" if "cut" in census.signs else ""
+            return f"levels up to {' or '.join(f'{x:g}' for x in whites)}{cut}"
         values = self.form.values(census)
         form = "palette indices" if self.form.legend else _FORMS[self.form.name]
         if self.threshold is not None:

@@ -31,10 +31,13 @@ def cut_remedy(side: int, advice: str, threshold: float = 0.5) -> Remedy:
     return Remedy(advice, **{("reference_threshold", "threshold")[side]: threshold})
 
 
+def _likely_white(top: float, overshoot: float) -> int:
+    usual = (white for white in _USUAL_WHITES if top <= overshoot * white)
+    return math.ceil(top) if top <= _FEW_LEVELS else next(usual, math.ceil(top))
+
+
 def _white_in_doubt(what: str, top: float, side: int, *more: Remedy) -> EncodingError:
-    """Resizing overshoots a little, so the white that is offered may be below the top."""
-    usual = (white for white in _USUAL_WHITES if top <= 1.1 * white)
-    white = math.ceil(top) if top <= _FEW_LEVELS else next(usual, math.ceil(top))
+    white = _likely_white(top, overshoot=1.1)  # Resizing overshoots a little.
     cause = f"{what} reach {top:g}, so a threshold of at most 1 is a share of an unknown white"
     if side == REFERENCE:
         return EncodingError(cause, cut_remedy(side, "give a level, as in {}", (white + 1) / 2))
@@ -79,6 +82,34 @@ def check_tops(tops: Mapping[float, float], threshold: float, side: int = PREDIC
         raise _white_in_doubt(what, top, side, *faint)
 
 
+def _white_remedy(side: int, advice: str, white: float) -> Remedy:
+    return Remedy(advice, **{("reference_white", "white")[side]: white})
+
+
+def _check_range(levels: NDArray[Any], top: float, white: float, side: int) -> None:
+    low = float(levels.min(initial=0)) if levels.dtype.kind in "if" else 0
+    if low >= 0 and top <= white:
+        return
+    cause = f"its levels run from {low:g} to {top:g}, beyond the range from 0 to {white:g}"
+    if low < 0 or not 1.5 * white <= top < math.inf:
+        advice = "apply a sigmoid if they are logits, or clip them if resizing made them overshoot"
+        raise EncodingError(cause, Remedy(advice))
+    likely = _likely_white(top, overshoot=1)
+    raise EncodingError(cause, _white_remedy(side, "give their white, as in {}", likely))
+
+
+def check_whites(tops: Mapping[float, float], side: int) -> None:
+    """For levels that are scored as they are. `tops` is that of a Census."""
+    for white, top in tops.items():
+        if 0 < top < white / 2:
+            raise EncodingError(
+                f"the {SIDE_NAMES[side]}'s levels reach only {top:g} of {white:g}, so their white "
+                "is in doubt",
+                _white_remedy(side, "give it, as in {}", _likely_white(top, overshoot=1)),
+                _white_remedy(side, "{} if they are just faint", white),
+            )
+
+
 def cut_levels(levels: NDArray[Any], threshold: float, white: float) -> NDArray[np.bool_]:
     level = level_of(threshold, white)
     if levels.dtype.kind == "f":
@@ -96,7 +127,10 @@ def hardened(soft: Soft, rules: Rules, side: int, census: Census) -> Stored:
     if math.isnan(top := float(levels.max(initial=0))):
         raise EncodingError("it holds NaN; replace that with 0, or with a value to ignore")
     if threshold is not None:
-        white = rules.white if side == PREDICTION else None
+        white = rules.white_of(side)
+        if rules.soft:
+            _check_range(levels, top, white or soft.white or FLOATS, side)
+            census.signs.add(rules.soft)
         if white is None:
             census.add_top(soft.white, top)
             if not soft.white:

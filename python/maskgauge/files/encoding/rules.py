@@ -31,8 +31,14 @@ class Rules(NamedTuple):
     # "erased" makes both masks background where the reference is void.
     void: Literal["ignored", "background", "erased"] = "ignored"
     own_numbers: bool = False  # The prediction numbers its objects itself, and is matched later.
+    # Whether both sides are levels. "uncut" says that no family scores what the thresholds cut.
+    soft: Literal["cut", "uncut"] | None = None
+    reference_white: float | None = None  # of soft references
     resize: bool = False  # whether the prediction is brought to the reference's size
     zero_is_class: bool = False  # So a predicted void stays void, and is no background.
+
+    def white_of(self, side: int) -> float | None:
+        return self.white if side == PREDICTION else self.reference_white
 
     @property
     def says_nothing(self) -> bool:

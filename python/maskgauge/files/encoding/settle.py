@@ -126,7 +126,7 @@ def _set_objects(draft: _Draft, rules: Rules) -> None:
     objects, classes = draft.objects, dict(rules.classes)
     is_reference = draft.side == REFERENCE
     if (threshold := rules.thresholds[draft.side]) is not None:
-        _cut(draft, threshold, rules.white if draft.side == PREDICTION else None)
+        _cut(draft, threshold, rules.white_of(draft.side))
     elif classes and objects <= classes.keys() and (is_reference or _has_classes(objects, rules)):
         draft.encoding.rename({x: y if is_reference else max(y, 0) for x, y in classes.items()})
     elif rules.binary:

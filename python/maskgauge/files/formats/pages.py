@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from maskgauge.errors import ReadError
 from maskgauge.files.formats.limits import check_size
 from maskgauge.files.formats.raster import Raster, as_mask, as_picture, stacked
+from maskgauge.files.formats.soft import levels_of_raster
 from maskgauge.files.formats.stored import Geometry, Soft, Stack, Stored, stack_question
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -45,6 +46,13 @@ class PagedFile:
             raise stack_question(self.describe_pages())
         check_size((self.count, *self.page_shape))
         return as_mask(self.volume(), self.geometry())
+
+    def levels(self) -> Soft:
+        """The file's only image, as a soft mask."""
+        self.check_is_mask()
+        if self.count > 1:
+            raise stack_question(self.describe_pages())
+        return levels_of_raster(self.raster(0))
 
     def picture(self) -> NDArray[Any]:
         """The file's only image."""

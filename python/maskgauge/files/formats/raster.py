@@ -81,7 +81,7 @@ def as_mask(raster: Raster, geometry: Geometry | None = None) -> Stored | Soft:
     if raster.alpha is not None:
         raster = _without_alpha(raster, raster.alpha)
     if raster.lossy:
-        levels = _lossy_levels(raster)
+        levels = lossy_levels(raster)
         return Soft(levels, geometry, raster.white or white_of_type(levels))
     if raster.is_colour and raster.samples.dtype != np.uint8:
         raster = _narrowed(raster)
@@ -155,7 +155,7 @@ def _narrowed(raster: Raster) -> Raster:
     )
 
 
-def _lossy_levels(raster: Raster) -> NDArray[Any]:
+def lossy_levels(raster: Raster) -> NDArray[Any]:
     if not raster.is_colour:
         return raster.samples
     check_is_grey(raster.samples[..., ::2, ::2, :], raster.lossy)  # Four pixels share their chroma.

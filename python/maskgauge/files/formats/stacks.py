@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from maskgauge.files.formats.pages import PagedFile
 from maskgauge.files.formats.raster import as_mask, as_picture
+from maskgauge.files.formats.soft import levels_of_raster
 from maskgauge.files.formats.stored import Soft, Stored
 from maskgauge.files.sources import Files, Source, named
 
@@ -57,6 +58,11 @@ class Pages(Source):
         pages = self._pages()
         pages.check_is_mask()
         return as_mask(pages.raster(item))
+
+    def decode_levels(self, item: int) -> Soft:
+        pages = self._pages()
+        pages.check_is_mask()
+        return levels_of_raster(pages.raster(item))
 
     def decode_picture(self, item: int) -> NDArray[Any]:
         return as_picture(self._pages().raster(item))

@@ -75,6 +75,10 @@ class Video(Source):
         with self.opened() as cursor:
             return cursor.decode(item)
 
+    def decode_levels(self, item: int) -> Soft:
+        with self.opened() as cursor:
+            return cursor.decode_levels(item)
+
     def decode_picture(self, item: int) -> NDArray[Any]:
         with closing(_Cursor(self, 1)) as cursor:
             return cursor.decode_picture(item)
@@ -133,6 +137,11 @@ class _Cursor(Source):
         from maskgauge.files.formats.video_frames import as_mask
 
         return as_mask(self.frame(item), self._video.index.exact, lambda: self._video.uses_alpha)
+
+    def decode_levels(self, item: int) -> Soft:
+        from maskgauge.files.formats.video_frames import as_levels
+
+        return as_levels(self.frame(item), self._video.index.exact, lambda: self._video.uses_alpha)
 
     def decode_picture(self, item: int) -> NDArray[Any]:
         from maskgauge.files.formats.video_frames import as_picture

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from maskgauge._core import to_full_range
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.formats import raster
+from maskgauge.files.formats.soft import levels_of_raster
 from maskgauge.files.formats.stored import Soft, Stored, packed
 
 if TYPE_CHECKING:
@@ -86,34 +87,51 @@ def _check_grey(frame: VideoFrame) -> None:
             )
 
 
-def _exact_colours(frame: VideoFrame) -> Stored | Soft:
-    """By the rules for a PNG of the same pixels."""
+def _as_raster(frame: VideoFrame) -> raster.Raster:
+    """As a PNG of the same pixels."""
     if frame.format.has_palette:
         palette = np.frombuffer(bytes(frame.planes[1]), np.uint8).reshape(-1, 4)[:, 2::-1].tobytes()
-        return raster.as_mask(raster.Raster(_upright(_plane(frame, 0), frame), palette=palette))
+        return raster.Raster(_upright(_plane(frame, 0), frame), palette=palette)
     pixels = frame.to_ndarray(format="rgba" if _has_alpha(frame) else "rgb24", threads=1)
-    return raster.as_mask(raster.from_channels(_upright(pixels, frame)))
+    return raster.from_channels(_upright(pixels, frame))
 
 
-def as_mask(frame: VideoFrame, exact: bool, uses_alpha: Callable[[], bool]) -> Stored | Soft:
-    """Labels if the codec and the pixel format kept them, and else levels to be cut."""
+def _has_exact_colours(frame: VideoFrame, exact: bool) -> bool:
     form = frame.format
-    if exact and (form.is_rgb or form.has_palette or form.name.startswith("ya")):
-        return _exact_colours(frame)
+    return exact and (form.is_rgb or form.has_palette or form.name.startswith("ya"))
+
+
+def _one_plane(frame: VideoFrame, uses_alpha: Callable[[], bool]) -> tuple[Soft, bool]:
+    """The alpha or the luma, and whether it is luma as it was stored."""
     frame = _planar(frame)
     white = (1 << _bits(frame)) - 1
     if _has_alpha(frame) and (has_transparency(frame) or uses_alpha()):
-        return Soft(_upright(_plane(frame, 3), frame), white=white)
-    luma = _plane(frame, 0)
+        return Soft(_upright(_plane(frame, 3), frame), white=white), False
+    luma, as_stored = _plane(frame, 0), True
     if not _is_grey(frame):
         _check_grey(frame)
         if frame.color_range != _FULL_RANGE and "yuvj" not in frame.format.name:
             # Limited range has merged neighbouring values, so these are no labels any more.
-            luma, exact = to_full_range(luma, _bits(frame)), False
-    if not exact:
-        return Soft(_upright(luma, frame), white=white)
-    stored = packed(_upright(luma, frame))
-    return stored._replace(contents=stored.contents._replace(white=white))
+            luma, as_stored = to_full_range(luma, _bits(frame)), False
+    return Soft(_upright(luma, frame), white=white), as_stored
+
+
+def as_mask(frame: VideoFrame, exact: bool, uses_alpha: Callable[[], bool]) -> Stored | Soft:
+    """Labels if the codec and the pixel format kept them, and else levels to be cut."""
+    if _has_exact_colours(frame, exact):
+        return raster.as_mask(_as_raster(frame))
+    soft, as_stored = _one_plane(frame, uses_alpha)
+    if not (exact and as_stored):
+        return soft
+    stored = packed(soft.levels)
+    return stored._replace(contents=stored.contents._replace(white=soft.white))
+
+
+def as_levels(frame: VideoFrame, exact: bool, uses_alpha: Callable[[], bool]) -> Soft:
+    # Through a raster, deeper channels would lose their low bits.
+    if _has_exact_colours(frame, exact) and _bits(frame) <= 8:
+        return levels_of_raster(_as_raster(frame))
+    return _one_plane(frame, uses_alpha)[0]
 
 
 def as_picture(frame: VideoFrame) -> NDArray[Any]:
