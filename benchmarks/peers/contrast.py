@@ -75,7 +75,7 @@ def rows() -> Iterator[Race]:
     yield race("DAVIS, 8-bit", grey, 6, {"OpenCV": with_opencv})
     yield race("DAVIS, 8-bit, margin 10", grey, margin=10)
     for kind in KINDS[1:]:
-        yield race(f"DAVIS, {kind}", davis_frames(kind, 12))
+        yield race(f"DAVIS, {kind}", davis_frames(kind, 12), 2 if kind == "float" else 2.5)
     for kind in ("8-bit", "float", "colour", "float colour"):
         yield race(f"DAVIS, {kind}, the peer's bins", davis_frames(kind, 12), equal=True)
     yield race("8-bit, column-major", [tuple(map(np.asfortranarray, each)) for each in grey])

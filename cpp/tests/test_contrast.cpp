@@ -33,7 +33,7 @@ TEST(contrast_of_two_gaussians_has_its_closed_form_in_every_type) {
   check_as(0.01);
 }
 
-TEST(colour_has_its_closed_form_whether_it_is_fitted_whole_or_on_a_sample) {
+TEST(colour_has_its_closed_form_in_small_and_large_frames) {
   const auto check_as = [&]<class T>(T /*type*/, const Bytes& mask, Index channels) {
     const mg::Dims shape{mask.shape[0], mask.shape[1], channels};
     std::mt19937 random(1);

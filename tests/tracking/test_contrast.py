@@ -161,6 +161,65 @@ def test_colour_default_meets_the_closed_form(pixels, others, gap, inside, outsi
     assert found == pytest.approx(expected, abs=0.04)
 
 
+@pytest.mark.parametrize(("pixels", "others"), SIZES[1:])
+@pytest.mark.parametrize("gaps", [(8, 0, -8), (20, 0, -20), (30, 0, 0)])
+def test_colours_that_differ_in_chroma(pixels, others, gaps):
+    expected = reference.two_gaussians(np.array(gaps), 10, 10).prod()
+    found = mean_over_seeds(pixels, others, np.array(gaps), 10, 10, (3,), "u1")
+    assert found == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(
+    ("shape", "radius"), [((20, 31), 5), ((65, 163), 12), ((130, 200), 30), ((400, 517), 140)]
+)
+def test_colour_default_matches_its_slow_twin(channels, shape, radius):
+    random = np.random.default_rng(radius)
+    mask = disc(shape, radius)
+    for _ in range(3):
+        centres = random.uniform(90, 160, (2, 3, channels))
+        image = centres[mask * 1, random.integers(0, 3, shape)]
+        image += random.normal(size=image.shape) @ random.normal(0, 9, (channels, channels))
+        image = image.clip(0, 255).astype("u1")
+        image[0, :3, 0] = 255
+        expected = reference.colour_default(image, mask, mg.bhattacharyya)
+        assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=5e-4)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+@pytest.mark.parametrize(("shape", "radius"), [((30, 40), 6), ((65, 163), 25), ((400, 517), 140)])
+@pytest.mark.parametrize("kind", ["interleaved levels", "noise"])
+def test_grey_passes_smoothly_into_colour(dtype, shape, radius, kind):
+    random = np.random.default_rng(0)
+    grey, mask = scene(shape, radius=radius)
+    if kind == "interleaved levels":
+        grey = random.choice([20, 100, 180], shape) + 40 * mask
+    expected = mg.bhattacharyya(grey.astype(dtype), mask)
+    assert expected == 0 or kind == "noise"
+
+    def beta(*channels):
+        return mg.bhattacharyya(np.dstack(channels).astype(dtype), mask)
+
+    for place in ((0, 0), (shape[0] // 2, shape[1] // 2)):
+        one_more = grey.copy()
+        one_more[place] += 1
+        assert beta(one_more, grey, grey) == pytest.approx(expected, abs=1 / mask.sum() + 0.002)
+        assert beta(grey, one_more > grey) == pytest.approx(expected, abs=1 / mask.sum() + 0.002)
+    chance = 0.7 / np.sqrt(mask.sum())
+    for share in (0.01, 0.3, 1):
+        tints = random.integers(0, 3, (3, *shape)) * (random.random(shape) < share)
+        assert beta(*(grey + tints)) == pytest.approx(expected, abs=chance)
+    for channels in ((grey, 0.9 * grey, 0.7 * grey), (0 * grey, 0 * grey, grey)):
+        assert beta(*channels) == pytest.approx(expected, abs=chance)
+
+
+def test_a_range_that_leaves_few_colours():
+    image, mask = scene((400, 517), (3,), 110)
+    image[np.random.default_rng(0).random(mask.shape) < 0.98] = 1000
+    expected = reference.two_gaussians(15, 10, 10) ** 3
+    assert mg.bhattacharyya(image, mask, range=(0, 200)) == pytest.approx(expected, abs=0.04)
+
+
 def test_equal_bins_flatter_a_small_invisible_object():
     image = np.random.default_rng(0).normal(128, 30, (200, 200)).clip(0, 255).astype("u1")
     mask = disc(image.shape, 5.7)
@@ -250,7 +309,7 @@ def test_colours_that_differ_only_jointly(inside, outside):
 
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
 @pytest.mark.parametrize("gap", [0, 8, 25])
-def test_a_large_colour_frame_is_fitted_on_a_sample_and_counted_whole(dtype, gap):
+def test_a_large_colour_frame_is_counted_whole(dtype, gap):
     image, mask = scene((400, 517), (3,), 110, gap)
     image = image.astype(dtype)
     image[:9, :9] = 255 if dtype == "u1" else 60000
@@ -258,7 +317,7 @@ def test_a_large_colour_frame_is_fitted_on_a_sample_and_counted_whole(dtype, gap
     for shares, pixels in ((inside, mask.sum()), (outside, (~mask).sum())):
         np.testing.assert_allclose(shares * pixels, (shares * pixels).round(), atol=1e-6)
     expected = reference.two_gaussians(gap, 10, 10) ** 3
-    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.025)
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.015)
     if image.dtype.kind == "f":
         image[-1, -1, 2] = np.nan
         with pytest.raises(ValueError, match="NaN or infinity"):
@@ -282,7 +341,7 @@ def test_a_thin_object_between_the_samples():
     mask[3] = True
     image = np.random.default_rng(0).normal(60 + 15 * mask[..., None], 10, (*mask.shape, 3))
     expected = reference.two_gaussians(15, 10, 10) ** 3
-    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.025)
+    assert mg.bhattacharyya(image, mask) == pytest.approx(expected, abs=0.015)
 
 
 def test_an_image_is_not_measured_on_its_palette_indices():
@@ -422,4 +481,4 @@ def test_real_frames(data, sequence):
     for image, bins in [(np.array(photo.convert("L")), 256), (np.array(photo), 16)]:
         plain = np.sqrt(np.multiply(*reference.equal_bin_histograms(image, mask, bins))).sum()
         assert mg.bhattacharyya(image, mask, bins=bins) == pytest.approx(plain)
-        assert -0.15 < mg.bhattacharyya(image, mask) - plain < 0.02  # 16 bins blur colours
+        assert -0.15 < mg.bhattacharyya(image, mask) - plain < 0.005  # 16 bins blur colours

@@ -1,15 +1,28 @@
-// The default bins of a colour image.
-//
-// A hundred pixels cannot fill a grid of colours. But the coefficient depends on a colour only
-// through the ratio of the two densities there, so colours with a like ratio may share a bin. The
-// ratio is taken from a Gaussian fitted to each side; what that misses, a grid catches, which grows
-// finer as the pixels allow.
+// The default bins of a colour image: cells of chroma, each with grey's bins along the brightness.
+// An image without chroma lies in one cell, so the estimate passes smoothly from grey to colour.
 #pragma once
 
-#include "contrast/tallies.hpp"
+#include "contrast/colour_cells.hpp"
+#include "contrast/grey.hpp"
 
 namespace maskgauge::detail {
 
-void count_colours(Sides& sides, const ContrastOptions& options, Tallies& tallies, Histograms& out);
+/// Keeps its scratch memory.
+class ColourBins {
+public:
+  void append_bins(Sides& sides, const ContrastOptions& options, Histograms& out);
+
+private:
+  /// Returns how many pixels in range each side has, by its sample.
+  std::array<double, 2> take_samples(Sides& sides, const ContrastOptions& options);
+  void append_cell(const Count* inside, const Count* outside, Index levels, Histograms& out);
+  void merge_levels(const ColourCells& cells, Histograms& out);
+
+  ColourSamples samples_;
+  Tallies tallies_;
+  Tallies all_cells_;
+  std::vector<GreyLevel> levels_;
+  Buffer<std::int32_t> used_;
+};
 
 } // namespace maskgauge::detail

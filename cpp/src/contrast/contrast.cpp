@@ -71,15 +71,19 @@ struct ContrastMeter::Scratch {
       count_explicit(options, *options.bins);
       return;
     }
-    // Colour bins resolve one direction poorly, so grey that is stored as colour gets grey's bins.
+    // Grey that is stored as colour lies in one cell of chroma, and is quicker to count as grey.
     const int stored_channels = sides.channels();
     sides.drop_idle_channels(options);
+    result.inside.clear();
+    result.outside.clear();
+    result.edges.clear();
     if (sides.channels() > 1) {
-      count_colours(sides, options, tallies, result);
-      return;
+      colour.append_bins(sides, options, result);
+    } else {
+      append_by_mass(grey.find(sides, options), result);
+      result.edges.push_back(grey.top());
     }
-    const auto levels = grey.find(sides, options);
-    merge_by_mass(levels, grey.top(), result);
+    result.shape.assign(1, std::ssize(result.inside));
     if (stored_channels > 1) {
       result.edges.clear();
     }
@@ -87,6 +91,7 @@ struct ContrastMeter::Scratch {
 
   Sides sides;
   GreyLevels grey;
+  ColourBins colour;
   Tallies tallies;
   Histograms result;
 };

@@ -1,6 +1,7 @@
 #include "contrast/equal_bins.hpp"
 
 #include "base/kernels/dispatch.hpp"
+#include "contrast/kernels/colour.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -9,7 +10,17 @@ namespace maskgauge::detail {
 namespace {
 
 /// For bytes, a table gives each channel's part of the code. A sum past the last cell is no cell.
-void count_byte_colours(Sides& sides, const EqualBins& bins, Index cells, Tallies& tallies) {
+void count_byte_colours(Sides& sides, const EqualBins& bins, Index cells, Pass pass,
+                        Tallies& tallies) {
+  if (bins.low == 0 && bins.high == 256) {
+    const auto count = [&](const Batch& batch) {
+      kernels<ColourKernels>().count_cubes(
+          {Colours::Form::bytes, sides.channels(), batch.count, batch.pixels, 0, batch.upcoming},
+          static_cast<int>(bins.bins), tallies.of(batch));
+    };
+    sides.for_each(std::ref(count), pass);
+    return;
+  }
   const auto spare = static_cast<std::int32_t>(cells);
   std::array<double, 256> values{};
   std::iota(values.begin(), values.end(), 0);
@@ -18,11 +29,13 @@ void count_byte_colours(Sides& sides, const EqualBins& bins, Index cells, Tallie
   for (std::size_t index = 256; index < parts.size(); ++index) {
     parts[index] = static_cast<std::int32_t>(std::min(parts[index - 256] * bins.bins, cells));
   }
-  sides.for_each([&](const Batch& batch) {
-    kernels<ContrastKernels>().count_by_parts(reinterpret_cast<const std::uint8_t*>(batch.pixels),
-                                              batch.count, sides.channels(), parts.data(), spare,
-                                              batch.upcoming, tallies.of(batch));
-  });
+  sides.for_each(
+      [&](const Batch& batch) {
+        kernels<ContrastKernels>().count_by_parts(
+            reinterpret_cast<const std::uint8_t*>(batch.pixels), batch.count, sides.channels(),
+            parts.data(), spare, batch.upcoming, tallies.of(batch));
+      },
+      pass);
 }
 
 } // namespace
@@ -57,12 +70,12 @@ void count_equal_bins(Sides& sides, const EqualBins& bins, bool check, Tallies& 
     cells *= bins.bins;
   }
   tallies.clear(sides.workers(), cells + 1);
+  const Pass pass = sides.quickest_pass();
   if (sides.channels() >= 3 && sides.type() == ElementType::of<std::uint8_t>()) {
-    count_byte_colours(sides, bins, cells, tallies);
-    tallies.write(cells, Pass::sides, out);
+    count_byte_colours(sides, bins, cells, pass, tallies);
+    tallies.write(cells, pass, out);
     return;
   }
-  const Pass pass = sides.quickest_pass();
   sides.for_each_widened(
       [&](const Batch& batch) {
         if (check) {

@@ -4,15 +4,18 @@
 
 namespace maskgauge::detail {
 
-void Lattice::fit(const Bitmap& side, Index count, const Point& size) {
-  constexpr double least_sample = 3000;
-  const auto most_step = static_cast<Index>(std::sqrt(static_cast<double>(count) / least_sample));
-  // Odd, since interlacing, mosaics and compression have even periods.
-  step_ = size[0] > 1 || most_step < 3 ? 1 : (most_step - 1) | 1;
+void Lattice::fit(const Bitmap& side, Index count, double least, const Point& size) {
   height_ = size[1];
-  if (step_ == 1) {
-    return;
+  // Odd, since interlacing, mosaics and compression have even periods.
+  const auto odd_up_to = [](Index most) { return most < 3 ? 1 : (most - 1) | 1; };
+  step_ = odd_up_to(static_cast<Index>(std::sqrt(static_cast<double>(count) / least)));
+  while (step_ > 1 && static_cast<double>(2 * lay_out(side, size)) < least) {
+    step_ = odd_up_to(step_ * 3 / 4);
   }
+}
+
+/// Returns how many of the side's pixels it picks.
+Index Lattice::lay_out(const Bitmap& side, const Point& size) {
   columns_.assign(static_cast<std::size_t>(Box{{}, size}.end_column()), 0);
   for (Index near = step_ / 2; 2 * near < size[2]; near += step_) {
     for (const Index x : {near, size[2] - 1 - near}) {
@@ -27,9 +30,7 @@ void Lattice::fit(const Bitmap& side, Index count, const Point& size) {
       sampled += std::popcount(*side.bits().at(0, y, column) & in_column(column));
     }
   }
-  if (2 * sampled * step_ * step_ < count) {
-    step_ = 1;
-  }
+  return sampled;
 }
 
 } // namespace maskgauge::detail

@@ -11,9 +11,9 @@ namespace maskgauge::detail {
 /// picks the same pixels.
 class Lattice {
 public:
-  /// The coarsest that leaves some thousands of the `count` pixels of `side`; all of them if that
-  /// is few, or if the side is so thin that the lattice would miss its share.
-  void fit(const Bitmap& side, Index count, const Point& size);
+  /// The coarsest that should leave `least` of the `count` pixels of `side`, and does leave half
+  /// of that: a thin side may lie between its lines.
+  void fit(const Bitmap& side, Index count, double least, const Point& size);
 
   [[nodiscard]] Index step() const { return step_; }
   [[nodiscard]] bool has_row(Index y) const {
@@ -24,6 +24,8 @@ public:
   }
 
 private:
+  Index lay_out(const Bitmap& side, const Point& size);
+
   Index step_ = 1;
   Index height_ = 0;
   std::vector<Word> columns_;

@@ -200,24 +200,19 @@ private:
 
 } // namespace
 
-void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& out) {
+void append_by_mass(std::span<const GreyLevel> levels, Histograms& out) {
   const Masses masses(levels);
   std::vector<Index> starts = masses.even_starts();
   masses.add_steps(starts);
   if (!masses.fit_narrow_side(starts)) {
     masses.join_tails(starts);
   }
-  out.inside.clear();
-  out.outside.clear();
-  out.edges.clear();
   for (std::size_t bin = 0; bin + 1 < starts.size(); ++bin) {
     const auto [inside, outside] = masses.counts(starts[bin], starts[bin + 1]);
     out.inside.push_back(inside);
     out.outside.push_back(outside);
     out.edges.push_back(levels[static_cast<std::size_t>(starts[bin])].value);
   }
-  out.edges.push_back(top);
-  out.shape.assign(1, std::ssize(out.inside));
 }
 
 } // namespace maskgauge::detail

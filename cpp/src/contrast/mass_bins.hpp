@@ -5,7 +5,8 @@
 
 namespace maskgauge::detail {
 
-/// About sqrt(n) bins, each with the same share of (p_in + p_out) / 2.
-void merge_by_mass(std::span<const GreyLevel> levels, double top, Histograms& out);
+/// Appends about sqrt(n) bins, each with the same share of (p_in + p_out) / 2, and their lower
+/// edges.
+void append_by_mass(std::span<const GreyLevel> levels, Histograms& out);
 
 } // namespace maskgauge::detail

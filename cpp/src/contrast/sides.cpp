@@ -2,6 +2,7 @@
 
 #include "base/kernels/dispatch.hpp"
 #include "base/parallel.hpp"
+#include "masks/kernels/levels.hpp"
 
 #include <atomic>
 #include <cmath>
@@ -36,7 +37,7 @@ void Sides::split(const AnyView& image, const Grid& grid, const Bitmap& inside,
   size_ = grid.size;
   const auto across = static_cast<double>(grid.size[0] + grid.size[1] + grid.size[2]);
   counts_[0] = inside.count();
-  has_outside_ = options.margin && (*options.margin < across || counts_[0] == 0);
+  has_outside_ = has_margin_ = options.margin && (*options.margin < across || counts_[0] == 0);
   if (has_outside_) {
     surround(grid, *options.margin, options.threads);
   }
@@ -200,9 +201,12 @@ void Sides::drop_idle_channels(const ContrastOptions& options) {
 }
 
 Pass Sides::quickest_pass() const {
-  const bool in_place = !has_outside_ && row_.stride == row_.element_bytes && channels() == 1 &&
+  const bool in_place = !has_margin_ && row_.stride == Index{row_.element_bytes} * channels() &&
+                        (channels() == 1 || row_.channel_stride == row_.element_bytes) &&
                         box_.length(2) >= word_bits;
-  return in_place && counts_[0] < 2 * counts_[1] ? Pass::frame_and_inside : Pass::sides;
+  // Counting a colour twice costs as much as gathering several.
+  const bool repays = channels() == 1 ? counts_[0] < 2 * counts_[1] : 4 * counts_[0] < counts_[1];
+  return in_place && repays ? Pass::frame_and_inside : Pass::sides;
 }
 
 void Sides::need_outside() {
@@ -211,11 +215,11 @@ void Sides::need_outside() {
   }
 }
 
-bool Sides::choose_samples() {
+std::array<bool, 2> Sides::choose_samples(double least_pixels) {
   need_outside();
-  lattices_[0].fit(*inside_, counts_[0], size_);
-  lattices_[1].fit(outside_, counts_[1], size_);
-  return lattices_[0].step() > 1 || lattices_[1].step() > 1;
+  lattices_[0].fit(*inside_, counts_[0], least_pixels, size_);
+  lattices_[1].fit(outside_, counts_[1], least_pixels, size_);
+  return {lattices_[0].step() == 1, lattices_[1].step() == 1};
 }
 
 void Sides::for_each(const Visit& visit, Pass pass) {
@@ -260,8 +264,8 @@ std::array<double, 2> Sides::extent() {
 }
 
 void Sides::check_finite(const Batch& batch) {
-  if (!kernels<PixelKernels>().extend(type_, batch.pixels, batch.count * channels(),
-                                      spaces_[batch.worker].extent.data())) {
+  if (!kernels<SoftLevelKernels>().extend(type_, batch.pixels, batch.count * channels(),
+                                          spaces_[batch.worker].extent.data())) {
     throw std::invalid_argument(
         "image holds NaN or infinity; replace them first, for instance with numpy.nan_to_num");
   }

@@ -50,8 +50,8 @@ public:
   void drop_idle_channels(const ContrastOptions& options);
   /// The quicker pass for a caller who can subtract the inside from the frame.
   [[nodiscard]] Pass quickest_pass() const;
-  /// Prepares Pass::samples, and says whether that leaves any pixel out.
-  bool choose_samples();
+  /// Prepares Pass::samples, and says of each side whether its sample is all of it.
+  std::array<bool, 2> choose_samples(double least_pixels);
   void for_each(const Visit& visit, Pass pass = Pass::sides);
   /// The same with planes of doubles.
   void for_each_widened(const Visit& visit, Pass pass = Pass::sides);
@@ -76,6 +76,7 @@ private:
 
   const Bitmap* inside_ = nullptr;
   Bitmap outside_;
+  bool has_margin_ = false;
   bool has_outside_ = false; ///< without a margin, it is made only if it is needed
   Point size_{};
   Box box_;

@@ -13,8 +13,9 @@ public:
   Count* of(std::size_t worker, std::size_t side) {
     return counts_.data() + (2 * worker + side) * length_;
   }
-  /// Moves every worker's counts to the first worker's tables.
-  void collect();
+  /// Moves every worker's counts to the first worker's tables. After Pass::frame_and_inside,
+  /// side 1 then becomes the outside.
+  void collect(Pass pass = Pass::sides);
   /// Collects the first `bins` counts of each side, after a pass of that kind.
   void write(Index bins, Pass pass, Histograms& out);
 

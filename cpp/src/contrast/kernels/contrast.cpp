@@ -47,9 +47,12 @@ std::uint16_t count_pairs(const std::byte* values, Index count, const std::byte*
       table[code_at<std::uint16_t>(at, 0)] += line;
       continue;
     }
-    for (Index step = 0; step < 4; ++step) {
-      for (Index part = 0; part < line; part += 4) {
-        ++table[code_at<std::uint16_t>(at, part + step)];
+    // Loads are scarcer than shifts, so values come in twos.
+    for (Index step = 0; step < 2; ++step) {
+      for (Index part = 0; part < line / 2; part += 2) {
+        const auto two = code_at<std::uint32_t>(at, part + step);
+        ++table[two & 0xffff];
+        ++table[two >> 16];
       }
     }
   }
@@ -77,6 +80,12 @@ void count_codes(const std::int32_t* codes, Index count, Count* table) {
   }
   for (Index index = parts * part; index < count; ++index) {
     ++table[codes[index]];
+  }
+}
+
+void subtract(const Count* __restrict part, Index length, Count* __restrict whole) {
+  for (Index index = 0; index < length; ++index) {
+    whole[index] -= part[index];
   }
 }
 
@@ -171,6 +180,6 @@ void encode(const double* values, Index count, const EqualBins& bins, std::int32
 } // namespace
 
 MASKGAUGE_EXPORT_KERNELS(ContrastKernels, count_bytes, count_pairs, fold_pairs, list_used, encode,
-                         count_codes, count_by_parts)
+                         count_codes, subtract, count_by_parts)
 
 } // namespace maskgauge::detail

@@ -39,6 +39,7 @@ struct ContrastKernels {
   void (*encode)(const double* values, Index count, const EqualBins& bins, std::int32_t spare,
                  std::int32_t* codes);
   void (*count_codes)(const std::int32_t* codes, Index count, Count* table);
+  void (*subtract)(const Count* part, Index length, Count* whole);
   /// Counts colours of 3 or 4 bytes by the sum of each channel's entry in `parts`, up to `spare`.
   /// `parts` has 256 entries for each channel, the last channel first.
   void (*count_by_parts)(const std::uint8_t* colours, Index count, int channels,

@@ -6,7 +6,6 @@
 
 #include <bit>
 #include <cstring>
-#include <limits>
 
 namespace maskgauge::detail {
 namespace {
@@ -170,53 +169,8 @@ void widen(ElementType type, const std::byte* first, Index stride, Index count, 
   convert(first, stride, count, out);
 }
 
-template <class Real> bool extend_as(const std::byte* values, Index count, double* extent) {
-  using Reals = xsimd::batch<Real>;
-  constexpr auto lanes = static_cast<Index>(Reals::size);
-  Reals lows(std::numeric_limits<Real>::infinity());
-  Reals highs = -lows;
-  Reals poison(0); // Stays zero unless a value is not finite.
-  const auto take = [&](const Reals& one, const Reals& other) {
-    lows = xsimd::min(lows, xsimd::min(one, other));
-    highs = xsimd::max(highs, xsimd::max(one, other));
-    poison = poison | (one * Real{0}) | (other * Real{0});
-  };
-  Index index = 0;
-  for (; index + 2 * lanes <= count; index += 2 * lanes) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(values) + index * sizeof(Real);
-    const auto half = [&](std::size_t offset) {
-      prefetch(bytes + offset, prefetch_lead);
-      return xsimd::bitwise_cast<Real>(xsimd::batch<std::uint8_t>::load_unaligned(bytes + offset));
-    };
-    take(half(0), half(sizeof(Reals)));
-  }
-  for (; index < count; ++index) {
-    Real value = 0;
-    std::memcpy(&value, values + index * sizeof value, sizeof value);
-    take(Reals(value), Reals(value));
-  }
-  extent[0] = std::min<double>(extent[0], xsimd::reduce_min(lows));
-  extent[1] = std::max<double>(extent[1], xsimd::reduce_max(highs));
-  return xsimd::all(poison == Reals(0));
-}
-
-bool extend(ElementType type, const std::byte* values, Index count, double* extent) {
-  if (type.kind == NumberKind::floating && type.bytes >= 4) {
-    return (type.bytes == 4 ? extend_as<float> : extend_as<double>)(values, count, extent);
-  }
-  constexpr Index block = 1024;
-  double wide[block];
-  bool finite = true;
-  for (Index begin = 0; begin < count; begin += block) {
-    const Index length = std::min(block, count - begin);
-    widen(type, values + begin * type.bytes, type.bytes, length, wide);
-    finite &= extend_as<double>(reinterpret_cast<const std::byte*>(wide), length, extent);
-  }
-  return finite;
-}
-
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(PixelKernels, gather, is_grey, widen, extend)
+MASKGAUGE_EXPORT_KERNELS(PixelKernels, gather, is_grey, widen)
 
 } // namespace maskgauge::detail

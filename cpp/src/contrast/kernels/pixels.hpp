@@ -33,8 +33,6 @@ struct PixelKernels {
                   const std::byte* example);
   /// Converts `count` elements that lie `stride` bytes apart.
   void (*widen)(ElementType type, const std::byte* first, Index stride, Index count, double* out);
-  /// Widens [extent[0], extent[1]] to hold the values. False if one is NaN or infinite.
-  bool (*extend)(ElementType type, const std::byte* values, Index count, double* extent);
 };
 
 } // namespace maskgauge::detail
