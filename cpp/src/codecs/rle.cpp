@@ -1,6 +1,8 @@
 #include "codecs/rle.hpp"
 
 #include <charconv>
+#include <optional>
+#include <utility>
 
 namespace maskgauge {
 namespace {

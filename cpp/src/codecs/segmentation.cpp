@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <locale>
+#include <optional>
 #include <sstream>
 
 namespace maskgauge {

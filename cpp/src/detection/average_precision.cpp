@@ -3,7 +3,8 @@
 
 #include <maskgauge/detection_scorer.hpp>
 
-#include <numeric>
+#include <bit>
+#include <tuple>
 
 namespace maskgauge {
 using namespace detail;

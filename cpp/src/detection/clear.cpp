@@ -1,5 +1,7 @@
 #include "detection/category_tracks.hpp"
 
+#include <optional>
+
 namespace maskgauge::detail {
 namespace {
 

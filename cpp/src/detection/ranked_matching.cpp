@@ -5,6 +5,8 @@
 #include "masks/morphology.hpp"
 
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 namespace maskgauge::detail {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "detection/category_tracks.hpp"
 
+#include <optional>
+
 namespace maskgauge {
 using namespace detail;
 

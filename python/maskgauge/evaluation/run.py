@@ -141,7 +141,7 @@ class Run:
         places = (
             {number: place for place, number in enumerate(clip.numbers)} if outcome.unread else {}
         )
-        if self._workers.is_remote and (outcome.unread or outcome.error):
+        if self._workers.is_remote and not part.undecoded and (outcome.unread or outcome.error):
             _check_workers_see(clip, outcome, places)
         for number, error in outcome.unread:
             self._fail(clip.sequence_at(places[number]), error)

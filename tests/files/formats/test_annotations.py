@@ -152,6 +152,7 @@ def test_images_of_one_name_in_two_folders(tmp_path):
         (export, "images", {"file_name": "a"}, "the file name 'a' more than once"),
         (export, "images", {"height": 33}, "entry 3: its mask has the size [32, 40]"),
         (export, "images", {"height": 1.5}, "$.images[1].height"),
+        (export, "images", {"height": 1 << 70}, "$.images[1].height"),
         (export, "categories", {"id": 1}, "the category id 1 more than once"),
         (lambda: coco_video([0, 1]), "images", {"frame_id": 0}, "frame_id 0 more than once"),
         (lambda: coco_video([0, 1]), "images", {"video_id": 8}, "image 2 has the video_id 8"),

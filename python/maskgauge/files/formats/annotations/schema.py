@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import math
 import re
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from maskgauge.errors import ReadError
 
 Id: TypeAlias = int | str
+Number: TypeAlias = Annotated[int, Meta(ge=0, lt=(1 << 31) - 2)]
+CategoryId: TypeAlias = Annotated[int, Meta(gt=-(1 << 53), lt=1 << 53)]
 Text: TypeAlias = bytes | memoryview
 ABSENT = Raw()
 
@@ -20,8 +22,8 @@ ABSENT = Raw()
 class Image(Struct, gc=False):
     id: Id
     file_name: str | None = None
-    height: int | None = None
-    width: int | None = None
+    height: Number | None = None
+    width: Number | None = None
     video_id: Id | None = None
     frame_id: int | None = None
 
@@ -30,12 +32,12 @@ class Video(Struct, gc=False):
     id: Id
     name: Id | None = None
     file_names: list[str] | None = None
-    height: int | None = None
-    width: int | None = None
+    height: Number | None = None
+    width: Number | None = None
 
 
 class Category(Struct, gc=False):
-    id: int
+    id: CategoryId
     name: Id | None = None
 
 
@@ -44,7 +46,7 @@ class Entry(Struct, gc=False):
 
     image_id: Id | None = None
     video_id: Id | None = None
-    category_id: int | None = None
+    category_id: CategoryId | None = None
     segmentation: Raw = ABSENT
     segmentations: list[Raw] | None = None
 
@@ -74,9 +76,9 @@ class Document(Struct):
     # SA-V
     video_id: Id | None = None
     masklet: list[list[Raw]] | None = None
-    masklet_id: list[int] | None = None
-    video_height: int = 0
-    video_width: int = 0
+    masklet_id: list[Number] | None = None
+    video_height: Number = 0
+    video_width: Number = 0
     video_frame_count: int = 0
     # MMTracking, by frame and class
     track_bboxes: list[list[list[list[float]]]] | None = None

@@ -240,8 +240,7 @@ def read_sav(file: File, document: Document) -> list[Clip]:
     for time, masks in enumerate(frames):
         if len(masks) != len(ids):
             raise ReadError(f"its frame {time} has {len(masks)} masks for {len(ids)} masklets")
-    if min(distinct(ids, "the masklet_id"), default=0) < 0:
-        raise ReadError("it has a negative masklet_id")
+    distinct(ids, "the masklet_id")
     labels = [each + 1 for each in ids]
     source = Annotated(
         origin=file.origin,
