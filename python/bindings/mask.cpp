@@ -78,8 +78,19 @@ const Topic mask_topic([](py::module_& module) {
       .def_static("united", combine_masks<PackedMask::united>);
 
   py::class_<Reference>(module, "Reference",
-                        "A reference mask that is read once, and keeps its share of each score's "
-                        "work between calls. Pass it wherever a reference array goes.")
+                        R"(A reference that is read once, for scoring many predictions.
+
+It keeps its share of each score's work between calls, and goes wherever a reference array does.
+
+Args:
+    mask: A binary mask or a label image. It is copied.
+
+Examples:
+    >>> from maskgauge import Reference, score
+    >>> kept = Reference([[1, 1]])
+    >>> [score(kept, each)["iou"] for each in ([[1, 1]], [[1, 0]])]
+    [1.0, 0.5]
+)")
       .def(py::init([](py::handle mask) { return Reference(pack(mask)); }), py::arg("mask"))
       .def_property_readonly("mask", &Reference::mask)
       .def_property_readonly("shape",

@@ -68,33 +68,45 @@ void find_counted(Pair& pair, const ObjectMask& side, const Bitmap& elements,
   add_errors_at_wide_void(pair, side, scratch.counted);
 }
 
+/// The four lines of voxels around a line of corners: at the same x, and at the x before.
+struct VoxelLines {
+  std::array<Word, 4> own{};
+  std::array<Word, 4> before{};
+
+  [[nodiscard]] std::uint8_t code_at(int bit) const {
+    Word code = 0;
+    for (std::size_t line = 0; line < 4; ++line) {
+      const Word both = bit == 0 ? (before[line] | own[line] << 1) : own[line] >> (bit - 1);
+      code |= (both & 3) << 2 * line;
+    }
+    return static_cast<std::uint8_t>(code);
+  }
+};
+
 /// Calls visit(corner, code) for each of `corners`, in the order of Nearest::gather.
 template <class Visit>
-void for_each_element(const Bits& corners, const Bits& mask, const Grid& grid, Visit visit) {
+void for_each_element(const Bits corners, const Bits mask, const Grid& grid, Visit visit) {
   const Box& box = corners.box;
   const Index back_z = grid.rank > 2 ? 1 : 0;
   const Index back_y = grid.rank > 1 ? 1 : 0;
-  const Word* word = corners.words;
+  const Word* words = corners.words;
   for (Index column = box.first_column(); column < box.end_column(); ++column) {
     for (Index z = box.begin[0]; z < box.end[0]; ++z) {
-      for (Index y = box.begin[1]; y < box.end[1]; ++y, ++word) {
-        if (*word == 0) {
+      for (Index y = box.begin[1]; y < box.end[1]; ++y) {
+        const Word word = *words++;
+        if (word == 0) {
           continue;
         }
-        std::array<Word, 8> voxels{};
+        VoxelLines around;
         for (std::size_t line = 0; line < 4; ++line) {
           const Index line_z = z - (line < 2 ? back_z : 0);
           const Index line_y = y - (line % 2 == 0 ? back_y : 0);
-          const Word own = voxels[2 * line + 1] = mask.word(line_z, line_y, column);
-          voxels[2 * line] = own << 1 | mask.word(line_z, line_y, column - 1) >> 63;
+          around.own[line] = mask.word(line_z, line_y, column);
+          around.before[line] = (word & 1) != 0 ? mask.word(line_z, line_y, column - 1) >> 63 : 0;
         }
-        for (Word rest = *word; rest != 0; rest &= rest - 1) {
+        for (Word rest = word; rest != 0; rest &= rest - 1) {
           const int bit = std::countr_zero(rest);
-          Word code = 0;
-          for (std::size_t voxel = 0; voxel < voxels.size(); ++voxel) {
-            code |= (voxels[voxel] >> bit & 1) << voxel;
-          }
-          visit(Point{z, y, column * word_bits + bit}, static_cast<std::uint8_t>(code));
+          visit(Point{z, y, column * word_bits + bit}, around.code_at(bit));
         }
       }
     }
@@ -129,10 +141,14 @@ Sample distances(Pair& pair, ObjectMask& side, const Bitmap& from, const Bitmap&
     sample.sums.weight += static_cast<double>(all[code]) * scratch.areas[code];
     sample.sums.weight_beyond_tolerance += static_cast<double>(beyond[code]) * scratch.areas[code];
   }
-  for (const auto [distance_squared, code] : sample.apart) {
-    sample.sums.weighted_distance += std::sqrt(double{distance_squared}) * scratch.areas[code];
-    sample.sums.largest_squared = std::max(sample.sums.largest_squared, distance_squared);
+  double sum = 0;
+  float largest = 0;
+  for (const Element& element : sample.apart) {
+    sum += std::sqrt(element.squared) * scratch.areas[element.code];
+    largest = std::max(largest, element.squared);
   }
+  sample.sums.weighted_distance = sum;
+  sample.sums.largest_squared = largest;
   return sample;
 }
 
@@ -148,18 +164,25 @@ double percentile_95(const Sample& sample, const ElementAreas& areas) {
   constexpr double rounding = 1 + 1e-12;
   double allowed = 0.05 * rounding * sample.sums.weight;
   std::span<Element> open = sample.apart;
-  if (area_of(open) <= allowed) {
+  double open_area = area_of(open);
+  if (open_area <= allowed) {
     return 0;
   }
   while (open.size() > 1) {
-    const std::size_t half = open.size() / 2;
-    std::ranges::nth_element(open, open.begin() + std::ssize(open) / 2, {}, &Element::squared);
-    const double upper = area_of(open.subspan(half));
-    if (upper <= allowed) {
-      allowed -= upper;
-      open = open.first(half);
+    // A cut a little below the likely place leaves few elements for the next round.
+    const double share_above = std::clamp(1.5 * allowed / open_area, 0.05, 0.5);
+    const auto above =
+        static_cast<std::size_t>(std::ceil(share_above * static_cast<double>(open.size())));
+    const std::span<Element> upper = open.last(above);
+    std::ranges::nth_element(open, open.end() - std::ssize(upper), {}, &Element::squared);
+    const double upper_area = area_of(upper);
+    if (upper_area <= allowed) {
+      allowed -= upper_area;
+      open = open.first(open.size() - above);
+      open_area = area_of(open);
     } else {
-      open = open.subspan(half);
+      open_area = upper_area;
+      open = upper;
     }
   }
   return std::sqrt(double{open[0].squared});
