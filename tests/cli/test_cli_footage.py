@@ -55,6 +55,14 @@ def test_the_filter_needs_only_the_frames(flag, ahead):
     np.testing.assert_array_equal(load("out"), 255 * expected(mg.ShapeFilter(), FOUND, ahead))
 
 
+def test_probabilities_on_another_scale_are_refused_until_their_white_is_given():
+    save("percent", [np.uint8(10 + 80 * mask) for mask in TRUTHS])
+    line = "filter percent out --images images --probabilities"
+    assert "--white 100" in run(line, 2)
+    run(f"{line} --white 100")
+    np.testing.assert_array_equal(load("out") > 0, TRUTHS)
+
+
 def test_videos_are_read_and_written():
     with write_video("images.mkv", 12) as write:
         for image in IMAGES:

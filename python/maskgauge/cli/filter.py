@@ -80,6 +80,7 @@ class _Run:
     def __init__(self, recording: Recording, probabilities: bool, ahead: int, **settings: Any):
         reading = {name: settings.pop(name) for name in READING}
         self.recording, self._ahead, self._settings = recording, ahead, settings
+        self._white = reading["white"]
         self._reading = None if probabilities else reading
         self.masks: Masks | None = None
         self._gains, self._corrected = 0.0, 0
@@ -90,7 +91,7 @@ class _Run:
 
     def frames(self) -> Iterator[Any]:
         """The filtered mask of each frame."""
-        measurements: Iterator[Any] = self.recording.probabilities()
+        measurements: Iterator[Any] = self.recording.probabilities(self._white)
         if self._reading is not None:
             masks = Masks(self.recording.masks, **self._reading)
             measurements = masks.labels()
@@ -196,7 +197,10 @@ def filter(
         refuse_given(["look-ahead"], "the paper's filter uses earlier frames only")
         look_ahead = 0
     if options["probabilities"]:
-        refuse_given(READING, "--probabilities are filtered as they are")
+        cutting = [name for name in READING if name != "white"]
+        refuse_given(cutting, "--probabilities are filtered as they are")
+        if options["white"] is not None and not 0 < options["white"] < np.inf:
+            raise click.BadParameter("it must be above 0", param_hint="--white")
     options["gain"] = gain if schedule is None else GainSchedule.load(schedule)
 
     recordings, nested = list_recordings(masks, images, stack, Alignment(offset, step))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskgauge.errors import InputError, PairingError, Remedy
+from maskgauge.files.encoding.levels import check_tops
 from maskgauge.files.formats.stored import Stack
 from maskgauge.files.layout.alignment import Alignment
 from maskgauge.files.layout.companions import with_images
@@ -45,8 +46,25 @@ class Recording(NamedTuple):
                 raise InputError(f"{name}: {error}") from error
             yield result
 
-    def probabilities(self) -> Iterator[NDArray[Any]]:
-        """The masks as floats from 0 to 1."""
+    def probabilities(self, white: float | None) -> Iterator[NDArray[Any]]:
+        """The masks as floats from 0 to 1. `white` is by default that of their type."""
+        if white is None:
+            self._check_scale()
+        for levels in self._levels():
+            scale = _white_of(levels) if white is None else white
+            yield levels if scale is None else levels / np.float32(scale)
+
+    def _check_scale(self) -> None:
+        """Levels that never come near their type's white would all read as background."""
+        tops: dict[float, float] = {}
+        for levels in self._levels():
+            white = _white_of(levels)
+            if white is None or (top := int(levels.max(initial=0))) >= white / 2:
+                return
+            tops[white] = max(top, tops.get(white, 0))
+        check_tops(tops, 0.5)
+
+    def _levels(self) -> Iterator[NDArray[Any]]:
         clip = self.masks
         for item, levels in zip(clip.items, clip.source.pictures(clip.items), strict=True):
             if levels.ndim == 3 and (levels == levels[..., :1]).all():
@@ -57,8 +75,12 @@ class Recording(NamedTuple):
                     Remedy("give probabilities in one channel"),
                     Remedy("add {} if it is a video", stack="frames"),
                 )
-            is_whole = levels.dtype.kind == "u" and levels.itemsize <= 2
-            yield levels / np.float32(np.iinfo(levels.dtype).max) if is_whole else levels
+            yield levels
+
+
+def _white_of(levels: NDArray[Any]) -> int | None:
+    is_whole = levels.dtype.kind == "u" and levels.itemsize <= 2
+    return int(np.iinfo(levels.dtype).max) if is_whole else None
 
 
 def _size(shape: tuple[int, ...]) -> str:
