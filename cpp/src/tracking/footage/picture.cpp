@@ -39,6 +39,7 @@ void read_colours(const AnyView& image, const Picture* before, Picture& out) {
   const Box frame = out.grid.frame;
   std::vector<Layer> channels;
   const Index count = image.shape.size() == 3 && image.shape[2] >= 3 ? 3 : 1;
+  channels.reserve(static_cast<std::size_t>(count));
   for (Index channel = 0; channel < count; ++channel) {
     channels.push_back(out.grid.reduce(image, channel));
   }
