@@ -66,6 +66,7 @@ def test_a_shard_does_not_hide_anothers_failure_in_the_same_folder(folders):
     halves = ["000", "001"], ["002", "003"]
     parts = [mg.evaluate(truth, found, stills=True, sequences=x, keep_going=True) for x in halves]
     assert not mg.gate(mg.merge(parts), "iou>0")
+    assert not mg.gate(parts[0], "iou>0", sequences=["001"])
 
 
 def test_merge_refuses_overlaps_and_unlike_settings(folders):

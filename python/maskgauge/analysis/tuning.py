@@ -179,9 +179,13 @@ def tune(
 
     The other arguments are those of `score_sequence`.
 
-    >>> frames, references = np.array([[[0, 4, 9]]]), [[[0, 0, 1]]]
-    >>> tune(lambda frame, least: frame >= least, {"least": [2, 6]}, frames, references).best
-    {'least': 6}
+    Returns:
+        A comparison of the settings, whose `best` holds the keywords that rank first.
+
+    Examples:
+        >>> frames, references = np.array([[[0, 4, 9]]]), [[[0, 0, 1]]]
+        >>> tune(lambda frame, least: frame >= least, {"least": [2, 6]}, frames, references).best
+        {'least': 6}
     """
     if not callable(segment):
         raise TypeError(f"segment must be callable, got {type(segment).__name__}")

@@ -14,7 +14,8 @@ from click.core import ParameterSource
 from maskgauge.analysis import comparison
 from maskgauge.analysis.sources import is_saved_report
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
-from maskgauge.cli.review import Ranking, ranking_options
+from maskgauge.cli.review import Ranking
+from maskgauge.cli.review_options import ranking_options
 
 
 def _telling_names(paths: Sequence[str]) -> list[str]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from maskgauge.cli.review import Review, review_options, saved_options
+from maskgauge.cli.review import Review
+from maskgauge.cli.review_options import review_options, saved_options
 from maskgauge.evaluation.report import Report
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from maskgauge.analysis import merging
-from maskgauge.cli.review import Review, review_options, saved_options
+from maskgauge.cli.review import Review
+from maskgauge.cli.review_options import review_options, saved_options
 
 
 @click.command()

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
-from maskgauge.cli.review import Review, review_options
+from maskgauge.cli.review import Review
+from maskgauge.cli.review_options import review_options
 from maskgauge.evaluation.evaluate import evaluate
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from maskgauge.analysis import tuning
 from maskgauge.cli.options import evaluation_keywords, evaluation_options
-from maskgauge.cli.review import Ranking, ranking_options
+from maskgauge.cli.review import Ranking
+from maskgauge.cli.review_options import ranking_options
 
 
 def _thresholds(text: str) -> list[float]:

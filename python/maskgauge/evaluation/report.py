@@ -115,7 +115,16 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
         return own or (has_classes and (many or bool(self.names)))
 
     def summary(self) -> Scores:
-        """The means over frames, then over objects, and the protocol's own figures."""
+        """Sums up the report.
+
+        Returns:
+            The means over frames, then over objects, and the protocol's own figures.
+
+        Examples:
+            >>> import maskgauge as mg
+            >>> mg.merge({"a": mg.score_labels([[1, 1]], [[1, 0]])}).summary()["iou"]
+            0.5
+        """
         scores = Scores(self.overall)
         scores.metrics = self.settings["metrics"]
         return scores
@@ -250,7 +259,8 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
             self,
             **summary_fields(share, self.settings),
             notes=[*self.notes, cut] if len(share.lengths) < len(self.lengths) else self.notes,
-            failures=[x for x in self.failures if x.sequence in kept],
+            # A failure may be that of a whole folder of cases.
+            failures=[x for x in self.failures if kept.intersection(self._known_as[x.sequence])],
             tags={tag: own for tag, own in tags.items() if own},
         )
 
@@ -293,7 +303,19 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
         write_csv(path, self.frames)
 
     def save(self, path: StrPath, verdict: Verdict | None = None) -> None:
-        """Writes the whole report as strict JSON, with the `verdict` that `gate` gave, if any."""
+        """Writes the whole report as strict JSON.
+
+        Args:
+            path: The file to write.
+            verdict: What `gate` gave, to be saved with it.
+
+        Examples:
+            >>> import maskgauge as mg, tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     mg.merge({"a": mg.score_labels([[1, 1]], [[1, 0]])}).save(f"{folder}/a.json")
+            ...     mg.Report.load(f"{folder}/a.json").summary()["iou"]
+            0.5
+        """
         from maskgauge.evaluation.report_file import FORMAT, document_of
         from maskgauge.files.documents import write_document
 
@@ -302,7 +324,14 @@ class Report(Share, Printable, Mapping[str, "NDArray[Any]"]):
 
     @classmethod
     def load(cls, path: StrPath) -> Report:
-        """Restores what `save` or `maskgauge score --json` wrote, in this release or an earlier."""
+        """Opens a saved report. `save` has an example.
+
+        Args:
+            path: What `save` or `maskgauge score --json` wrote, in this release or an earlier one.
+
+        Returns:
+            The report, with the numbers that it was saved with.
+        """
         from maskgauge.evaluation.report_file import FORMAT, check_parts, fields_of
         from maskgauge.files.documents import read_document
 
