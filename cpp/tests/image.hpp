@@ -74,9 +74,13 @@ inline Bytes halved(const Bytes& mask) {
   });
 }
 
+/// Those for hard masks.
 inline mg::Metrics every_family() {
   mg::Metrics metrics;
   std::apply([](auto&... slots) { (slots.emplace(), ...); }, mg::Metrics::slots(metrics));
+  metrics.matte.reset();
+  metrics.matte_difference.reset();
+  metrics.saliency.reset();
   return metrics;
 }
 

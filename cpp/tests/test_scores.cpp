@@ -100,8 +100,7 @@ TEST(a_large_frame_equals_the_plain_versions) {
   const plain::Pair pair{reference, prediction, Bytes(reference.shape, 1), {1, 1}};
   for (const mg::Metric& metric : listed(every_family())) {
     const auto got = mg::Gauge({metric}).measure(reference.view(), prediction.view()).values;
-    const auto expected =
-        std::visit([&](const auto& family) { return plain::measure(family, pair); }, metric.family);
+    const auto expected = plain::measure_any(metric.family, pair);
     CHECK(got.size() == expected.size());
     for (std::size_t column = 0; column < got.size(); ++column) {
       CHECK_NEAR(got[column], expected[column], 1e-5);

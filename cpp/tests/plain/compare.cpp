@@ -87,14 +87,7 @@ void compare_row(const mg::Gauge& gauge, const double* row, const Pair& pair) {
   for (const mg::Metric& metric : gauge.metrics()) {
     // Floats lose more in a difference of two distances than in one.
     const double tolerance = std::holds_alternative<mg::Sobolev>(metric.family) ? 1e-4 : 2e-6;
-    const auto measure_whole = [&]<class F>(const F& family) -> Row {
-      if constexpr (requires { F::soft; }) {
-        throw std::logic_error("these masks are binary");
-      } else {
-        return measure(family, whole);
-      }
-    };
-    for (const double expected : std::visit(measure_whole, metric.family)) {
+    for (const double expected : measure_any(metric.family, whole)) {
       check::near(*row++, expected, tolerance, column++->name, __FILE__, __LINE__);
     }
   }

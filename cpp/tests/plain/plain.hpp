@@ -44,6 +44,18 @@ Row measure(const mg::BoundaryIou& family, const Pair& pair);
 Row measure(const mg::Surface& family, const Pair& pair);
 Row measure(const mg::Volume& family, const Pair& pair);
 
+/// Throws for a family of soft masks, whose twins are in Python.
+inline Row measure_any(const mg::Family& family, const Pair& pair) {
+  const auto measure_one = [&]<class F>(const F& chosen) -> Row {
+    if constexpr (requires { F::soft; }) {
+      throw std::logic_error("no plain version of " + std::string(F::name));
+    } else {
+      return measure(chosen, pair);
+    }
+  };
+  return std::visit(measure_one, family);
+}
+
 /// Makes masks, layouts, spacings and parameters out of any bytes, and throws if the library and
 /// the plain versions disagree on them.
 void compare(std::span<const std::uint8_t> input);
