@@ -65,8 +65,8 @@ TEST(a_track_that_changes_its_id_is_one_switch) {
 }
 
 TEST(mots_text_names_its_bad_lines) {
-  const auto [annotations, size] = mg::read_mots_text("0 1 1 2 2 04\n0 2 1 2 2 31\n", "a.txt");
-  CHECK(annotations.of(0).size() == 2);
+  const mg::MotsText text = mg::read_mots_text("0 1 1 2 2 04\n0 2 1 2 2 31\n", "a.txt");
+  CHECK(text.annotations.of(0).size() == 2);
   CHECK_REFUSED("a.txt, line 2: it overlaps a.txt, line 1",
-                mg::tracked_frames({annotations, annotations, {{0, 0, size}}}));
+                mg::tracked_frames({text.annotations, text.annotations, {{0, 0, text.size}}}));
 }

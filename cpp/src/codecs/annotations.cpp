@@ -39,8 +39,8 @@ Annotations::Annotations(std::vector<Annotation> entries, Form form, std::string
 }
 
 std::span<const Annotation> Annotations::of(Index frame) const {
-  const auto found = std::ranges::equal_range(entries_, frame, {}, &Annotation::frame);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(entries_, frame, {}, &Annotation::frame),
+          std::ranges::upper_bound(entries_, frame, {}, &Annotation::frame)};
 }
 
 std::string Annotations::describe(const Annotation& annotation) const {
