@@ -15,7 +15,11 @@ template <class T> PackedMask cut_array_at(const py::array& levels, Index least,
     throw py::value_error("levels must be uint8 or uint16, and the cut one of their values");
   }
   const View<const T> typed(static_cast<const T*>(levels.data()), view.shape, strides);
-  const Unlocked unlocked;
+  constexpr Index worth_a_handover = 1 << 18; // of the GIL, in pixels
+  std::optional<Unlocked> unlocked;
+  if (levels.size() > worth_a_handover) {
+    unlocked.emplace();
+  }
   return cut_at(typed, static_cast<T>(least), value);
 }
 

@@ -136,7 +136,20 @@ py::list decode_pngs(const py::tuple& files, std::size_t most_bytes) {
   return results;
 }
 
+/// Python would hand over the GIL at each system call, which costs more than reading a mask.
+py::bytes read_small_file(const std::filesystem::path& path) {
+  constexpr std::size_t most_bytes = 1 << 20;
+  thread_local std::string buffer;
+  std::string_view contents;
+  {
+    const Unlocked unlocked;
+    contents = read_whole_file(path, most_bytes, buffer);
+  }
+  return {contents.data(), contents.size()};
+}
+
 const Topic png_topic([](py::module_& module) {
+  module.def("read_small_file", &read_small_file);
   module.def("decode_pngs", &decode_pngs);
   module.def("check_file_shape", [](const std::vector<Index>& shape) { check_file_shape(shape); });
 });

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from itertools import groupby
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
+from maskgauge._core import read_small_file
 from maskgauge.errors import InputError, ReadError
 from maskgauge.extras import MissingExtraError
 from maskgauge.files.archives import Archive, open_zip
@@ -127,6 +128,8 @@ class Files(Source):
         return [self._prefix + item for item in items if item is not None]
 
     def bytes_of(self, item: str) -> bytes:
+        if contents := read_small_file(self._prefix + item):
+            return contents
         with self.open(item) as file:
             return file.read()
 
