@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.errors import InputError, PairingError, Remedy
+from maskgauge.errors import InputError, OptionError, PairingError, Remedy
 from maskgauge.extras import import_extra
 from maskgauge.matching.confusion import Classes, Confusion
 from maskgauge.scoring.metrics import Labels, Metrics, Spacing, make_gauge
@@ -143,6 +143,11 @@ class FamilyMetric(Metric):
     ) -> None:
         super().__init__(**kwargs)
         gauge = make_gauge(metrics, labels=labels, ignore=ignore, spacing=spacing, threads=threads)
+        if gauge.soft:
+            raise OptionError(
+                "this Metric scores labels, and a matte or a saliency map would be cut first",
+                Remedy("give those, from 0 to 1, to the update_batch of a Scorer"),
+            )
         self._gauge, self._threshold = gauge, threshold
         # A scorer's state grows by a few numbers for each score, and ranks must send equal sizes.
         room = 1 + len(_core.Scorer(gauge).save()) + 4 * len(gauge.names)

@@ -97,6 +97,11 @@ def test_swapped_arguments_and_wrong_channels_are_refused():
         ConfusionMetric(5).update(logits, target)
 
 
+def test_soft_families_are_not_scored_on_labels():
+    with pytest.raises(mg.OptionError, match="update_batch"):
+        FamilyMetric("saliency")
+
+
 def run_rank(rank, store):
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     torch.set_num_threads(1)
