@@ -66,7 +66,7 @@ def worst_moments(result: Scored, by: str | None = None, count: int = 12) -> lis
     edges = np.flatnonzero(np.append(changes(sequence[rows], report["label"][rows]), True))
     values = capped(report, score)
     # Soft masks can be wrong where their cuts are right.
-    if "fp" in report.frames and not make_gauge(report.settings["metrics"]).soft:
+    if "fp" in report.frames and not make_gauge(report.settings["metrics"] or None).soft:
         wrong = report["fp"] + report["fn"] > 0
     else:
         wrong = values != (1 if report.kinds[score].higher_is_better else 0)

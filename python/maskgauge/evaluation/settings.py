@@ -194,7 +194,7 @@ class Settings:
     @property
     def is_soft(self) -> bool:
         """Whether a family scores the levels as they are."""
-        return make_gauge(self.metrics).soft
+        return bool(self.metrics) and make_gauge(self.metrics).soft
 
     def _soft_rules(self) -> Rules:
         gauge = make_gauge(self.metrics)
@@ -246,7 +246,7 @@ class Settings:
     def rules(self) -> Rules:
         if self.is_soft:
             return self._soft_rules()
-        Scale(reference_white=self.reference_white).checked(make_gauge(self.metrics))
+        Scale(reference_white=self.reference_white).checked(make_gauge(self.metrics or None))
         protocol = self.description
         pairs = [(value, label) for label, values in self.regions.items() for value in values]
         if self.region_names() and (0, 0) in pairs:

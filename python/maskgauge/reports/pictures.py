@@ -211,7 +211,7 @@ def moment_picture(report: Report, moment: Moment, image: ArrayLike | None) -> P
     if not report.reference:
         raise ValueError("these masks were scored in memory; give them to plot.errors")
     metrics = report.settings["metrics"]
-    if _core.Gauge(metrics).soft:
+    if metrics and _core.Gauge(metrics).soft:
         [(_, pair)] = report._reloader.pairs(moment.sequence, [moment.frame])
         return difference_picture(*shares_of_pair(pair), image)
     masks = report.masks(moment.sequence, moment.frame, moment.label)
