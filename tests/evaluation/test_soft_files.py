@@ -95,6 +95,7 @@ def test_curves_are_pooled_over_stills_and_survive_saving(tmp_path, truth):
     for each in (report, batch, mg.Report.load(tmp_path / "report.json")):
         assert each.summary() == pytest.approx(dict(scorer.summary()))
         assert each.curves()["e"] == pytest.approx(scorer.summary().curves["e"])
+    assert report.classes()["max_f"].tolist() == [report.summary()["max_f"]]
     assert report.select(["001"]).summary()["max_f"] == report["max_f"][1]
 
 

@@ -61,7 +61,7 @@ Gaussian fit_inliers(std::span<Colour>& colours) {
   bool has_outliers = false;
   Gaussian fit = gaussian_of(colours, has_outliers);
   for (int turn = 1; turn < most_fits && has_outliers; ++turn) {
-    const auto outliers = std::ranges::partition(colours, [&](const Colour& colour) {
+    const auto outliers = std::partition(colours.begin(), colours.end(), [&](const Colour& colour) {
       bool near = true;
       for (std::size_t axis = 0; axis < most_channels; ++axis) {
         const double gap = colour[axis] - fit.mean[axis];
@@ -69,7 +69,7 @@ Gaussian fit_inliers(std::span<Colour>& colours) {
       }
       return near;
     });
-    colours = colours.first(colours.size() - outliers.size());
+    colours = std::span(colours.begin(), outliers);
     fit = gaussian_of(colours, has_outliers);
   }
   return fit;

@@ -147,6 +147,9 @@ class Figures:
         for name, mean in means.items():
             spreads = _spreads(objects[name], group, cases)
             table |= {name: mean} | {name + x: y for x, y in zip(SPREADS, spreads, strict=True)}
+        if len(labels) == 1:  # Then the maximum of a mean curve, say, is that label's own.
+            pooled = self._pooled(self._totals(self._every))
+            table |= {name: np.array([x]) for name, x in pooled.items() if name in means}
         return table
 
 

@@ -24,6 +24,7 @@ from maskgauge.reports.footage import Replay, footage_of, has_instance_rows
 from maskgauge.reports.recording import Recording
 from maskgauge.reports.tables import Standings, breakdown_sheets, ranking_rows
 from maskgauge.reports.viewer import DEFAULT_MEGABYTES, Page, Reels, pack, page_bytes
+from maskgauge.scoring.metrics import make_gauge
 
 MOST_MOMENTS, PER_ROW = 12, 3
 BASELINE = "baseline"
@@ -118,7 +119,9 @@ def _render(
     room = page.room(size, data, **context) - _CARD_BYTES * sum(
         len(x.cards) for x in cards.values()
     )
-    for_cards = min(room // 3, 150_000 * len(drawn) * (8 if images else 1))
+    # The shades of a soft mask's difference take far more runs than a binary mask's errors.
+    is_soft = any(make_gauge(report.settings["metrics"]).soft for report in drawn.values())
+    for_cards = min(room // 3, 150_000 * len(drawn) * (24 if is_soft else 8 if images else 1))
 
     reels = Reels()
     if any(report.reference for report in drawn.values()):

@@ -99,7 +99,7 @@ public:
     };
     bool within = true;
     for (const BlockId id : check_ids ? ids : ids.first(0)) {
-      within &= (row_of(id) < rows) & (column_of(id) < layout.columns());
+      within &= row_of(id) < rows && column_of(id) < layout.columns();
     }
     TraceReader::require(within);
     if constexpr (std::is_same_v<Difference, float>) {

@@ -17,6 +17,7 @@ namespace {
 using Tails = std::array<std::array<Index, 257>, 2>;
 
 struct SweepScratch {
+  Workspace workspace;
   Levels levels;
   Bitmap object;
   Buffer<std::uint8_t> ranks;
@@ -118,13 +119,13 @@ std::vector<Measurement> measure_thresholds(const Gauge& gauge, const Mask& refe
   if (!std::ranges::all_of(thresholds, [](double each) { return std::isfinite(each); })) {
     throw std::invalid_argument("thresholds must be finite numbers");
   }
-  Workspace workspace;
-  OpenFrame frame(reference, reference, valid,
-                  checked_grid(reference, levels, valid, gauge.options().spacing), gauge.options(),
-                  true, workspace.scratch());
-  const Grid& grid = frame.grid();
+  const Grid grid = checked_grid(reference, levels, valid, gauge.options().spacing);
+  thread_local SweepScratch kept;
+  SweepScratch temporary;
+  SweepScratch& scratch = grid.frame().volume() <= most_pixels_kept ? kept : temporary;
+  OpenFrame frame(reference, reference, valid, grid, gauge.options(), true,
+                  scratch.workspace.scratch());
   Pair& pair = frame.object(1, 1);
-  SweepScratch scratch;
   scratch.object.clear(grid.frame());
   scratch.object.apply(BitOp::unite, pair.reference().scored);
   scratch.levels.open(levels, prediction_names, grid);

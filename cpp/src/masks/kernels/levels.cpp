@@ -155,7 +155,7 @@ void scale(const LevelRows& rows, const Box& box, const LevelScale& by, float* o
       // A sigmoid leaves many doubles just short of white, which must not round up to it.
       const auto divided = [offset = by.offset, divisor = by.divisor](T level) {
         const double share = (static_cast<double>(level) - offset) / divisor;
-        return static_cast<float>((share < 1) & (share > 1 - 0x1p-24) ? 1 - 0x1p-24 : share);
+        return static_cast<float>(((share < 1) & (share > 1 - 0x1p-24)) ? 1 - 0x1p-24 : share);
       };
       scale_box<T>(rows, box, divided, out, stride);
     }
