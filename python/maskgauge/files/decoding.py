@@ -45,11 +45,16 @@ def _decode(source: Source, items: Sequence[Any]) -> list[Decoded]:
 
 
 @contextmanager
-def opened(feeds: Sequence[Feed], threads: int = 1) -> Iterator[list[Feed]]:
+def opened(
+    feeds: Sequence[Feed], threads: int = 1, *, limited: bool = False
+) -> Iterator[list[Feed]]:
     """The feeds for one thread. A video's decoder then keeps its place from batch to batch."""
     with ExitStack() as stack:
         distinct = {id(feed.source): feed.source for feed in feeds}
-        sources = {key: stack.enter_context(x.opened(threads)) for key, x in distinct.items()}
+        sources = {
+            key: stack.enter_context(x.opened(threads, limited=limited))
+            for key, x in distinct.items()
+        }
         yield [Feed(sources[id(source)], items) for source, items in feeds]
 
 

@@ -24,7 +24,7 @@ class LevelSource(Source):
         return self._source.run_up(item)
 
     @contextmanager
-    def opened(self, threads: int = 1) -> Iterator[Source]:
+    def opened(self, threads: int = 1, *, limited: bool = False) -> Iterator[Source]:
         with self._source.opened(threads) as source:
             yield LevelSource(source)
 

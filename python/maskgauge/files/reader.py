@@ -78,9 +78,11 @@ class Reader:
         clip, shape = self.clip, self.sample.first[1] if self.sample.first else ()
         if clip.region is not None and shape:
             self._valid = read_region(clip.region, shape)
+        # The cut at mid-grey is the only use of levels that takes them in either range.
+        limited = all(x.thresholds == (None, None) and not x.resize for x in self.rules)
         start, size = 0, 1 if clip.volumes else batch_size(shape)
         with (
-            opened(clip.feeds, threads) as feeds,
+            opened(clip.feeds, threads, limited=limited) as feeds,
             opened([clip.trimaps] if clip.trimaps else [], threads) as trimaps,
         ):
             while start < len(clip.frames):

@@ -55,8 +55,11 @@ class Source:
         return 0
 
     @contextmanager
-    def opened(self, threads: int = 1) -> Iterator[Source]:
-        """The source for one thread, which a video then reads on from where it stopped."""
+    def opened(self, threads: int = 1, *, limited: bool = False) -> Iterator[Source]:
+        """The source for one thread, which a video then reads on from where it stopped.
+
+        With `limited`, a video may leave its luma in limited range, which spares a copy.
+        """
         yield self
 
     def describe(self, item: Any) -> str:

@@ -103,6 +103,17 @@ def test_a_threshold_means_the_same_in_both_ranges(tmp_path, pixels):
     assert report.summary()["iou"] == 1
 
 
+@pytest.mark.parametrize("resize", [False, True])
+def test_mid_grey_is_the_same_level_whether_or_not_the_range_is_stretched_first(tmp_path, resize):
+    levels = np.zeros((3, 32, 256), int)
+    levels[:, 8:28, 9:-9], levels[:, 2:4] = 255, np.arange(256)
+    video = encode(tmp_path / "a.mkv", levels, pixels="yuv420p")
+    stretched = np.array([each.levels for each in source_of(video).read_many(range(3))])
+    assert abs(stretched - levels).max() == 1
+    report = mg.evaluate(save(tmp_path / "truth", stretched > 127), video, resize=resize)
+    assert list(report["iou"]) == [1, 1, 1]
+
+
 def test_what_compression_has_mixed_is_refused(tmp_path):
     labels = clip(objects=(1, 2, 3), shape=(32, 48))
     truth = save(tmp_path / "truth", labels, palette)

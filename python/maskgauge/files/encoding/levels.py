@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from maskgauge._core import PackedMask, cut_at
+from maskgauge._core import PackedMask, cut_at, to_full_range
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, SIDE_NAMES, Rules
@@ -154,12 +154,17 @@ def hardened(soft: Soft, rules: Rules, side: int, census: Census) -> Stored:
     return packed(levels >= white / 2, geometry=soft.geometry)
 
 
+def _as_stored(level: int, soft: Soft) -> int:
+    """The least stored value that is at least `level` in full range."""
+    return 16 + math.ceil((level - 0.5) * 219 / 255) if soft.limited else level
+
+
 def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
     """Compression leaves a binary mask's levels near black and white."""
     levels, eighth = soft.levels, (soft.white + 1) // 8
     rows = levels[:: 1 + len(levels) // 128]
-    lit = np.count_nonzero(rows >= 3 * eighth)
-    if lit - np.count_nonzero(rows >= 5 * eighth) > 16 + lit / 10:
+    lit = np.count_nonzero(rows >= _as_stored(3 * eighth, soft))
+    if lit - np.count_nonzero(rows >= _as_stored(5 * eighth, soft)) > 16 + lit / 10:
         raise EncodingError(
             "it is compressed with loss and has much mid-grey, like a soft mask",
             cut_remedy(side, "say where to cut, as in {}"),
@@ -169,7 +174,10 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
     stored = _cut_in_half(soft)
     if stored.contents.values:
         census.signs.add("bright")
-    elif top := int(levels.max()):
+    elif (top := int(levels.max())) >= _as_stored(1, soft):
+        if soft.limited:
+            levels = to_full_range(np.ascontiguousarray(levels), 8)
+            top = int(levels.max())
         faint = _FEW_PIXELS < np.count_nonzero(levels > top // 2) < levels.size
         if faint and top >= eighth:
             raise too_dark(side, top)
@@ -179,7 +187,7 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
 
 
 def _cut_in_half(soft: Soft) -> Stored:
-    levels, half = soft.levels, (soft.white + 1) // 2
+    levels, half = soft.levels, _as_stored((soft.white + 1) // 2, soft)
     if levels.ndim != 2 or levels.strides[1] != levels.itemsize:
         return packed(levels >= half, geometry=soft.geometry)
     mask = cut_at(levels, half, WHITE)

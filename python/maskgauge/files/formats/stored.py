@@ -55,6 +55,8 @@ class Soft(NamedTuple):
     levels: NDArray[Any]
     geometry: Geometry | None = None
     white: int = 0  # the full scale of lossy whole levels; 0 for floats
+    # Whether these are 8 bits of luma from 16 to 235. Only a reader that asks for such gets them.
+    limited: bool = False
 
 
 def stack_question(what: str) -> ReadError:

@@ -67,8 +67,8 @@ class Video(Source):
             return any(has_transparency(cursor.frame(item)) for item in sample)
 
     @contextmanager
-    def opened(self, threads: int = 1) -> Iterator[Source]:
-        with closing(_Cursor(self, threads)) as cursor:
+    def opened(self, threads: int = 1, *, limited: bool = False) -> Iterator[Source]:
+        with closing(_Cursor(self, threads, limited)) as cursor:
             yield cursor
 
     def decode(self, item: int) -> Stored | Soft:
@@ -95,9 +95,9 @@ class Video(Source):
 class _Cursor(Source):
     """A video with an open decoder. It belongs to one thread."""
 
-    def __init__(self, video: Video, threads: int) -> None:
+    def __init__(self, video: Video, threads: int, limited: bool = False) -> None:
         self._video = video
-        self._threads = threads
+        self._threads, self._limited = threads, limited
         self._frames: Generator[VideoFrame, None, None] | None = None
         self._position = -1  # of `_frame`
         self._damage: tuple[int, str] | None = None
@@ -134,8 +134,10 @@ class _Cursor(Source):
         return self._frame
 
     def decode(self, item: int) -> Stored | Soft:
-        from maskgauge.files.formats.video_frames import as_mask
+        from maskgauge.files.formats.video_frames import as_limited_luma, as_mask
 
+        if self._limited and (luma := as_limited_luma(self.frame(item))):
+            return luma
         return as_mask(self.frame(item), self._video.index.exact, lambda: self._video.uses_alpha)
 
     def decode_levels(self, item: int) -> Soft:

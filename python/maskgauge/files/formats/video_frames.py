@@ -37,6 +37,10 @@ def _is_grey(frame: VideoFrame) -> bool:
     return len(frame.format.components) == 1 and not frame.format.has_palette
 
 
+def _is_limited(frame: VideoFrame) -> bool:
+    return frame.color_range != _FULL_RANGE and "yuvj" not in frame.format.name
+
+
 def _plane(frame: VideoFrame, which: int) -> NDArray[Any]:
     plane: Any = frame.planes[which]
     samples = np.frombuffer(plane, np.uint8 if _bits(frame) <= 8 else "<u2")
@@ -110,7 +114,7 @@ def _one_plane(frame: VideoFrame, uses_alpha: Callable[[], bool]) -> tuple[Soft,
     luma, as_stored = _plane(frame, 0), True
     if not _is_grey(frame):
         _check_grey(frame)
-        if frame.color_range != _FULL_RANGE and "yuvj" not in frame.format.name:
+        if _is_limited(frame):
             # Limited range has merged neighbouring values, so these are no labels any more.
             luma, as_stored = to_full_range(luma, _bits(frame)), False
     return Soft(_upright(luma, frame), white=white), as_stored
@@ -138,3 +142,11 @@ def as_picture(frame: VideoFrame) -> NDArray[Any]:
     """(H, W) if grey, else (H, W, 3). More than 8 bits become 16."""
     formats = ("gray", "gray16le") if _is_grey(frame) else ("rgb24", "rgb48le")
     return _upright(_converted(frame, *formats).to_ndarray(), frame)
+
+
+def as_limited_luma(frame: VideoFrame) -> Soft | None:
+    """The decoder's own memory, if the frame is the usual 8 bits of YUV in limited range."""
+    if frame.format.name not in ("yuv420p", "yuv422p", "yuv444p") or not _is_limited(frame):
+        return None
+    _check_grey(frame)
+    return Soft(_upright(_plane(frame, 0), frame), white=255, limited=True)
