@@ -228,3 +228,11 @@ def test_a_video_lies_under_the_errors_and_trajectories(visit, tmp_path):
         [150] * 3, abs=2
     )
     assert '"lines":[[' in page.text_content("#data")
+
+
+def test_soft_masks_show_their_signed_difference(visit, tmp_path):
+    truth = np.tile(np.repeat([0, 100, 200, 255], 16), (2, 16, 1))
+    found = np.tile(np.repeat([0, 160, 140, 255], 16), (2, 16, 1))
+    paths = save_frames(tmp_path / "a", truth), save_frames(tmp_path / "b", found)
+    assert run("score", *paths, "--metrics", "matte", "--html", tmp_path / "p.html").exit_code == 0
+    assert "".join(seen(visit(tmp_path / "p.html"), (16, 64))[8, 8::16]) == ".AMF"

@@ -146,8 +146,6 @@ class Cards:
 
 def _as_reel(card: Card, shot: Shot, weights: bytes) -> dict[str, Any]:
     pane: dict[str, Any] = {name: place for place, name in enumerate((*LAYERS, "weights"))}
-    if shot.difference:
-        pane["differences"] = [shot.difference]
     tracks = [track([layer]) for layer in (*shot.layers, weights)]
     return {
         "name": printable(card.sequence),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from maskgauge import _core
-from maskgauge.files.formats.stored import white_of_type
+from maskgauge.files.formats.stored import WHITE, white_of_type
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -27,6 +27,18 @@ def shares_of_pair(pair: FramePair) -> tuple[NDArray[np.float32], NDArray[np.flo
     assert pair.levels is not None
     truth, claim = (shares_of(each.levels, each.white, "mask") for each in pair.levels)
     return truth, claim
+
+
+def difference_levels(pair: FramePair) -> NDArray[np.uint8]:
+    """Mid-grey where the prediction is right, darker where it is too faint, and else lighter."""
+    assert pair.levels is not None
+    truth, claim = (
+        each.levels >> 1
+        if each.levels.dtype == np.uint8 and each.white == WHITE
+        else (each.levels * np.float32(127.5 / each.white)).astype(np.uint8)
+        for each in pair.levels
+    )
+    return claim + np.uint8(128) - truth
 
 
 def as_errors(

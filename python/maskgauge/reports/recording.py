@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from maskgauge.errors import InputError
 from maskgauge.files.encoding.rules import VOID
+from maskgauge.reports.backdrops import jpeg
+from maskgauge.reports.difference import difference_levels
 from maskgauge.reports.reels import Shot, shots_of
 
 if TYPE_CHECKING:
@@ -29,7 +31,14 @@ def labels_in(pair: FramePair) -> set[int]:
 
 def shots_of_pair(frame: str, pair: FramePair, labels: Sequence[int]) -> list[Shot]:
     masks = pair.reference, pair.prediction
-    return shots_of(frame, *masks, labels, void=VOID, valid=pair.valid, spacing=pair.spacing)
+    shots = shots_of(frame, *masks, labels, void=VOID, valid=pair.valid, spacing=pair.spacing)
+    if pair.levels is None or len(pair.reference.shape) != 2:
+        return shots
+    return [shots[0]._replace(difference=jpeg(difference_levels(pair), quality=85))]
+
+
+def _bytes_of(shot: Shot) -> int:
+    return _SHOT_BYTES + sum(map(len, shot.layers)) + len(shot.difference or "")
 
 
 class Recorded(NamedTuple):
@@ -66,7 +75,7 @@ class Recording:
                 pair = pair._replace(spacing=spacing) if spacing else pair
                 frame, labels = clip.frames[pair.place], labels_in(pair)
                 shots = shots_of_pair(frame, pair, sorted(labels))
-                self._bytes += sum(_SHOT_BYTES + sum(map(len, shot.layers)) for shot in shots)
+                self._bytes += sum(map(_bytes_of, shots))
                 self._volumes += clip.volumes
                 whole = pair if clip.volumes and self._volumes <= MOST_VOLUMES else None
                 frames = self._frames[prediction, clip.sequence_at(pair.place)]

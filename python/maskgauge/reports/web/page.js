@@ -10,7 +10,7 @@ function windowOn(layers, [width, height]) {
       [top, bottom] = [Math.min(top, y), Math.max(bottom, y + 1)];
     });
   }
-  if (left > right || layers.difference) return { left: 0, top: 0, side: 1 };
+  if (left > right) return { left: 0, top: 0, side: 1 };
   const side = Math.min(1, Math.max((1.2 * (right - left) + 16) / width, (1.2 * (bottom - top) + 16) / height));
   const start = (middle) => Math.min(1 - side, Math.max(0, middle - side / 2));
   return { left: start((left + right) / 2 / width), top: start((top + bottom) / 2 / height), side };

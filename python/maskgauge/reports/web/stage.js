@@ -22,12 +22,12 @@ function errorColours(colours, overPicture) {
   });
 }
 
-/** Mid-grey is no difference; darker is missed, and lighter added. */
+/** Darker than mid-grey is missed, and lighter added. The noise of JPEG is not drawn. */
 function differenceColours(colours) {
   return Uint32Array.from({ length: 256 }, (_, level) => {
     const share = Math.min(1, Math.abs(level - 128) / 127);
     const ends = (level < 128 ? colours.missed : colours.added).map(channels);
-    return packed(mixed(...ends, share), Math.min(1, 5 * share));
+    return share < 0.03 ? 0 : packed(mixed(...ends, share), Math.min(1, 0.4 + 3 * share));
   });
 }
 
@@ -65,14 +65,18 @@ class Stage {
     const context = this.#overlay.getContext("2d", { willReadFrequently: true });
     const pixels = new Uint32Array(this.image.data.buffer);
     const shown = (objects) => [...objects].filter(([label]) => only === null || label === only);
-    if (show === "errors" && layers.difference) {
-      context.drawImage(layers.difference, 0, 0, width, height);
-      const levels = context.getImageData(0, 0, width, height).data;
-      for (let at = 0; at < pixels.length; at++) pixels[at] = this.differenceColours[levels[4 * at]];
-    } else if (show === "errors") {
+    if (show === "errors") {
       this.#classify(width, layers, new Map(shown(layers.reference)), new Map(shown(layers.prediction)));
       const colours = this.errorColours[picture ? 1 : 0], kinds = this.kinds;
-      for (let at = 0; at < pixels.length; at++) pixels[at] = colours[kinds[at]];
+      if (layers.difference) {
+        context.drawImage(layers.difference, 0, 0, width, height);
+        const levels = context.getImageData(0, 0, width, height).data;
+        for (let at = 0; at < pixels.length; at++) {
+          pixels[at] = this.differenceColours[levels[4 * at]] || colours[kinds[at] & FOUND];
+        }
+      } else {
+        for (let at = 0; at < pixels.length; at++) pixels[at] = colours[kinds[at]];
+      }
     } else {
       pixels.fill(0);
       for (const [label, runs] of shown(layers[show] ?? [])) {
