@@ -84,12 +84,17 @@ def probabilities(masks):
     return [shapes.update(mask).probability for mask in masks]
 
 
-def test_cpp_gives_the_same_bits(consumer, clip):
-    references, predictions = clip
+def numbers_in(output):
     printed = defaultdict(list)
-    for line in run(consumer, 45, 70, stdin=np.stack(clip, axis=1).tobytes()).splitlines():
+    for line in output.splitlines():
         name, value = line.split()
         printed[name].append(float.fromhex(value))
+    return printed
+
+
+def test_cpp_gives_the_same_bits(consumer, clip):
+    references, predictions = clip
+    printed = numbers_in(run(consumer, 45, 70, stdin=np.stack(clip, axis=1).tobytes()))
 
     table = mg.score_sequence(references, predictions, FAMILIES)
     distances = [mg.edt(mask) for mask in predictions]
@@ -99,6 +104,56 @@ def test_cpp_gives_the_same_bits(consumer, clip):
         "probability": probabilities(predictions),
     }
     assert printed == {name: np.ravel(values).tolist() for name, values in expected.items()}
+
+
+def test_c_gives_the_same_bits(build):
+    t, y, x = np.ogrid[:6, :48, :70]
+    references = np.hypot(y - 22, x - 25 - 2 * t) < 14
+    predictions = (y - 21) ** 2 + (x - 24 - 2 * t) ** 2 < (11 + 5 * (t % 2)) ** 2
+    channels = [((x + 20 - 2 * t) * (7 + n) + y * 13) % 100 + 40 * n * references for n in range(3)]
+    images, flow = np.stack(channels, -1).astype("u1"), np.full((48, 70, 2), [2, 0], "f4")
+    labels = np.where(y < 4, 255, references * (1 + (x > 30))), predictions * (1 + (x > 33))
+
+    families = [
+        "overlap",
+        mg.Perceptual(normalization="paper"),
+        mg.Surface(tolerance=2, pooled=True),
+    ]
+    table = mg.score_sequence(references, predictions, families)
+    by_label = mg.score_sequence(*labels, labels="all", ignore=255, spacing=(1, 2.5))
+    confusion = mg.Confusion(3, ignore=255)
+    confusion.update(*labels)
+    frames, monitor = list(zip(predictions, images, strict=True)), mg.Monitor()
+    filters = mg.ShapeFilter(), mg.ShapeFilter(0.5)
+    expected = {name: table[name] for name in table.summary()} | {
+        "mean": [*table.summary().values(), *by_label.summary().values()],
+        "matrix": confusion.matrix,
+        "miou": confusion.summary()["miou"],
+        "filtered": [[each.update(*frame, flow=flow).mask for frame in frames] for each in filters],
+        "risk": 2 * [monitor.update(*frame, flow=flow)["risk"] for frame in frames],
+        "beta": 2 * [mg.bhattacharyya(image, mask, margin=5) for mask, image in frames],
+        "edt": 2 * [mg.edt(mask) for mask in references],
+    }
+    printed = numbers_in(run(build("cpp/tests/c") / "maskgauge_c_caller"))
+    assert printed == {name: np.ravel(values).tolist() for name, values in expected.items()}
+
+
+@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
+def test_the_rust_example(installed, tmp_path):
+    source, library = ROOT / "cpp/examples/score.rs", installed / "lib"
+    linking = "-L", library, "-C", f"link-arg=-Wl,-rpath,{library}"
+    run("rustc", source, *linking, "-o", tmp_path / "score")
+    assert "iou 0.75" in run(tmp_path / "score")
+    assert source.read_text() in (ROOT / "docs/c.md").read_text(encoding="utf-8")
+
+
+def test_the_c_example_in_the_docs(installed, tmp_path):
+    page = (ROOT / "docs/c.md").read_text(encoding="utf-8")
+    (tmp_path / "score.c").write_text(re.findall(r"```c\n(.*?)```", page, re.S)[0])
+    library = installed / "lib"
+    flags = f"-I{mg.get_include()}", f"-L{library}", f"-Wl,-rpath,{library}", "-lmaskgauge_c"
+    run("cc", "-std=c99", tmp_path / "score.c", *flags, "-o", tmp_path / "score")
+    assert "iou 0.75" in run(tmp_path / "score")
 
 
 def test_an_exception_crosses_a_shared_library(consumer):

@@ -12,12 +12,12 @@ from maskgauge.files.formats.png import read_pngs
 from . import inputs
 
 
-def write_small_masks(root: Path, count: int) -> list[Path]:
-    """Two folders of `count` discs each, 32 pixels square."""
+def write_small_masks(root: Path, count: int, side: int = 32) -> list[Path]:
+    """Two folders of `count` discs each, `side` pixels square."""
     rng = np.random.default_rng(0)
-    rows, columns = np.ogrid[:32, :32]
+    rows, columns = np.ogrid[:side, :side]
     encoded = []
-    for y, x, radius in rng.uniform(6, 20, (251, 3)):
+    for y, x, radius in rng.uniform(6, 20, (251, 3)) * side / 32:
         file = io.BytesIO()
         Image.fromarray(np.hypot(rows - y, columns - x) < radius).convert("L").save(file, "PNG")
         encoded.append(file.getvalue())

@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/maskgauge)
 
-install(TARGETS maskgauge_core EXPORT maskgauge INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS maskgauge_core maskgauge_c EXPORT maskgauge
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY cpp/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT maskgauge NAMESPACE maskgauge:: FILE maskgauge-targets.cmake DESTINATION ${package_dir})
 

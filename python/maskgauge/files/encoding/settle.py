@@ -157,7 +157,7 @@ def _cut(draft: _Draft, threshold: float, white: float | None) -> None:
         if len(objects) > 1:
             raise EncodingError(
                 f"a threshold cuts grey levels, but the {SIDE_NAMES[draft.side]} has labels",
-                Remedy("use {} in its place", binary=True, threshold=None),
+                Remedy("leave it out, and use {} to merge them", binary=True),
             )
         _merge(draft)
     elif threshold <= 0 and draft.census.numbers.keys() - {"cut"} | draft.census.entries:
