@@ -120,7 +120,7 @@ def _render(
         len(x.cards) for x in cards.values()
     )
     # The shades of a soft mask's difference take far more runs than a binary mask's errors.
-    is_soft = any(make_gauge(report.settings["metrics"]).soft for report in drawn.values())
+    is_soft = any(make_gauge(x.settings["metrics"] or None).soft for x in drawn.values())
     for_cards = min(room // 3, 150_000 * len(drawn) * (24 if is_soft else 8 if images else 1))
 
     reels = Reels()
