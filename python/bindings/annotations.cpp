@@ -152,7 +152,7 @@ template <class Test> std::optional<Index> first_entry(const Annotations& table,
 }
 
 /// An item is a tuple that starts with the frame's number, height and width.
-std::pair<Index, FrameSize> to_frame(py::handle item) {
+std::pair<Index, FrameSize> to_frame_entry(py::handle item) {
   const auto fields = item.cast<py::tuple>();
   return {fields[0].cast<Index>(), {fields[1].cast<Index>(), fields[2].cast<Index>()}};
 }
@@ -162,7 +162,7 @@ std::vector<PackedMask> pack_frames(const HeldAnnotations& table, const py::sequ
                                     const Labeling& labeling, double threshold) {
   std::vector<std::pair<Index, FrameSize>> frames;
   for (const py::handle item : items) {
-    frames.push_back(to_frame(item));
+    frames.push_back(to_frame_entry(item));
   }
   const py::gil_scoped_release unlocked;
   std::vector<PackedMask> masks;
@@ -199,9 +199,10 @@ PairedAnnotations pair_annotations(const HeldAnnotations& reference, const py::s
   PairedAnnotations paired{reference, prediction,         {}, std::move(categories),
                            threshold, reference_threshold};
   for (std::size_t place = 0; place < items.size(); ++place) {
-    const auto [frame, size] = to_frame(items[place]);
+    const auto [frame, size] = to_frame_entry(items[place]);
     const py::object other = others[place];
-    paired.frames.push_back({frame, other.is_none() ? no_frame : to_frame(other).first, size});
+    paired.frames.push_back(
+        {frame, other.is_none() ? no_frame : to_frame_entry(other).first, size});
   }
   return paired;
 }

@@ -23,7 +23,7 @@ from maskgauge.files.encoding.levels import (
     check_float_scale,
     check_tops,
     cut_levels,
-    level_of,
+    levels_of,
 )
 from maskgauge.scoring.axes import frames_of, in_step, is_array
 from maskgauge.scoring.metrics import Labels, Mask, Metrics, Spacing, make_gauge
@@ -232,9 +232,7 @@ class _SoftFrames:
 
     def levels(self, frame: Any) -> list[float]:
         """The thresholds on the frame's scale."""
-        levels = [level_of(each, self._white or _white_of(frame)) for each in self._thresholds]
-        # NumPy compares halves with a threshold that is rounded to a half.
-        return np.array(levels, np.float16).tolist() if frame.dtype == np.float16 else levels
+        return levels_of(self._thresholds, self._white or _white_of(frame), frame.dtype)
 
     def check_all(self) -> None:
         check_tops(self._census.tops, min(self._thresholds))

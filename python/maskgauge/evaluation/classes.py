@@ -115,6 +115,10 @@ def _class_rows(cells: Columns, frames: Sequence[str], ignore: Sequence[int]) ->
     return named | rows | {"iou": rows["tp"] / (rows["tp"] + rows["fp"] + rows["fn"])}
 
 
+def _instances_beside(name: str) -> str:
+    return "instanceIds".join(name.rsplit("labelIds", 1))
+
+
 class Cityscapes(Classes):
     """Also reads the instanceIds file beside each reference, for iIoU."""
 
@@ -133,10 +137,13 @@ class Cityscapes(Classes):
             side, value = error.args[0].split()[0], error.args[1]
             raise _not_label_ids(f"the {side} holds {value}") from None
 
+    def other_files(self, clip: PairedClip) -> list[str]:
+        source, items = clip.reference
+        return list(map(_instances_beside, source.files_of(items)))
+
     def instances(self, batch: Batch, frame: FramePair) -> NDArray[np.float64] | None:
         source, items = batch.clip.reference
-        item = str(items[frame.place])
-        name = "instanceIds".join(item.rsplit("labelIds", 1))
+        name = _instances_beside(item := str(items[frame.place]))
         if name == item or not isinstance(source, Files) or not source.has(name):
             return None
         ids = source.read(name)

@@ -16,6 +16,7 @@ from maskgauge.evaluation.resume import Store
 from maskgauge.evaluation.run import Run
 from maskgauge.evaluation.settings import Options, Settings
 from maskgauge.evaluation.stretch import Watcher
+from maskgauge.evaluation.thresholds import Thresholds
 from maskgauge.evaluation.workers import Progress, Workers
 from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Metrics
@@ -115,32 +116,37 @@ def evaluate_many(
         raise OptionError("there is nothing to score; give at least one prediction and threshold")
 
     plan = make_plan(reference, paths, common, keep_going, settings)
-    total = sum(len(clip.frames) for clip in plan.clips)
+    watchers = []
+    if watch and not executor:
+        watchers = list(map(watch, map(os.path.abspath, paths), settings))
+    methods, clips, step = [each.method() for each in settings], plan.clips, 1
+    plain = resume is None and not any(watchers)
+    if thresholds is not None and plain and Thresholds.can_serve(common, clips):
+        step = len(thresholds)  # One pass over each prediction serves them all.
+        methods = [Thresholds(common, thresholds) for _ in predictions]
+        clips = [clip._replace(predictions=clip.predictions[::step]) for clip in clips]
+    total = sum(len(clip.frames) for clip in clips)
     with Workers(executor, threads or default_threads(), total, progress) as workers:
-        watchers = (
-            list(map(watch, map(os.path.abspath, paths), settings))
-            if watch and not executor
-            else []
-        )
-        store = None if resume is None else Store(resume)
-        run = Run(settings, workers, store, keep_going, watchers)
-        run.score(plan.clips)
+        run = Run(methods, workers, None if resume is None else Store(resume), keep_going, watchers)
+        run.score(clips)
     failures = [*plan.failures, *run.failures]
     if not all(run.shares):
         causes = dict.fromkeys(failure.message for failure in failures)
         raise ReadError("\n  ".join(["nothing could be scored:", *causes]))
 
     def report(which: int) -> Report:
-        names = run.methods[which].names(plan.clips[0]) | common.region_names()
-        fields = {"names": names, **run.methods[which].summarize(run.shares[which])}
+        method, shares = methods[which // step], run.shares[which // step]
+        if isinstance(method, Thresholds):
+            shares = [each[which % step] for each in shares]
+        names = method.names(clips[0]) | common.region_names()
         return Report(
             reference=os.path.abspath(reference),
             prediction=os.path.abspath(paths[which]),
             settings=dict(vars(settings[which])),
             notes=plan.notes[which],
-            readings=run.readings(which),
+            readings=run.readings(which // step, settings[which].threshold),
             failures=list(failures),
-            **fields,
+            **{"names": names, **method.summarize(shares)},
         )
 
     return [report(which) for which in range(len(paths))]

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.reader import FramePair
@@ -50,6 +51,13 @@ class Method(ABC):
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+
+    def rules(self) -> Rules:
+        return self.settings.rules()
+
+    def other_files(self, clip: PairedClip) -> list[str]:
+        """The paths that it reads by itself, so that `resume` notices when they change."""
+        return []
 
     def reads(self, clip: PairedClip) -> bool:
         """Whether it takes this clip, which has one prediction, undecoded and in one piece."""

@@ -47,7 +47,8 @@ def _chosen_clips(
     if names is None:
         return listing, {}
     wanted = set(map(composed, names))
-    unknown, clips, cases, known = set(wanted), [], {}, []
+    unknown, clips, cases = set(wanted), [], {}
+    known: list[str] = []
     for clip in listing.clips:
         whole = wanted & {clip.name, clip.name.rpartition("/")[2]}
         frames = clip.frames if _is_of_cases(clip, settings) else ()

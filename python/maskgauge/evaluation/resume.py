@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from maskgauge import _core
 from maskgauge.errors import OptionError
-from maskgauge.evaluation.settings import Settings
+from maskgauge.evaluation.method import Method
 from maskgauge.files.output import StrPath, atomic_write
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.region import REGION
@@ -75,15 +75,16 @@ class Store:
         # Another build may score in another way.
         self._build = _stamp(_core.__file__), _stamp(__file__)
 
-    def key(self, clip: PairedClip, which: int, settings: Settings, more: Any = None) -> Key:
+    def key(self, clip: PairedClip, which: int, method: Method, more: Any = None) -> Key:
         """Taken before the files are read, so that a change in between is noticed next time."""
         feeds = clip.reference, clip.predictions[which]
         places = [
             source.describe(items[0]) if items[0] is not None else "" for source, items in feeds
         ]
-        options = {name: x for name, x in vars(settings).items() if name != "sequences"}
+        options = {name: x for name, x in vars(method.settings).items() if name != "sequences"}
         name = _digest(clip.name, clip.frames[0], places, options).hex()
         paths = [path for source, items in feeds for path in source.files_of(items)]
+        paths += method.other_files(clip)
         if clip.given is not None:
             paths += clip.reference.source.files_of([clip.given])
         if clip.trimaps is not None:

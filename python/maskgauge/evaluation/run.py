@@ -11,7 +11,6 @@ from maskgauge.errors import InputError, PairingError, ReadError, Remedy
 from maskgauge.evaluation.method import Measured, Method
 from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.resume import Key, Store
-from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.stretch import Outcome, Stretch, Watcher
 from maskgauge.evaluation.workers import Workers
 from maskgauge.files.decoding import decode_rows
@@ -42,24 +41,23 @@ class _Part(NamedTuple):
 
 
 class Run:
-    """Scores every clip against each prediction, under that prediction's settings."""
+    """Scores every clip against each prediction, by that prediction's method."""
 
     def __init__(
         self,
-        settings: Sequence[Settings],
+        methods: Sequence[Method],
         workers: Workers,
         store: Store | None,
         keep_going: bool,
         watchers: Sequence[Watcher | None] = (),
     ) -> None:
-        self._settings, self._workers, self._store = settings, workers, store
+        self.methods, self._workers, self._store = methods, workers, store
         self._keep_going, self._watchers = keep_going, watchers
-        self._rules = [each.rules() for each in settings]
-        self.methods = [each.method() for each in settings]
+        self._rules = [each.rules() for each in methods]
         self.failures: list[Failure] = []
-        self.shares: list[list[Any]] = [[] for _ in settings]
-        self._findings: list[dict[str, tuple[Findings, Findings]]] = [{} for _ in settings]
-        self._matches: list[dict[str, list[list[int]]]] = [{} for _ in settings]
+        self.shares: list[list[Any]] = [[] for _ in methods]
+        self._findings: list[dict[str, tuple[Findings, Findings]]] = [{} for _ in methods]
+        self._matches: list[dict[str, list[list[int]]]] = [{} for _ in methods]
 
     def score(self, clips: Sequence[PairedClip]) -> None:
         parts: list[_Part] = []
@@ -95,9 +93,11 @@ class Run:
         for findings, rules in zip(self._findings, self._rules, strict=True):
             check_run(findings, rules)
 
-    def readings(self, which: int) -> dict[str, Any]:
+    def readings(self, which: int, threshold: float | None) -> dict[str, Any]:
         """How each clip was read, as a report keeps it."""
-        readings = {name: reading_of(each) for name, each in self._findings[which].items()}
+        readings = {
+            name: reading_of(each, threshold) for name, each in self._findings[which].items()
+        }
         for name, matches in self._matches[which].items():
             readings[name]["matches"] = matches
         return readings
@@ -119,11 +119,11 @@ class Run:
                 return
         for start in range(0, count, size):
             part = clip.part(range(start, min(start + size, count)))
-            results: list[Scored | None] = [None] * len(self._settings)
+            results: list[Scored | None] = [None] * len(self.methods)
             keys = []
-            for which, settings in enumerate(self._settings if self._store else ()):
+            for which, method in enumerate(self.methods if self._store else ()):
                 assert self._store is not None
-                keys.append(self._store.key(part, which, settings, _settled(sample, which)))
+                keys.append(self._store.key(part, which, method, _settled(sample, which)))
                 results[which] = self._store.load(keys[-1])
             yield _Part(part, sample, results, keys, undecoded)
 

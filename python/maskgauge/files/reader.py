@@ -35,6 +35,7 @@ class FramePair(NamedTuple):
     # For the soft families: both sides before their cut, each with its white, and any trimap.
     levels: tuple[Soft, Soft] | None = None
     trimap: Soft | None = None
+    uncut: tuple[Any, float] | None = None  # the prediction's levels and their white, if kept
 
 
 class Unread(NamedTuple):
@@ -179,9 +180,12 @@ class Reader:
             geometry = (first and first.geometry) or (second and second.geometry)
             spacing = geometry.spacing if geometry else None
             levels = _levels(row[0], row[1 + which], rules) if rules.soft else None
-            batch[which].append(
-                FramePair(truth, mask, self._valid, follows, spacing, place, shared, levels, trimap)
+            pair = FramePair(
+                truth, mask, self._valid, follows, spacing, place, shared, levels, trimap
             )
+            if rules.keeps_levels:
+                pair = pair._replace(uncut=labeller.uncut(row[1 + which]))
+            batch[which].append(pair)
 
 
 def _trimap_faults(row: Row | None) -> list[InputError]:

@@ -38,7 +38,8 @@ def difference_levels(pair: FramePair) -> NDArray[np.uint8]:
         else (each.levels * np.float32(127.5 / each.white)).astype(np.uint8)
         for each in pair.levels
     )
-    return claim + np.uint8(128) - truth
+    shifted: NDArray[np.uint8] = claim + np.uint8(128) - truth
+    return shifted
 
 
 def as_errors(

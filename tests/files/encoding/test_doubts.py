@@ -232,6 +232,32 @@ def test_other_commands_refuse_it_too(saved, tmp_path, command):
     assert CliRunner().invoke(main, [*arguments, "--white", "100"]).exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("levels", "form"),
+    [
+        (255 * SOFT, {}),
+        (255 * SOFT, {"suffix": ".gif"}),
+        (255 * SOFT, {"suffix": ".jpg"}),
+        ((65535 * SOFT).astype("u2"), NPY),
+        (SOFT.astype("f2"), NPY),
+        (SOFT.astype("f4").round(1), NPY),
+        (GUESS, {}),
+    ],
+)
+def test_a_sweep_by_histogram_gives_the_report_of_each_cut(saved, levels, form):
+    truth = np.where(disc(5, 30, 48), 7, TRUTH)
+    paths = saved([truth[0]] * 3, [levels[0], 0 * levels[0]], {}, **form)
+    options = {"metrics": "overlap", "ignore": 7, "missing": "empty"}
+    swept = mg.sweep(*paths, [0.7, 0.1, 0.5], "iou", **options).reports
+    for cut in (0.7, 0.1, 0.5):
+        assert swept[f"threshold={cut}"] == mg.evaluate(*paths, threshold=cut, **options)
+
+
+def test_a_dark_label_in_a_jpeg_is_not_dropped(saved):
+    labels = 255 * disc(25, 40)[None] + 64 * disc(15, 100)
+    assert "grey" in refusal(*saved(labels, labels, suffix=".jpg"))
+
+
 def test_python_callers_read_keywords(saved):
     with pytest.raises(mg.EncodingError, match=r"threshold=0\.5") as refused:
         mg.evaluate(*saved(255 * TRUTH, 255 * SOFT))

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from numpy.typing import NDArray
+
 from maskgauge._core import PackedMask
 from maskgauge.errors import EncodingError, Remedy
-from maskgauge.files.encoding.census import Census
+from maskgauge.files.encoding.census import Census, white_of
 from maskgauge.files.encoding.doubts import Findings
 from maskgauge.files.encoding.encoding import Encoding, Encodings, Renaming
 from maskgauge.files.encoding.evidence import check_blending
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, SIDE_NAMES, Rules, listed
 from maskgauge.files.encoding.settle import settle
-from maskgauge.files.formats.stored import Contents, Stored
+from maskgauge.files.formats.stored import WHITE, Contents, Soft, Stored
 
 _MOST_REMEMBERED = 64
 
@@ -37,6 +41,20 @@ class Labeller:
         if self._rules.regions and (side == REFERENCE or not self._rules.own_numbers):
             return mask.relabeled(self._rules.regions)
         return mask
+
+    def uncut(self, prediction: object) -> tuple[NDArray[Any], float] | None:
+        """The levels that the threshold applies to, with their white; None for a hard mask."""
+        encoding = self.encodings[PREDICTION]
+        if isinstance(prediction, Soft):
+            return prediction.levels, self._rules.white or prediction.white or 1
+        if not isinstance(prediction, Stored) or encoding.threshold is None:
+            return None
+        mask, contents, _ = prediction
+        if encoding.renamed or not encoding.form.keeps(contents.kind):
+            values = encoding.form.file_values(contents).items()
+            mask = mask.relabeled({x: encoding.renamed.get(y, y) for x, y in values})
+        dtype = {WHITE: "u1", 0xFFFF: "u2"}.get(white_of(contents), "i8")
+        return mask.unpack(dtype), encoding.white or white_of(contents) or 1
 
     def _learn(self, frame: Stored, side: int) -> Renaming:
         encoding, census, contents = self.encodings[side], self.censuses[side], frame.contents

@@ -27,6 +27,12 @@ def level_of(threshold: float, white: float) -> float:
     return threshold * white if threshold <= 1 else threshold
 
 
+def levels_of(thresholds: Iterable[float], white: float, dtype: np.dtype[Any]) -> list[float]:
+    """NumPy compares halves with a threshold that is rounded to a half, and so does this."""
+    levels = [level_of(each, white) for each in thresholds]
+    return [float(np.float16(each)) for each in levels] if dtype == np.float16 else levels
+
+
 def cut_remedy(side: int, advice: str, threshold: float = 0.5) -> Remedy:
     return Remedy(advice, **{("reference_threshold", "threshold")[side]: threshold})
 
@@ -163,10 +169,10 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
     """Compression leaves a binary mask's levels near black and white."""
     levels, eighth = soft.levels, (soft.white + 1) // 8
     rows = levels[:: 1 + len(levels) // 128]
-    lit = np.count_nonzero(rows >= _as_stored(3 * eighth, soft))
-    if lit - np.count_nonzero(rows >= _as_stored(5 * eighth, soft)) > 16 + lit / 10:
+    lit, bright = (np.count_nonzero(rows >= _as_stored(x * eighth, soft)) for x in (1, 5))
+    if lit - bright > 16 + bright / 20 and _has_grey(rows, bright, soft):
         raise EncodingError(
-            "it is compressed with loss and has much mid-grey, like a soft mask",
+            "it is compressed with loss and has much grey, like a soft mask or labels",
             cut_remedy(side, "say where to cut, as in {}"),
         )
     census.signs.add("lossy")
@@ -184,6 +190,15 @@ def _cut_lossy(soft: Soft, side: int, census: Census) -> Stored:
         if faint:  # An empty frame may show a trace of its neighbours.
             census.signs.add("dark")
     return stored
+
+
+def _has_grey(rows: NDArray[Any], bright: Any, soft: Soft) -> bool:
+    """Whether there is more grey than blurred edges make, or a dark object beside a bright one."""
+    dark, middle, light = (_as_stored(x * (soft.white + 1) // 8, soft) for x in (1, 3, 5))
+    lit = np.count_nonzero(rows >= middle)
+    grey = (rows >= dark) & (rows < light)
+    flat = grey[1:, 8:] & grey[1:, 4:-4] & grey[1:, :-8] & grey[:-1, 4:-4]
+    return bool(lit - bright > 16 + lit / 10 or (bright and np.count_nonzero(flat) > _FEW_PIXELS))
 
 
 def _cut_in_half(soft: Soft) -> Stored:

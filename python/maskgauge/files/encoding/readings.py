@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from maskgauge.files.encoding.census import grey_level
@@ -16,7 +17,12 @@ from maskgauge.files.formats.stored import GREY, WHITE
 _MOST_PHRASES = 3
 
 
-def reading_of(pair: tuple[Findings, Findings]) -> dict[str, Any]:
+def reading_of(pair: tuple[Findings, Findings], threshold: float | None) -> dict[str, Any]:
+    """`threshold` is the prediction's. A sweep reads the files once for many."""
+    reference, prediction = pair
+    if threshold is not None and prediction.encoding.threshold is not None:
+        cut = replace(prediction.encoding, threshold=threshold)
+        pair = reference, prediction._replace(encoding=cut)
     return {
         name: {"text": encoding.text(census), **encoding.as_data()}
         for name, (encoding, census, _) in zip(SIDE_NAMES, pair, strict=True)

@@ -34,6 +34,7 @@ class Rules(NamedTuple):
     # Whether both sides are levels. "uncut" says that no family scores what the thresholds cut.
     soft: Literal["cut", "uncut"] | None = None
     reference_white: float | None = None  # of soft references
+    keeps_levels: bool = False  # whether a prediction that is cut is also given as it was
     resize: bool = False  # whether the prediction is brought to the reference's size
     zero_is_class: bool = False  # So a predicted void stays void, and is no background.
 

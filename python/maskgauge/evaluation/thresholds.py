@@ -1,0 +1,58 @@
+"""The overlap of a soft prediction at many thresholds, from one histogram of each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from maskgauge._core import Gauge, Measurements, measure_thresholds
+from maskgauge.evaluation.families import Families
+from maskgauge.evaluation.method import Batch, Measured
+from maskgauge.evaluation.settings import Settings
+from maskgauge.files.encoding.levels import levels_of
+from maskgauge.files.encoding.rules import VOID, Rules
+from maskgauge.files.formats.annotations.source import Annotated
+from maskgauge.files.paired import PairedClip
+
+
+class Thresholds(Families):
+    """Its share is a list, with a share for each threshold."""
+
+    def __init__(self, settings: Settings, thresholds: Sequence[float]) -> None:
+        # The files are read as for the lowest, which has the strictest checks of their scale.
+        super().__init__(replace(settings, threshold=min(thresholds)))
+        self._thresholds = thresholds
+
+    @staticmethod
+    def can_serve(settings: Settings, clips: Sequence[PairedClip]) -> bool:
+        """In annotations, a threshold applies to confidences."""
+        sources = (feed.source for clip in clips for feed in clip.feeds)
+        return (
+            settings.protocol is None
+            and all(metric["family"] == "overlap" for metric in settings.metrics)
+            and not any(isinstance(source, Annotated) for source in sources)
+        )
+
+    def rules(self) -> Rules:
+        return super().rules()._replace(keeps_levels=True)
+
+    def measure(self, batch: Batch) -> list[Measurements]:
+        rows = []
+        for frame in batch.frames:
+            spacing = self.settings.spacing or frame.spacing
+            gauge = Gauge(self.settings.metrics, None, [VOID], spacing, batch.threads)
+            if frame.uncut is None:  # It is hard, or missing.
+                rows.append(
+                    [gauge.measure(frame.reference, frame.prediction)] * len(self._thresholds)
+                )
+            else:
+                levels, white = frame.uncut
+                cuts = levels_of(self._thresholds, white, levels.dtype)
+                rows.append(measure_thresholds(gauge, frame.reference, levels, cuts, None))
+        return [Measurements(column) for column in zip(*rows, strict=True)]
+
+    def conclude(self, measured: Measured) -> list[Any]:
+        conclude = super().conclude
+        columns = zip(*measured.pieces, strict=True)
+        return [conclude(measured._replace(pieces=[column])) for column in columns]
