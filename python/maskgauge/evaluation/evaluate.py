@@ -132,7 +132,7 @@ def evaluate_many(
     failures = [*plan.failures, *run.failures]
     if not all(run.shares):
         causes = dict.fromkeys(failure.message for failure in failures)
-        raise ReadError("\n  ".join(["nothing could be scored:", *causes]))
+        raise ReadError("\n  ".join(["nothing could be scored:", *causes]), *run.remedies)
 
     def report(which: int) -> Report:
         method, shares = methods[which // step], run.shares[which // step]

@@ -55,6 +55,7 @@ class Run:
         self._keep_going, self._watchers = keep_going, watchers
         self._rules = [each.rules() for each in methods]
         self.failures: list[Failure] = []
+        self.remedies: tuple[Remedy, ...] = ()  # of the first failure that an option would mend
         self.shares: list[list[Any]] = [[] for _ in methods]
         self._findings: list[dict[str, tuple[Findings, Findings]]] = [{} for _ in methods]
         self._matches: list[dict[str, list[list[int]]]] = [{} for _ in methods]
@@ -134,6 +135,8 @@ class Run:
             has_option or not isinstance(error, (ReadError, PairingError))
         ):
             raise error
+        if has_option and not self.remedies:
+            self.remedies = error.remedies
         self.failures.append(Failure(sequence, error.cause if has_option else str(error)))
 
     def _take(self, part: _Part, outcome: Outcome) -> None:

@@ -253,6 +253,7 @@ class Settings:
             raise OptionError("the background cannot be scored beside regions; leave 0 out")
         rules = Rules(
             labels=tuple({x for x, _ in pairs}) if isinstance(self.labels, list) else self.labels,
+            labels_are_given=self.labels is not None,
             regions=(*pairs, (VOID, VOID)) if self.region_names() else (),
             binary=bool(self.binary),
             ignore=frozenset(self.ignore),

@@ -97,7 +97,7 @@ class _Candidate:
 
     def findings(self) -> tuple[Findings, Findings]:
         clip, rules = self.clip, self.rules
-        if rules.says_nothing:
+        if rules.may_be_soft:
             self._check_blending()
         with blamed_on(clip.name):
             encodings = settle(*self.censuses, rules)
@@ -129,8 +129,9 @@ class _Candidate:
             if own and not self.rules.classes:
                 place = max(own, key=lambda each: len(own[each].contents.values))
                 unscored = self.rules.ignore | self.censuses[side].void
+                encoding = Encoding(forms[side], dict.fromkeys(unscored, 0))
                 with blamed_on(source.describe(items[place])):
-                    check_blending(own[place], Encoding(forms[side], dict.fromkeys(unscored, 0)))
+                    check_blending(own[place], encoding, side)
 
     def _look_for_layers(self, *findings: Findings) -> None:
         whole = [(x, y) for x, y in self.frames.values() if x and y]

@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 import maskgauge as mg
 from mask_files import (
+    COLOURS,
     advised,
     assert_scores,
     clip,
@@ -262,3 +263,54 @@ def test_python_callers_read_keywords(saved):
     with pytest.raises(mg.EncodingError, match=r"threshold=0\.5") as refused:
         mg.evaluate(*saved(255 * TRUTH, 255 * SOFT))
     assert "--" not in str(refused.value)
+
+
+def enlarged(mask):
+    return grey(mask).resize((256, 192), Image.Resampling.BILINEAR)
+
+
+@pytest.mark.parametrize("level", [100, 128])
+def test_a_grey_object_that_was_enlarged_is_not_many_objects(saved, level):
+    paths = saved(TRUTH * level, GUESS * level, image=enlarged)
+    cut = advised(*paths)[0][0]
+    cut |= advised(*paths, **cut)[0][-1]
+    assert mg.evaluate(*paths, **cut).summary()["iou"] == pytest.approx(IOU, abs=0.01)
+
+
+def test_thin_lines_that_were_enlarged_are_not_many_objects(saved):
+    lines = 255 * np.eye(96, 128)[None]
+    assert iou_as_advised(saved(lines, lines, image=enlarged)) == 1
+    apart = sum(label * np.eye(96, 128, label // 10) for label in (50, 100, 150, 200))[None]
+    assert list(mg.evaluate(*saved(apart, apart))["label"]) == [50, 100, 150, 200]
+
+
+def test_a_soft_mask_is_not_taken_for_instances(saved):
+    paths = saved(TRUTH, gaussian_filter(255.0 * GUESS, (0, 2, 2)))
+    assert "blend" in advised(*paths, protocol="instances")[1]
+    report = mg.evaluate(*paths, protocol="instances", threshold=0.5)
+    assert report["iou"] == pytest.approx([IOU], abs=0.01)
+
+
+def test_a_nearly_white_background_is_not_scored(saved):
+    assert iou_as_advised(saved(254 * ~TRUTH, 254 * ~GUESS)) == IOU
+
+
+def test_binary_files_that_differ_in_their_white_are_one_object(saved):
+    paths = saved([TRUTH[0], TRUTH[0]], [GUESS[0], 255 * GUESS[0]])
+    assert iou_as_advised(paths, stills=True) == IOU
+
+
+def test_a_list_of_labels_does_not_empty_a_black_and_white_prediction(saved):
+    assert iou_as_advised(saved(TRUTH, 255 * GUESS), labels=[1]) == IOU
+
+
+@pytest.mark.parametrize("image", [rgb, palette])
+def test_colours_in_the_order_of_opencv_are_refused(saved, image):
+    frames = clip(objects=(1, 2, 3))
+    paths = saved(frames, frames, {"image": image}, image=lambda x: rgb(x, COLOURS[:, ::-1]))
+    assert "red and blue exchanged" in advised(*paths)[1]
+
+
+def test_keeping_going_with_nothing_to_score_still_gives_the_remedy(saved):
+    paths = saved(255 * ~TRUTH, 255 * ~GUESS)
+    assert iou_as_advised(paths, keep_going=True) == IOU

@@ -66,6 +66,8 @@ class Census:
         if contents.kind == "grey":
             levels = (x for x in reversed(contents.values) if x not in contents.void)
             self.add_top(contents.white or 1, next(levels, 0))
+        if len(contents.values) > 1:
+            self.signs.add("several")
         self.void.update(contents.void)
         self.white = max(self.white, white_of(contents))
         return len(self) > before

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census
 from maskgauge.files.encoding.encoding import Encoding, colour_text, is_white
+from maskgauge.files.encoding.forms import Form
 from maskgauge.files.encoding.levels import check_tops, check_whites, cut_remedy, too_dark
 from maskgauge.files.encoding.rules import (
     PREDICTION,
@@ -23,7 +24,7 @@ from maskgauge.files.encoding.rules import (
     listed,
 )
 from maskgauge.files.encoding.settle import not_binary
-from maskgauge.files.formats.stored import WHITE
+from maskgauge.files.formats.stored import GREY, WHITE
 from maskgauge.files.layout.pairing import some
 
 _FAR = 99  # The least value that people choose for void because it is no label.
@@ -63,6 +64,13 @@ def check_run(sequences: Mapping[str, _Pair], rules: Rules) -> None:
                 f"the reference has none of the labels; it has {listed(used[REFERENCE])}",
                 Remedy("list those with {}", labels=sorted(used[REFERENCE])[:8]),
             )
+        unlisted = WHITE not in {*rules.labels} | used[REFERENCE]
+        if used[PREDICTION] == {WHITE} and unlisted and not rules.own_numbers:
+            raise EncodingError(
+                "the prediction is black and white, so it has none of the listed objects",
+                Remedy("leave out {}", labels=None),
+                Remedy("list 255 too with {} if it is a label", labels=...),
+            )
     elif rules.labels is None and not rules.own_numbers:
         beside = _union(
             (x if len(x) > 1 else set(), y if len(y) > 1 else set()) for x, y in objects.values()
@@ -71,10 +79,12 @@ def check_run(sequences: Mapping[str, _Pair], rules: Rules) -> None:
         for name, pair in sequences.items():
             try:
                 _check_vocabulary(pair, objects[name], beside, used)
+                _check_one_way_of_drawing(pair[PREDICTION], objects[name][PREDICTION])
                 if pair[REFERENCE].encoding.form.name == "grey":
                     _check_void(objects[name][REFERENCE], far, used[PREDICTION])
             except EncodingError as error:
                 raise error.within(name) from None
+        _check_channel_order(sequences.values())
         if all(used) and not used[REFERENCE] & used[PREDICTION]:
             raise _nothing_shared(*used)
 
@@ -139,6 +149,36 @@ def _check_vocabulary(pair: _Pair, objects: _Sets, beside: _Sets, used: _Sets) -
         graded = forms[side].name == "grey" and len(claim) > 16 and max(claim) > 64
         if side == PREDICTION and (binary or (graded and not beside[REFERENCE])):
             raise not_binary(claim)
+
+
+def _check_one_way_of_drawing(prediction: Findings, labels: set[int]) -> None:
+    if (
+        len(labels) > 1
+        and labels <= {1, WHITE, 0xFFFF}
+        and "several" not in prediction.census.signs
+    ):
+        raise EncodingError(
+            f"each file of the prediction is binary, but they use the values {listed(labels)}",
+            Remedy("use {} to merge them", binary=True),
+            _AS_THEY_ARE,
+        )
+
+
+def _check_channel_order(pairs: Iterable[_Pair]) -> None:
+    """OpenCV writes an RGB array with red and blue exchanged."""
+    coloured = [pair for pair in pairs if any("rgb" in each.census.numbers for each in pair)]
+    truth, claim = _union(
+        (Form("colour").values(first.census), Form("colour").values(second.census))
+        for first, second in coloured
+    )
+    if len(claim) > 2 and max(claim) <= WHITE * GREY and min(claim) >= 0:
+        exchanged = {int.from_bytes(colour.to_bytes(3), "little") for colour in claim}
+        if exchanged == truth != claim:
+            raise EncodingError(
+                "the prediction has the reference's colours, but with red and blue exchanged",
+                Remedy("save both sides as RGB"),
+                Remedy("use {} to score the colours as they are", labels="all"),
+            )
 
 
 def _stored_values(findings: Findings) -> set[int]:

@@ -5,6 +5,7 @@ This evidence can make a run refuse. It never picks a meaning.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -15,12 +16,14 @@ from maskgauge import _core
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census, numbers_of
 from maskgauge.files.encoding.encoding import Encoding, colour_text, is_white
+from maskgauge.files.encoding.levels import cut_remedy
 from maskgauge.files.encoding.rules import VOID, Background
 from maskgauge.files.formats.stored import WHITE, Stored
 
 _Counts: TypeAlias = NDArray[np.int64]
 _MANY_VALUES = 16
 _LINES = 96
+_VISIBLE = 64  # A mask that is drawn to be seen is at least this light.
 
 
 class _Survey(NamedTuple):
@@ -44,13 +47,14 @@ def _survey(frame: Stored, encoding: Encoding, lines: int) -> tuple[_Survey, int
     return _Survey(*columns), border
 
 
-def check_blending(frame: Stored, encoding: Encoding) -> None:
+def check_blending(frame: Stored, encoding: Encoding, side: int) -> None:
     """Refuses a mask whose edges were resized, smoothed or compressed into further values."""
     numbers, form = frame.contents.values, encoding.form
     if len(numbers) < 2 or form.name == "ids" or form.has_indices or frame.contents.names:
         return
     many, plain = len(numbers) > _MANY_VALUES, form.keeps(frame.contents.kind)
-    if not many and plain and form.name == "grey" and not _is_bright(numbers[-1]):
+    shades = len(numbers) > 3 and numbers[-1] >= _VISIBLE
+    if not (many or shades) and plain and form.name == "grey" and not _is_bright(numbers[-1]):
         return
     found, _ = _survey(frame, encoding, _LINES)
     seen = found.sampled > 0
@@ -60,14 +64,25 @@ def check_blending(frame: Stored, encoding: Encoding) -> None:
     ramps = many and np.mean(beside_other > 0.9 * sampled) > 0.5
     # One value has an inside, and the others are a fringe around it.
     fringe = np.arange(len(area)) != (main := area.argmax())
+    hollow = inside < 0.1 * sampled
+    is_peak = shades and plain and main == len(area) - 1 and hollow[fringe].all()
     fringed = (
-        (not plain or form.name != "grey" or _is_bright(number[main]))
+        (not plain or form.name != "grey" or _is_bright(number[main]) or is_peak)
         and inside[main] > 0.25 * sampled[main]
-        and np.mean(inside[fringe] < 0.1 * sampled[fringe]) > 0.5
+        and np.mean(hollow[fringe]) > 0.5
         and beside_other[fringe].sum() > 0.5 * sampled[fringe].sum()
     )
-    if ramps or fringed:
+    # Thin lines are all fringe. Unlike noise, they leave most of the frame empty.
+    streaked = (
+        shades
+        and hollow.all()
+        and beside_other.sum() > 0.75 * sampled.sum()
+        and 2 * area.sum() < math.prod(frame.mask.shape)
+    )
+    if ramps or fringed or streaked:
         cut = Remedy("say where to cut, as in {}", threshold=0.5)
+        if is_peak and not _is_bright(peak := int(number[main])):
+            cut = cut_remedy(side, "say where to cut, as in {}", peak / 2)
         raise EncodingError(
             f"it has {len(numbers)} values that blend into each other, like a soft mask",
             cut if form.name == "grey" else Remedy("save it without smoothing or loss"),
@@ -103,7 +118,8 @@ def backdrop_of(frames: Sequence[Stored], encoding: Encoding, census: Census) ->
     drawn = form.name == "grey" and bool(census.entries) and encoding.label(value) != value
     if form.has_colours:
         return colour_text(value)
-    return value if is_white(form, value) or value < 0 or reordered or drawn else 0
+    light = form.name == "grey" and _is_bright(value) and form.values(census) == {0, value}
+    return value if is_white(form, value) or light or value < 0 or reordered or drawn else 0
 
 
 def is_layered(frames: Sequence[tuple[Stored, Stored]], label: int, encoding: Encoding) -> bool:

@@ -63,7 +63,7 @@ class Labeller:
         at_once = self._check and (was_plain or contents.kind != "ids")
         if census.add(contents) and at_once:
             if was_plain and self._rules.says_nothing:
-                check_blending(frame, encoding)
+                check_blending(frame, encoding, side)
             check_unchanged(self.encodings, self.censuses, self._rules)
         remembered = self._renamings[side]
         if len(remembered) >= _MOST_REMEMBERED:

@@ -20,6 +20,7 @@ class Rules(NamedTuple):
     """The keywords of `evaluate` that concern values, and a protocol's additions."""
 
     labels: Literal["all"] | tuple[int, ...] | None = None
+    labels_are_given: bool = False  # by the user, and not by the protocol
     regions: tuple[tuple[int, int], ...] = ()  # (label, region) for each label of each region
     binary: bool = False
     ignore: frozenset[int] = frozenset()
@@ -45,6 +46,12 @@ class Rules(NamedTuple):
     def says_nothing(self) -> bool:
         """Whether the files alone must show that their values are labels."""
         return self.labels is None and not self.binary and self.thresholds == (None, None)
+
+    @property
+    def may_be_soft(self) -> bool:
+        """As `says_nothing`, also where a protocol takes every value for an object of its own."""
+        labels = None if self.own_numbers and not self.labels_are_given else self.labels
+        return self._replace(labels=labels).says_nothing
 
 
 def listed(values: Iterable[int]) -> str:
