@@ -17,10 +17,24 @@ def _installed(folder: str) -> str:
 
 
 def get_include() -> str:
-    """The folder that holds ``maskgauge/maskgauge.hpp``. The static library is in ``../lib``."""
+    """Where C, C++ and Cython programs find the headers.
+
+    Returns:
+        The folder that holds `maskgauge/maskgauge.hpp`. The libraries are in `../lib` from there.
+
+    Examples:
+        >>> flags = [f"-I{get_include()}", f"-L{get_include()}/../lib"]  # doctest: +SKIP
+    """
     return _installed("include")
 
 
 def get_cmake_dir() -> str:
-    """The value of ``maskgauge_DIR`` with which CMake's ``find_package(maskgauge)`` succeeds."""
+    """Where CMake's `find_package(maskgauge)` finds the package.
+
+    Returns:
+        The value for `maskgauge_DIR`.
+
+    Examples:
+        >>> option = f"-Dmaskgauge_DIR={get_cmake_dir()}"  # doctest: +SKIP
+    """
     return _installed("lib/cmake/maskgauge")

@@ -68,16 +68,36 @@ class InputError(ValueError):
 
 
 class ReadError(InputError):
-    """A file is damaged, past a limit, or holds something other than a mask."""
+    """A file is damaged, past a limit, or holds something other than a mask.
+
+    Examples:
+        >>> print(ReadError("cannot read a.png: the file is empty"))
+        cannot read a.png: the file is empty
+    """
 
 
 class PairingError(InputError):
-    """The sequences, frames or sizes of the two sides do not correspond."""
+    """The sequences, frames or sizes of the two sides do not correspond.
+
+    Examples:
+        >>> print(PairingError("b.png has another size", Remedy("use {}", resize=True)))
+        b.png has another size; use resize=True
+    """
 
 
 class EncodingError(InputError):
-    """What the stored values mean is in doubt, or a frame contradicts what was settled."""
+    """What the stored values mean is in doubt, or a frame contradicts what was settled.
+
+    Examples:
+        >>> print(EncodingError("it holds fractions", Remedy("use {}", threshold=0.5)))
+        it holds fractions; use threshold=0.5
+    """
 
 
 class OptionError(InputError):
-    """An option's value is wrong, or does not go with another option."""
+    """An option's value is wrong, or does not go with another option.
+
+    Examples:
+        >>> print(OptionError("threads must be at least 1"))
+        threads must be at least 1
+    """

@@ -9,7 +9,7 @@ class MissingExtraError(ImportError):
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:
-    """Imports `module`, or says how to get it: `import_extra("jinja2", "plot", "--html")`."""
+    """Imports `module`, or says how to get it: `import_extra("jinja2", "plot", "the page")`."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:

@@ -99,7 +99,22 @@ def curves(
 
 
 def ranking(comparison: Comparison, *, ax: Any = None) -> Any:
-    """Each method's or setting's mean and 95% interval, best at the top."""
+    """Each method's or setting's mean and 95% interval, best at the top.
+
+    Args:
+        comparison: What `compare`, `tune` or `sweep` gave.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> from matplotlib.figure import Figure
+        >>> tuning = mg.sweep([[[0, 0, 1]]], [[[0.1, 0.4, 0.9]]], [0.3, 0.6])
+        >>> ranking(tuning, ax=Figure().subplots()).get_xlabel()
+        'quality'
+    """
     if not isinstance(comparison, Comparison):
         kind = type(comparison).__name__
         raise TypeError(f"comparison must be what compare, tune or sweep gave, got {kind}")
@@ -122,7 +137,21 @@ def over_time(
 ) -> Any:
     """A score in each frame of one sequence, with a line for each method.
 
-    `results` is one result, a comparison, or a dict of results by method.
+    Args:
+        results: One result, a comparison, or a dict of results by method.
+        by: The score. By default, the one that ranks.
+        sequence: Its name, if there are several.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> from matplotlib.figure import Figure
+        >>> table = mg.score_sequence([[[1, 1]], [[1, 1]]], [[[1, 0]], [[1, 1]]])
+        >>> over_time(table, "iou", ax=Figure().subplots()).lines[0].get_ydata().tolist()
+        [0.5, 1.0]
     """
     reports = _by_method(results)
     by = by or (results.by if isinstance(results, Comparison) else None)
@@ -144,7 +173,22 @@ def over_time(
 
 
 def weights(perceptual: Perceptual | None = None, *, reach: int = 30, ax: Any = None) -> Any:
-    """What a wrong pixel adds to `weighted_error`, by its distance from the contour (Eq. 6, 7)."""
+    """What a wrong pixel adds to `weighted_error`, by its distance from the contour (Eq. 6, 7).
+
+    Args:
+        perceptual: The family whose `alpha_p` and `alpha_n` to draw.
+        reach: The greatest distance to draw, in pixels.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> from matplotlib.figure import Figure
+        >>> len(weights(mg.Perceptual(alpha_n=1), ax=Figure().subplots()).lines)
+        2
+    """
     family = perceptual or Perceptual()
     ax, distances = _axes(ax), np.arange(1, reach + 1)
     ax.plot(distances, family.alpha_n * distances, color=colours.MISSED[1], label="missed")
@@ -181,7 +225,23 @@ def errors(
 ) -> Any:
     """Missed pixels in orange and added ones in blue, darker where they weigh more.
 
-    They lie over `image` if it is given. `trajectories` adds those of the Laplace distance.
+    Args:
+        reference: The true mask.
+        prediction: The mask to judge.
+        image: The frame to draw over.
+        valid: The pixels to score, as in `score`.
+        spacing: The size of a pixel.
+        perceptual: The family whose weights shade the errors.
+        trajectories: Also draw those of the Laplace distance.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> from matplotlib.figure import Figure
+        >>> len(errors(np.tri(8), np.tri(8, k=2), ax=Figure().subplots()).images)
+        1
     """
     picture = pictures.error_picture(
         reference,
@@ -233,7 +293,28 @@ def difference(
 def moment(
     result: Scored, which: Moment | None = None, *, images: StrPath | None = None, ax: Any = None
 ) -> Any:
-    """One of a report's `worst_moments`, by default the worst, read again from its files."""
+    """One of a report's `worst_moments`, read again from its files.
+
+    Args:
+        result: A report of files, or the path of a saved one.
+        which: The moment. By default, the worst.
+        images: The frames to draw over, laid out like the reference.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import maskgauge as mg
+        >>> from matplotlib.figure import Figure
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     np.save(f"{folder}/a.npy", np.tri(8))
+        ...     np.save(f"{folder}/b.npy", np.tri(8, k=-2))
+        ...     report = mg.evaluate(f"{folder}/a.npy", f"{folder}/b.npy")
+        ...     len(moment(report, ax=Figure().subplots()).images)
+        1
+    """
     report = as_report(result)
     if (which := which or next(iter(worst_moments(report, count=1)), None)) is None:
         raise ValueError("no pixel is wrong, so there is no moment to show")

@@ -35,7 +35,15 @@ MOST_SETTINGS = 1024  # Each is tested against each.
 
 
 class Tuning(Comparison):
-    """A `Comparison` of settings. `parameters` has each one's keywords, in the grid's order."""
+    """What `tune` and `sweep` give: a `Comparison` of settings.
+
+    Attributes:
+        parameters: Each setting's keywords by its name, in the grid's order.
+
+    Examples:
+        >>> list(sweep([[[0, 0, 1]]], [[[0.1, 0.4, 0.9]]], [0.3, 0.6]).parameters)
+        ['threshold=0.3', 'threshold=0.6']
+    """
 
     def __init__(
         self, settings: Sequence[Setting], reports: Sequence[Report], by: str | None
@@ -253,11 +261,22 @@ def sweep(
 ) -> Tuning:
     """Ranks the thresholds at which to cut soft predictions. The object is all from the value up.
 
-    Takes two paths with the keywords of `evaluate`, or arrays in the forms and with the keywords of
-    `tune`. For 8-bit and 16-bit levels, a threshold of at most 1 is a share of white.
+    If `metrics` is overlap alone, all thresholds come from one histogram of each frame.
 
-    >>> sweep([[[0, 0, 1]]], [[[0.1, 0.4, 0.9]]], [0.3, 0.6]).best
-    {'threshold': 0.6}
+    Args:
+        references: A path, or arrays in the forms that `tune` takes.
+        predictions: The soft masks, likewise.
+        thresholds: The values to try. One of at most 1 is a share of white.
+        by: The score to rank by. By default, `quality`.
+        metrics: The score families, as for `score`.
+        **options: For paths the keywords of `evaluate`, and for arrays those of `tune` and `white`.
+
+    Returns:
+        The ranking, with the best threshold in `best`.
+
+    Examples:
+        >>> sweep([[[0, 0, 1]]], [[[0.1, 0.4, 0.9]]], [0.3, 0.6]).best
+        {'threshold': 0.6}
     """
     settings = _settings({"threshold": thresholds})
     cuts = [float(setting["threshold"]) for setting in settings]

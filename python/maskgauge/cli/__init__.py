@@ -100,4 +100,4 @@ def print_cmake_dir(ctx: click.Context, _option: click.Parameter, asked: bool) -
     help="Show the folder of the CMake package, for maskgauge_DIR, and exit.",
 )
 def main() -> None:
-    """How good a segmentation is, as a viewer would judge it."""
+    """How good a segmentation is, at the speed of reading the masks."""

@@ -75,14 +75,16 @@ _OPTIONS = [
         metavar="A,B",
         callback=_parsed(_metrics),
         help="Score families: overlap, perceptual, sobolev, laplace, boundary, boundary_iou, "
-        "surface, volume. A score's name, such as iou, stands for its family. Parameters follow "
+        "surface, volume; for soft masks matte, matte_difference, saliency. A score's name, such "
+        "as iou, stands for its family. Parameters follow "
         "colons: surface:weighted=true:tolerance=2, and for label 3 alone, tolerances.3=5. "
         "[default: overlap,perceptual]",
     ),
     click.option(
         "--protocol",
         type=click.Choice([name for name in PROTOCOLS if name]),
-        help="Follow a benchmark's rules, and print its table.",
+        metavar="NAME",
+        help=f"Follow a benchmark's rules: {', '.join(filter(None, PROTOCOLS))}.",
     ),
     click.option("--stills", is_flag=True, help="The files are unrelated images, not frames."),
     click.option(

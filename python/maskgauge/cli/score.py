@@ -24,7 +24,7 @@ from maskgauge.evaluation.evaluate import evaluate
 def score(reference: str, prediction: str, **options: Any) -> None:
     """Score the masks in PREDICTION against those in REFERENCE.
 
-    Each is a file, a folder of frames, a folder of such folders, a zip, or run-length JSON.
+    Each is a file, a video, a folder of frames, a folder of such folders, a zip, or JSON.
     """
     review = Review.take(options, reference, prediction)
     with evaluation_keywords(options) as keywords:
