@@ -1,5 +1,6 @@
 #include "families/soft/kernels/saliency.hpp"
 
+#include "base/kernels/exponential.hpp"
 #include "families/soft/kernels/tile_sums.hpp"
 #include "masks/kernels/words.hpp"
 
@@ -96,18 +97,6 @@ void add_shares(const float* shares, const PartedRow& row, ShareSums* parts,
       squares.store_aligned(own.squares + lane);
     }
   });
-}
-
-/// 2 to a power from -100 to 0, within 3e-7. Unlike a library's, it gives the same bits everywhere.
-Floats power_of_two(const Floats& exponent) {
-  using Integers = xsimd::batch<std::int32_t>;
-  const Integers whole = xsimd::to_int(exponent - 0.5F);
-  const Floats x = (exponent - xsimd::to_float(whole)) * 0.693147181F;
-  const Floats square = x * x;
-  const Floats series =
-      (1.F + x) + square * ((1.F / 2 + x * (1.F / 6)) +
-                            square * ((1.F / 24 + x * (1.F / 120)) + square * (1.F / 720)));
-  return series * xsimd::bitwise_cast<float>((whole + 127) << 23);
 }
 
 void add_near_shares(const Tile& tile, const Patch& shares, const float* distances,

@@ -1,6 +1,6 @@
 #include "tracking/shape_filter/kernels/log_odds.hpp"
 
-#include "base/kernels/simd.hpp"
+#include "base/kernels/exponential.hpp"
 
 #include <bit>
 #include <cmath>
@@ -8,9 +8,6 @@
 
 namespace maskgauge::detail {
 namespace {
-
-using Floats = xsimd::batch<float>;
-constexpr Index lanes = Floats::size;
 
 /// The probability whose log-odds are -certain.
 constexpr float least_probability = 3.3535013e-4F;
@@ -152,13 +149,16 @@ void to_log_odds(const float* probabilities, Index count, float* out) {
       return xsimd::select(value > least, Floats(certain), Floats(-certain));
     }
     const Floats odds = xsimd::max(value, least) / xsimd::max(1.F - value, least / 2);
-    return xsimd::select(value > least, clipped(xsimd::log(odds)), Floats(-certain));
+    return xsimd::select(value > least, clipped(logarithm(odds)), Floats(-certain));
   });
 }
 
 void to_probabilities(const float* log_odds, Index count, float* out) {
   transform(log_odds, count, out, [](Floats value) {
-    Floats probability = 1.F / (1.F + xsimd::exp(-value));
+    const Floats lesser_odds =
+        power_of_two(xsimd::abs(clipped(value)) * -std::numbers::log2e_v<float>);
+    Floats probability =
+        xsimd::select(value > Floats(0.F), Floats(1.F), lesser_odds) / (1.F + lesser_odds);
     // Rounding must not part the mask from probability > 0.5.
     probability = xsimd::select(value > Floats(0.F), xsimd::max(probability, Floats(above_half)),
                                 xsimd::min(probability, Floats(0.5F)));
