@@ -173,3 +173,17 @@ def test_workers_that_cannot_see_the_files_are_an_error(paths, tmp_path):
     for options in ({}, {"keep_going": True}, {"protocol": "davis"}):
         with Elsewhere(1) as executor, pytest.raises(mg.ReadError, match="same paths"):
             mg.evaluate(*paths, executor=executor, **options)
+
+
+@pytest.mark.parametrize("suffix", [".mhd", ".nhdr"])
+def test_resume_notices_new_voxels_beside_an_old_header(tmp_path, suffix):
+    sitk = pytest.importorskip("SimpleITK")
+    voxels = np.zeros((6, 8, 8), "u1")
+    voxels[2:4, 2:6, 2:6] = 1
+    paths = [tmp_path / f"{name}{suffix}" for name in "ab"]
+    for path in paths:
+        sitk.WriteImage(sitk.GetImageFromArray(voxels), path)
+    assert mg.evaluate(*paths, resume=tmp_path / "kept").summary()["iou"] == 1
+    voxels[2] = 0
+    voxels.tofile(tmp_path / "b.raw")
+    assert mg.evaluate(*paths, resume=tmp_path / "kept").summary()["iou"] == 0.5

@@ -46,11 +46,20 @@ def _mask_notes(listing: Listing, settings: Settings) -> list[str]:
 def _check_confidences(listing: Listing, settings: Settings) -> None:
     """Without a threshold or a ranking, the weakest mask of an image would count as the best."""
     protocol = settings.description
-    if settings.threshold is not None or protocol.by_instance or protocol.nature == "video":
+    if settings.threshold is None:
+        if protocol.by_instance or protocol.nature == "video":
+            return
+    elif settings.threshold <= 1:
         return
     ranges = [source.table.confidences() for source in _sources(listing) if len(source.table)]
     least, most = min((x for x, _ in ranges), default=0), max((y for _, y in ranges), default=0)
-    if least != most:
+    if settings.threshold is not None:
+        if least != most <= 1:
+            raise EncodingError(
+                f"the confidences of {listing.path} reach only {most:g}",
+                Remedy("give a threshold of at most 1, as in {}", threshold=0.5),
+            )
+    elif least != most:
         ranking = "youtube-vis" if next(_sources(listing)).is_video else "coco"
         raise EncodingError(
             f"{listing.path} has confidences from {least:g} to {most:g}",

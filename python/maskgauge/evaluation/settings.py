@@ -79,7 +79,10 @@ def backgrounds_of(given: Any) -> list[Background]:
             "a background is a whole number or a colour as #rrggbb, or one of these for each "
             f"side; got {given!r}"
         )
-    return [x.lower() if isinstance(x, str) else _whole_numbers(x, "background")[0] for x in pair]
+    pair = [x.lower() if isinstance(x, str) else _whole_numbers(x, "background")[0] for x in pair]
+    if any(isinstance(x, int) and not -(2**63) <= x < 2**63 for x in pair):
+        raise OptionError(f"a background has at most 64 bits, got {given!r}")
+    return pair
 
 
 @dataclass

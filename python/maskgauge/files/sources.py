@@ -15,7 +15,7 @@ from maskgauge.extras import MissingExtraError
 from maskgauge.files.archives import Archive, open_zip
 from maskgauge.files.formats.png import read_pngs
 from maskgauge.files.formats.stored import Soft, Stack, Stored
-from maskgauge.files.formats.suffixes import NIFTI, VOLUMES
+from maskgauge.files.formats.suffixes import ITK_VOLUMES, NIFTI, VOLUMES
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -128,7 +128,12 @@ class Files(Source):
         return self._prefix + item
 
     def files_of(self, items: Sequence[str | None]) -> list[str]:
-        return [self._prefix + item for item in items if item is not None]
+        paths = [self._prefix + item for item in items if item is not None]
+        if headers := [path for path in paths if path.lower().endswith(ITK_VOLUMES)]:
+            from maskgauge.files.formats.volumes import data_files
+
+            paths += (file for header in headers for file in data_files(header))
+        return paths
 
     def bytes_of(self, item: str) -> bytes:
         if contents := read_small_file(self._prefix + item):

@@ -314,3 +314,12 @@ def test_colours_in_the_order_of_opencv_are_refused(saved, image):
 def test_keeping_going_with_nothing_to_score_still_gives_the_remedy(saved):
     paths = saved(255 * ~TRUTH, 255 * ~GUESS)
     assert iou_as_advised(paths, keep_going=True) == IOU
+
+
+@pytest.mark.parametrize("keyword", ["threshold", "reference_threshold"])
+def test_a_threshold_that_no_level_can_reach_is_refused(saved, keyword):
+    assert iou_as_advised(saved(255 * TRUTH, 255 * GUESS), **{keyword: 300}) == IOU
+
+
+def test_a_background_beyond_any_type_is_named(saved):
+    assert "64 bits" in refusal(*saved(TRUTH, GUESS), "--background", 10**30)

@@ -189,6 +189,7 @@ def test_confidences_need_a_threshold(tmp_path):
     assert mg.evaluate(*paths, **remedies[1]).summary()["ap"] == pytest.approx(1)
     assert len(set(mg.evaluate(*paths, threshold=0.5)["label"])) == 2
     assert iou(*paths, threshold=0.2) < 0.8
+    assert iou(*paths, **advised(*paths, threshold=50)[0][0]) == 1
     assert mg.sweep(*paths, thresholds=[0.1, 0.5, 0.95], by="iou").best == {"threshold": 0.5}
 
 

@@ -80,6 +80,9 @@ def tops_in_doubt(tops: Mapping[float, float], threshold: float) -> list[tuple[f
 
 def check_tops(tops: Mapping[float, float], threshold: float, side: int = PREDICTION) -> None:
     what = f"the {SIDE_NAMES[side]}'s values"
+    if tops and min(tops) > 1 and threshold > (most := max(tops)):
+        remedy = cut_remedy(side, "give a lower one, as in {}")
+        raise EncodingError(f"{what} cannot pass {most:g}, so none reaches the threshold", remedy)
     for white, top in tops_in_doubt(tops, threshold):
         if white == 0:
             remedy = cut_remedy(side, "give a threshold of at most 1, as in {}")

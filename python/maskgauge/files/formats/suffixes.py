@@ -16,5 +16,6 @@ PICTURES = (
 )
 ARRAYS = (".npy", ".npz")
 NIFTI = (".nii", ".nii.gz")
-VOLUMES = (*NIFTI, ".nrrd", ".nhdr", ".mha", ".mhd")
+ITK_VOLUMES = (".nrrd", ".nhdr", ".mha", ".mhd")
+VOLUMES = NIFTI + ITK_VOLUMES
 MASK_SUFFIXES = PICTURES + ARRAYS + VOLUMES

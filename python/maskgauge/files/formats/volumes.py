@@ -6,6 +6,7 @@ import math
 import os
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 from zlib_ng import zlib_ng
 
@@ -56,21 +57,45 @@ def read_volume(path: str, *, as_image: bool = False) -> Stored | Soft:
     return from_array(array.copy() if array.dtype.kind == "f" else array, geometry=geometry)
 
 
+def _read_header(file: BinaryIO) -> bytes:
+    lines = []
+    while line := file.readline().strip():  # NRRD's header ends with an empty line.
+        lines.append(line)
+        if line.startswith(b"ElementDataFile"):
+            break
+    return b"\n".join(lines)
+
+
+def _data_path(path: str, header: bytes) -> str | None:
+    """None if the voxels follow the header. It is no file if it is a list or a pattern of files."""
+    if (detached := _DATA_FILE.search(header)) and detached[1].upper() != b"LOCAL":
+        return os.path.join(os.path.dirname(path), os.fsdecode(detached[1]))
+    return None
+
+
+def data_files(path: str) -> list[str]:
+    """The other files that may hold this volume's voxels."""
+    try:
+        with open(path, "rb") as file:
+            beside = _data_path(path, _read_header(file))
+    except OSError:  # Reading the volume says why.
+        return []
+    if beside is None:
+        return []
+    if os.path.isfile(beside):
+        return [beside]
+    return sorted(str(each) for each in Path(path).parent.rglob("*") if each.is_file())
+
+
 def _check_compressed(path: str) -> None:
     """ITK does not verify the checksum of NRRD or MetaImage data, and reads damage as voxels."""
     with open(path, "rb") as file:
-        lines = []
-        while line := file.readline().strip():  # NRRD's header ends with an empty line.
-            lines.append(line)
-            if line.startswith(b"ElementDataFile"):
-                break
-        header = b"\n".join(lines)
+        header = _read_header(file)
         if not _COMPRESSED.search(header) or _SKIPS.search(header):
             return
         data = file.read()
-    if (detached := _DATA_FILE.search(header)) and detached[1].upper() != b"LOCAL":
-        beside = os.path.join(os.path.dirname(path), os.fsdecode(detached[1]))
-        if not os.path.isfile(beside):  # A list or a pattern of files.
+    if (beside := _data_path(path, header)) is not None:
+        if not os.path.isfile(beside):
             return
         data = Path(beside).read_bytes()
     inflater = zlib_ng.decompressobj(32 + zlib_ng.MAX_WBITS)  # zlib or gzip
