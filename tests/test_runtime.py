@@ -10,7 +10,10 @@ import pytest
 import maskgauge as mg
 
 # Everything that has a vector kernel.
-TOPICS = "distance families inputs scorer laplace contrast segmenters simulation shape_filter png"
+TOPICS = (
+    "distance families inputs scorer laplace contrast segmenters simulation shape_filter png "
+    "quality matte saliency overlap_table"
+)
 
 
 def run_python(*arguments, **environment):

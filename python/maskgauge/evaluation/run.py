@@ -149,7 +149,10 @@ class Run:
         for number, error in outcome.unread:
             self._fail(clip.sequence_at(places[number]), error)
         if outcome.error is not None:
-            self._fail(clip.sequence_at(0) if len(clip.frames) == 1 else clip.name, outcome.error)
+            error, count = outcome.error, len(clip.frames)
+            if self._keep_going and clip.cases is not None and count > 1:
+                error = error.within(f"all {count} cases from {clip.cases[0]} to {clip.cases[-1]}")
+            self._fail(clip.sequence_at(0) if count == 1 else clip.name, error)
             return
         if outcome.unread:
             unread = {number for number, _ in outcome.unread}

@@ -92,6 +92,11 @@ def test_a_value_far_from_the_labels_is_not_taken_for_an_object(saved, void):
     assert iou_as_advised(paths) == IOU
 
 
+def test_merging_does_not_take_in_a_negative_void(saved):
+    paths = saved(np.where(disc(5, 10, 10), -1, TRUTH), GUESS.astype(int), **NPY)
+    assert iou_as_advised(paths, binary=True) == IOU
+
+
 def test_a_label_that_is_merely_missed_is_scored(saved):
     report = mg.evaluate(*saved(clip(objects=(1, 2, 53)), clip(objects=(1, 2))))
     assert list(report.sequences["iou"]) == [1, 1, 0]
@@ -173,6 +178,7 @@ INVERTED = {
     "matplotlib": colour_mapped,
     "black on white": lambda mask: grey(255 * ~mask),
     "black on white, 1 bit": lambda mask: Image.fromarray(~mask),
+    "0 on 1": lambda mask: grey(~mask),
     "red on white": lambda mask: rgb(mask.astype(int), [(255, 255, 255), (255, 0, 0)]),
     "object first in the palette": lambda mask: palette(~mask, [(253, 231, 36), (68, 1, 84)]),
 }

@@ -97,15 +97,17 @@ def _is_bright(level: int) -> bool:
 def backdrop_of(frames: Sequence[Stored], encoding: Encoding, census: Census) -> Background:
     """An object that surrounds the others as a background would, in all frames; else 0.
 
-    Only a colour, white or a negative value is taken for one: a class may well fill the border.
+    Beside other labels, only a colour, white or a negative value is taken for one, since a class
+    may well fill the border. A mask's only label must fill nearly all of it.
     """
-    form, found = encoding.form, set()
+    form, found, encloses = encoding.form, set(), True
     for frame in frames:
         if len(numbers_of(frame.contents)) < 2 or frame.contents.kind in ("ids", "cut"):
             continue
         counts, border = _survey(frame, encoding, 0)
         if counts.on_border.max(initial=0) <= 0.75 * border:
             return 0
+        encloses = encloses and counts.on_border.max() > 0.98 * border
         counts, _ = _survey(frame, encoding, _LINES)
         main = counts.on_border.argmax()
         if counts.inside[main] < 0.5 * counts.sampled[main]:  # Speckle.
@@ -118,8 +120,8 @@ def backdrop_of(frames: Sequence[Stored], encoding: Encoding, census: Census) ->
     drawn = form.name == "grey" and bool(census.entries) and encoding.label(value) != value
     if form.has_colours:
         return colour_text(value)
-    light = form.name == "grey" and _is_bright(value) and form.values(census) == {0, value}
-    return value if is_white(form, value) or light or value < 0 or reordered or drawn else 0
+    inverted = (encloses or _is_bright(value)) and form.values(census) == {0, value}
+    return value if is_white(form, value) or inverted or value < 0 or reordered or drawn else 0
 
 
 def is_layered(frames: Sequence[tuple[Stored, Stored]], label: int, encoding: Encoding) -> bool:

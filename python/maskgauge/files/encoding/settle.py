@@ -204,6 +204,11 @@ def _merge(draft: _Draft) -> None:
     labels = draft.objects
     if len(labels) > 1 and all(draft.encoding.label(x) not in (0, VOID) for x in draft.values):
         raise no_background(draft.side, labels)
+    if len(labels) > 1 and (negative := sorted(label for label in labels if label < 0)):
+        raise EncodingError(
+            f"the {SIDE_NAMES[draft.side]} has {listed(negative)}, which would join the object",
+            Remedy("use {} if that marks void", ignore=negative),
+        )
     draft.encoding.merge()
 
 
