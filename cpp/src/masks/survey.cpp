@@ -41,7 +41,7 @@ std::vector<Index> chosen_lines(const Pieces& pieces, Index lines) {
     next -= std::ssize(own);
   }
   std::ranges::sort(chosen);
-  chosen.erase(std::ranges::unique(chosen).begin(), chosen.end());
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   return chosen;
 }
 
