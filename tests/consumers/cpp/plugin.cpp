@@ -6,9 +6,13 @@ namespace mg = maskgauge;
 
 /// Prints a name and an exact value a line.
 void print_scores(std::istream& frames, int height, int width) {
-  mg::Metrics metrics;
-  std::apply([](auto&... families) { (families.emplace(), ...); }, mg::Metrics::slots(metrics));
-  mg::Scorer scorer(metrics);
+  mg::Scorer scorer({.overlap = mg::Overlap{},
+                     .perceptual = mg::Perceptual{},
+                     .sobolev = mg::Sobolev{},
+                     .laplace = mg::Laplace{},
+                     .boundary = mg::Boundary{},
+                     .boundary_iou = mg::BoundaryIou{},
+                     .surface = mg::Surface{}});
   mg::ShapeFilter filter(0.4);
 
   const std::size_t pixels = static_cast<std::size_t>(height) * width;

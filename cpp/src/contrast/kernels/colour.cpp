@@ -88,7 +88,7 @@ template <class Stored, int channels> struct FloatBlock {
 template <int channels, class Block, class CodeOf>
 XSIMD_INLINE void count_blocks(const Colours& colours, Index pixel_bytes, Block& block,
                                CodeOf code_of, Count* table) {
-  const auto count_codes = kernels<ContrastKernels>().count_codes;
+  const auto count_codes = compiled_kernels<ContrastKernels, Level::MASKGAUGE_LEVEL>().count_codes;
   // Distant colours take turns, as they are less often equal than neighbours.
   constexpr Index apart = block_length / lanes;
   alignas(64) std::int32_t codes[2][block_length + 80];
