@@ -36,7 +36,7 @@ template <class T> T& required(T* pointer, const char* name) {
 
 /// Sets `*handle` to what `make` gives, or to null if that fails.
 template <class Handle, class Make>
-maskgauge_status create(Handle** handle, maskgauge_error* error, Make make) noexcept {
+maskgauge_status create(Handle** handle, maskgauge_error* error, Make make) {
   return guarded(error, [&] {
     required(handle, "the place for the handle") = nullptr;
     *handle = new Handle{make()};
