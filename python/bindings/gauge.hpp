@@ -42,7 +42,7 @@ template <class T> py::bytes to_bytes(const std::vector<T>& values) {
 template <class T> void from_bytes(const py::bytes& bytes, std::vector<T>& values) {
   const std::string_view text = bytes;
   values.resize(text.size() / sizeof(T));
-  std::copy_n(text.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+  text.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
 }
 
 } // namespace maskgauge::python

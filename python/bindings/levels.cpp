@@ -26,9 +26,7 @@ py::array derived_levels(const py::array& levels, const std::vector<Index>& shap
   const View<T> out = writable_view<T>(result);
   {
     const Unlocked unlocked;
-    fill(View<const T>(static_cast<const T*>(static_cast<const void*>(view.data)), view.shape,
-                       strides),
-         out);
+    fill(View<const T>(reinterpret_cast<const T*>(view.data), view.shape, strides), out);
   }
   return result;
 }
