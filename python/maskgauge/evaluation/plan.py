@@ -234,7 +234,8 @@ def _listed(path: StrPath, settings: Settings, reference: Listing | None = None)
     protocol = settings.description
     if protocol.listing is not None:
         return protocol.listing(path, settings.stack, reference)
-    return list_clips(path, settings.stack, protocol.layout if reference is None else PREDICTIONS)
+    layout = protocol.layout if reference is None else PREDICTIONS
+    return list_clips(path, settings.stack, layout, to_pair=True)
 
 
 def _add_trimaps(

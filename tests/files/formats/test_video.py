@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import zipfile
 
 import numpy as np
@@ -172,6 +173,11 @@ def test_a_run_keeps_going_past_a_truncated_video(tmp_path):
     report = mg.evaluate(tmp_path / "truth", path.parent, keep_going=True)
     assert [each.sequence for each in report.failures] == ["camel"]
     assert_scores(report, EXPECTED)
+    swapped = path.parent, tmp_path / "truth"
+    assert "camel.mkv: it is truncated" in refusal(*swapped, "--protocol", "davis")
+    assert list(mg.evaluate(*swapped, keep_going=True).lengths) == ["bear"]
+    shutil.rmtree(tmp_path / "truth/camel")
+    assert "camel.mkv" in refusal(*swapped, "--missing", "empty")
 
 
 @pytest.mark.parametrize("keys", [10, 45, 1000])

@@ -69,11 +69,13 @@ def read_names(path: StrPath) -> list[str]:
         return _names_in(file.read())
 
 
-def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) -> Listing:
+def list_clips(
+    path: StrPath, stack: Stack = None, layout: Layout = REFERENCES, *, to_pair: bool = False
+) -> Listing:
     """Lists a file, an archive, a folder of frames or videos, or a tree of such folders.
 
     In a data set's own folders, only those that `layout` names are taken. A path with `*` takes the
-    files that fit it.
+    files that fit it. With `to_pair`, a damaged video in a folder is left for pairing to name.
     """
     if not os.fspath(path):  # As from a shell variable that is not set.
         raise OptionError("a path is empty", Remedy("for the current folder, give '.'"))
@@ -99,7 +101,7 @@ def list_clips(path: StrPath, stack: Stack = None, layout: Layout = REFERENCES) 
         folders = data_set_folders(every, layout, MASK_SUFFIXES + VIDEOS)
     if name == layout.inner:
         name = os.path.basename(os.path.dirname(path))
-    listing = _list_folders(path, name, folders, stack, layout)
+    listing = _list_folders(path, name, folders, stack, layout, to_pair)
     return listing._replace(roots=_roots(every[0].files, folders))
 
 
@@ -127,7 +129,7 @@ def _videos_among(every: list[Folder], frames: list[Folder]) -> list[Folder]:
 
 
 def _list_folders(
-    path: str, name: str, every: list[Folder], stack: Stack, layout: Layout
+    path: str, name: str, every: list[Folder], stack: Stack, layout: Layout, to_pair: bool
 ) -> Listing:
     folders = with_suffix(every, MASK_SUFFIXES)
     videos = _videos_among(every, folders)
@@ -141,7 +143,7 @@ def _list_folders(
     skip = len(common_parts(folders + videos))
     if not videos:
         skip = max(0, min(skip, max(len(each.parts) for each in folders) - 1))
-    clips, passed = _video_clips(videos, skip, not layout.exclusive), []
+    clips, passed = _video_clips(videos, skip, to_pair), []
     for each in folders:
         (parts, files, names), others = without_companions(each, layout, path)
         passed += others
@@ -162,7 +164,9 @@ def _video_clip(name: str, files: Files, file: str, *, may_fail: bool = False) -
     except ReadError:
         if not may_fail:
             raise
-        count = 1  # Its pairing fails, and so it alone is lost to a run that keeps going.
+        # Its pairing fails, and so it alone is lost to a run that keeps going. Until then it needs
+        # a frame between its first and last.
+        count = 3
     return Clip(composed(name), video, list(map(str, range(count))), range(count))
 
 
