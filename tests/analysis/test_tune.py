@@ -107,7 +107,8 @@ def test_sweep_of_floats_levels_and_files_agree(tmp_path):
         ["rank", "threshold", "hd95"],
         ["1", "0.4", "0.0000"],
     ]
-    assert len(result.stdout.splitlines()) == 5
+    assert len(result.stdout.splitlines()) == 6
+    assert result.stdout.splitlines()[-1].startswith("reference: ")
     for bad in ("0:1:0", "1:0:0.1", "0:1:1e-9", "a", "0.5,nan"):
         result = run("sweep", *paths, "--thresholds", bad)
         assert (result.exit_code, "thresholds" in result.stderr) == (2, True)

@@ -29,6 +29,7 @@ from maskgauge.evaluation.evaluate import evaluate_many
 from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.documents import write_document
+from maskgauge.files.encoding.readings import readings_text
 from maskgauge.files.layout.pairing import some
 from maskgauge.files.output import StrPath, write_csv
 from maskgauge.scoring.metrics import Metrics
@@ -177,7 +178,8 @@ class Comparison(Printable, dict[str, list[Any]]):
             del columns["low"], columns["high"]
         if any(tied := self.tied_ranks()):
             columns["can't be told apart from"] = [x and f"rank {x}" for x in tied]
-        return Tabular(columns, "; ".join(self.notes()))
+        readings = (each for report in self.reports.values() for each in report.readings.values())
+        return Tabular(columns, "; ".join(self.notes()), [readings_text(readings)])
 
     def to_csv(self, path: StrPath) -> None:
         """Writes the ranking."""
