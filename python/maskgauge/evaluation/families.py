@@ -32,7 +32,7 @@ class Families(Method):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.needs_lead_in = any(each["family"] in _TEMPORAL for each in settings.metrics)
-        self._is_soft = settings.is_soft
+        self._has_one_object = settings.is_soft
 
     def gauge(self, batch: Batch, spacing: Sequence[float] | None) -> Gauge:
         """For frames whose files give this spacing."""
@@ -40,7 +40,8 @@ class Families(Method):
         spacing = settings.spacing or spacing
         if batch.memory.get("spacing", ()) != spacing:
             labels: Any = settings.listed_labels or "all"
-            labels, void = (None, []) if self._is_soft else (labels, [VOID])
+            labels = None if self._has_one_object else labels
+            void = [] if settings.is_soft else [VOID]
             gauge = Gauge(settings.metrics, labels, void, spacing, batch.threads)
             batch.memory.update(spacing=spacing, gauge=gauge)
         found: Gauge = batch.memory["gauge"]

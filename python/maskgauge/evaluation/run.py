@@ -24,7 +24,7 @@ STILLS_IN_A_PART = 512
 MOST_FAILURES = 200  # to name, where the run does not keep going
 
 
-class Scored(NamedTuple):
+class PartResult(NamedTuple):
     """A part's result for one prediction. A part is a sequence, a volume, or some stills."""
 
     share: Any
@@ -35,7 +35,7 @@ class Scored(NamedTuple):
 class _Part(NamedTuple):
     clip: PairedClip
     sample: Sample | None
-    results: list[Scored | None]  # for each prediction
+    results: list[PartResult | None]  # for each prediction
     keys: list[Key]
     undecoded: bool
 
@@ -120,7 +120,7 @@ class Run:
                 return
         for start in range(0, count, size):
             part = clip.part(range(start, min(start + size, count)))
-            results: list[Scored | None] = [None] * len(self.methods)
+            results: list[PartResult | None] = [None] * len(self.methods)
             keys = []
             for which, method in enumerate(self.methods if self._store else ()):
                 assert self._store is not None
@@ -161,12 +161,12 @@ class Run:
             return
         for which, method in enumerate(self.methods):
             try:
-                result = Scored(outcome.pieces[which][0], None, {}) if part.undecoded else None
+                result = PartResult(outcome.pieces[which][0], None, {}) if part.undecoded else None
                 if result is None:
                     findings, own = outcome.findings[which], clip.with_prediction(which)
                     self._check(clip.name, findings, which)
                     measured = self._measured(own, which, outcome.pieces[which], findings)
-                    result = Scored(method.conclude(measured), findings, measured.matches)
+                    result = PartResult(method.conclude(measured), findings, measured.matches)
             except InputError as error:
                 self._fail(clip.name, error)
                 continue

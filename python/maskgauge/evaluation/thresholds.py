@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from maskgauge._core import Gauge, Measurements, measure_thresholds
+from maskgauge._core import Measurements, measure_thresholds
 from maskgauge.evaluation.families import Families
 from maskgauge.evaluation.method import Batch, Measured
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.encoding.levels import levels_of
-from maskgauge.files.encoding.rules import VOID, Rules
+from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.paired import PairedClip
 
@@ -23,6 +23,7 @@ class Thresholds(Families):
         # The files are read as for the lowest, which has the strictest checks of their scale.
         super().__init__(replace(settings, threshold=min(thresholds)))
         self._thresholds = thresholds
+        self._has_one_object = True
 
     @staticmethod
     def can_serve(settings: Settings, clips: Sequence[PairedClip]) -> bool:
@@ -40,8 +41,7 @@ class Thresholds(Families):
     def measure(self, batch: Batch) -> list[Measurements]:
         rows = []
         for frame in batch.frames:
-            spacing = self.settings.spacing or frame.spacing
-            gauge = Gauge(self.settings.metrics, None, [VOID], spacing, batch.threads)
+            gauge = self.gauge(batch, frame.spacing)
             if frame.uncut is None:  # It is hard, or missing.
                 rows.append(
                     [gauge.measure(frame.reference, frame.prediction)] * len(self._thresholds)

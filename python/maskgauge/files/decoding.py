@@ -25,6 +25,10 @@ def shape_of(decoded: Stored | Soft) -> tuple[int, ...]:
     return decoded.mask.shape if isinstance(decoded, Stored) else decoded.levels.shape
 
 
+def size_text(shape: Sequence[int]) -> str:
+    return " x ".join(map(str, reversed(shape)))
+
+
 def batch_size(shape: Sequence[int]) -> int:
     """Frames enough that the GIL is taken rarely, and few enough that they stay in the cache."""
     return max(1, min(_MOST_IN_BATCH, _BATCH_PIXELS // max(1, math.prod(shape))))

@@ -11,7 +11,7 @@ import numpy as np
 
 from maskgauge._core import PackedMask, Reference
 from maskgauge.errors import InputError, PairingError, ReadError, Remedy
-from maskgauge.files.decoding import Row, batch_size, decode_rows, opened, shape_of
+from maskgauge.files.decoding import Row, batch_size, decode_rows, opened, shape_of, size_text
 from maskgauge.files.encoding.labeller import Labeller
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, VOID, Rules
 from maskgauge.files.formats.geometry import difference
@@ -43,10 +43,6 @@ class Unread(NamedTuple):
 
     number: int
     error: InputError
-
-
-def size_text(shape: Sequence[int]) -> str:
-    return " x ".join(map(str, reversed(shape)))
 
 
 class Reader:

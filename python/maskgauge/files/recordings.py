@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maskgauge.errors import InputError, PairingError, Remedy
+from maskgauge.files.decoding import size_text
 from maskgauge.files.encoding.levels import check_tops
 from maskgauge.files.formats.stored import Stack
 from maskgauge.files.layout.alignment import Alignment
@@ -35,9 +36,9 @@ class Recording(NamedTuple):
             name = self.masks.source.describe(self.masks.items[index])
             if self.images is not None and image.shape[:2] != mask.shape:
                 raise PairingError(
-                    f"{name} is {_size(mask.shape)}, but its frame, "
+                    f"{name} is {size_text(mask.shape)}, but its frame, "
                     f"{self.images.source.describe(self.images.items[index])}, is "
-                    f"{_size(image.shape[:2])}",
+                    f"{size_text(image.shape[:2])}",
                     Remedy("give frames of the masks' size"),
                 )
             try:
@@ -81,10 +82,6 @@ class Recording(NamedTuple):
 def _white_of(levels: NDArray[Any]) -> int | None:
     is_whole = levels.dtype.kind == "u" and levels.itemsize <= 2
     return int(np.iinfo(levels.dtype).max) if is_whole else None
-
-
-def _size(shape: tuple[int, ...]) -> str:
-    return " x ".join(map(str, shape[::-1]))
 
 
 def list_recordings(

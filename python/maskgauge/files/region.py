@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from maskgauge._core import PackedMask
 from maskgauge.errors import PairingError, ReadError
+from maskgauge.files.decoding import size_text
 from maskgauge.files.encoding.census import entries_of, numbers_of
 from maskgauge.files.formats.stored import Soft, packed
 from maskgauge.files.sources import Files
@@ -20,8 +21,9 @@ def read_region(folder: Files, shape: Sequence[int]) -> PackedMask | None:
         read = packed(read.levels > read.white / 2)
     mask, contents = read.mask, read.contents
     if mask.shape != tuple(shape):
-        sizes = (" x ".join(map(str, reversed(each))) for each in (mask.shape, shape))
-        raise PairingError("{} is {}, but the frames are {}; resize it".format(where, *sizes))
+        raise PairingError(
+            f"{where} is {size_text(mask.shape)}, but the frames are {size_text(shape)}; resize it"
+        )
     numbers = numbers_of(contents)
     scored = [number for number in numbers if number]
     if contents.kind == "palette":
