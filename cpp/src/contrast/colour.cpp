@@ -59,10 +59,12 @@ std::array<double, 2> ColourBins::take_samples(Sides& sides, const ContrastOptio
       check_floats(sides, batch);
       seen[batch.side] += static_cast<double>(batch.count);
       const Index count = keep_within(options, batch, sides.channels());
-      for (const double* pixel = batch.planes; pixel < batch.planes + count; ++pixel) {
-        Colour& colour = samples_[batch.side].emplace_back();
-        for (std::size_t channel = 0; channel < channels; ++channel) {
-          colour[channel] = pixel[channel * Batch::most_pixels];
+      std::vector<Colour>& sample = samples_[batch.side];
+      sample.resize(sample.size() + static_cast<std::size_t>(count));
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        const double* value = batch.planes + channel * Batch::most_pixels;
+        for (Colour& colour : std::span(sample).last(static_cast<std::size_t>(count))) {
+          colour[channel] = *value++;
         }
       }
     };
@@ -80,17 +82,10 @@ std::array<double, 2> ColourBins::take_samples(Sides& sides, const ContrastOptio
   }
 }
 
-void ColourBins::append_cell(const Count* inside, const Count* outside, Index levels,
-                             Histograms& out) {
-  const std::int32_t* used = used_.reserve(levels);
-  levels_.resize(static_cast<std::size_t>(
-      kernels<ContrastKernels>().list_used(inside, outside, levels, used_.data())));
-  for (GreyLevel& level : levels_) {
-    level.value = *used;
-    level.counts = {inside[*used], outside[*used]};
-    ++used;
-  }
-  append_by_mass(levels_, out);
+void ColourBins::append_cell(Count* inside, Count* outside, Index levels, Histograms& out) {
+  levels_.clear();
+  levels_.take(inside, outside, levels, 0);
+  append_by_mass(levels_, starts_, out);
 }
 
 void ColourBins::merge_levels(const ColourCells& cells, Histograms& out) {
@@ -98,17 +93,17 @@ void ColourBins::merge_levels(const ColourCells& cells, Histograms& out) {
   const auto levels_of = [&](Index cell, std::size_t side) {
     return tallies_.of(0, side) + cell * cells.levels;
   };
-  std::vector<std::array<Count, 2>> sizes(static_cast<std::size_t>(count));
+  sizes_.resize(static_cast<std::size_t>(count));
   std::array<Count, 2> whole{};
   all_cells_.clear(1, cells.levels);
   for (Index cell = 0; cell < count; ++cell) {
     for (std::size_t side = 0; side < 2; ++side) {
-      whole[side] += sizes[static_cast<std::size_t>(cell)][side] = kernels<ColourKernels>().add_up(
+      whole[side] += sizes_[static_cast<std::size_t>(cell)][side] = kernels<ColourKernels>().add_up(
           levels_of(cell, side), cells.levels, all_cells_.of(0, side));
     }
   }
   for (Index cell = 0; cell < count; ++cell) {
-    const std::array size = sizes[static_cast<std::size_t>(cell)];
+    const std::array size = sizes_[static_cast<std::size_t>(cell)];
     // A side's few stray pixels would seem to differ in brightness by chance alone.
     const auto is_stray = [&](std::size_t side) {
       return size[side] == 0 || (size[side] <= most_stray_pixels && 2 * size[side] < whole[side]);
@@ -123,10 +118,11 @@ void ColourBins::merge_levels(const ColourCells& cells, Histograms& out) {
   // Chroma that is mere noise spreads the pixels over cells that are too small for fine bins. Bins
   // can only hide a difference, so those that show more of one than chance would are the better.
   const double chance = 0.5 / std::sqrt(effective_size(whole[0], whole[1]));
-  Histograms undivided;
-  append_cell(all_cells_.of(0, 0), all_cells_.of(0, 1), cells.levels, undivided);
-  if (undivided.bhattacharyya() + chance < out.bhattacharyya()) {
-    out = std::move(undivided);
+  undivided_.inside.clear();
+  undivided_.outside.clear();
+  append_cell(all_cells_.of(0, 0), all_cells_.of(0, 1), cells.levels, undivided_);
+  if (undivided_.bhattacharyya() + chance < out.bhattacharyya()) {
+    std::swap(out, undivided_);
   }
 }
 

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "contrast/colour_cells.hpp"
-#include "contrast/grey.hpp"
+#include "contrast/level_list.hpp"
+#include "contrast/tallies.hpp"
 
 namespace maskgauge::detail {
 
@@ -15,14 +16,16 @@ public:
 private:
   /// Returns how many pixels in range each side has, by its sample.
   std::array<double, 2> take_samples(Sides& sides, const ContrastOptions& options);
-  void append_cell(const Count* inside, const Count* outside, Index levels, Histograms& out);
+  void append_cell(Count* inside, Count* outside, Index levels, Histograms& out);
   void merge_levels(const ColourCells& cells, Histograms& out);
 
   ColourSamples samples_;
   Tallies tallies_;
   Tallies all_cells_;
-  std::vector<GreyLevel> levels_;
-  Buffer<std::int32_t> used_;
+  std::vector<std::array<Count, 2>> sizes_; ///< of each cell
+  LevelList levels_;
+  std::vector<Index> starts_;
+  Histograms undivided_;
 };
 
 } // namespace maskgauge::detail

@@ -1,5 +1,6 @@
 #include "contrast/colour_cells.hpp"
 
+#include "base/kernels/dispatch.hpp"
 #include "contrast/tallies.hpp"
 
 #include <cmath>
@@ -13,13 +14,6 @@ constexpr double outlier_square = 25; // of the deviations from the mean
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t chroma_axes = most_chroma_axes;
 
-using Matrix = std::array<Colour, most_channels>;
-
-struct Gaussian {
-  Colour mean{};
-  Matrix covariance{};
-};
-
 double median_of(std::vector<double>& values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
@@ -28,30 +22,12 @@ double median_of(std::vector<double>& values) {
 
 /// Also says whether any colour is an outlier.
 Gaussian gaussian_of(std::span<const Colour> colours, bool& has_outliers) {
-  const double weight = 1 / std::max(static_cast<double>(colours.size()), 1.0);
-  Colour mean{};
-  for (const Colour& colour : colours) {
-    mean = {mean[0] + colour[0], mean[1] + colour[1], mean[2] + colour[2], mean[3] + colour[3]};
-  }
-  mean = {mean[0] * weight, mean[1] * weight, mean[2] * weight, mean[3] * weight};
-  // Written out, so that the sums stay in registers.
-  std::array<double, 10> sums{};
+  Gaussian fit;
   Colour most{};
-  for (const Colour& colour : colours) {
-    const auto [a, b, c, d] =
-        Colour{colour[0] - mean[0], colour[1] - mean[1], colour[2] - mean[2], colour[3] - mean[3]};
-    sums = {sums[0] + a * a, sums[1] + b * a, sums[2] + b * b, sums[3] + c * a, sums[4] + c * b,
-            sums[5] + c * c, sums[6] + d * a, sums[7] + d * b, sums[8] + d * c, sums[9] + d * d};
-    most = {std::max(most[0], a * a), std::max(most[1], b * b), std::max(most[2], c * c),
-            std::max(most[3], d * d)};
-  }
-  Gaussian fit{mean};
+  kernels<ColourKernels>().fit_gaussian(colours.data(), std::ssize(colours), fit, most);
   has_outliers = false;
-  for (std::size_t row = 0, next = 0; row < most_channels; ++row) {
-    for (std::size_t column = 0; column <= row; ++column) {
-      fit.covariance[row][column] = fit.covariance[column][row] = sums[next++] * weight;
-    }
-    has_outliers |= most[row] > outlier_square * fit.covariance[row][row];
+  for (std::size_t axis = 0; axis < most_channels; ++axis) {
+    has_outliers |= most[axis] > outlier_square * fit.covariance[axis][axis];
   }
   return fit;
 }

@@ -13,7 +13,6 @@
 
 namespace maskgauge::detail {
 
-using Colour = std::array<double, most_channels>;
 /// Some colours of the inside, and of the outside.
 using ColourSamples = std::array<std::vector<Colour>, 2>;
 

@@ -23,16 +23,18 @@ std::optional<std::array<double, 2>> fixed_range(ElementType type, const Contras
   return std::array{low, low + 256};
 }
 
-void bin_levels(std::span<const GreyLevel> levels, const EqualBins& bins, Histograms& out) {
+void bin_levels(const LevelList& levels, const EqualBins& bins, Histograms& out) {
   out.inside.assign(static_cast<std::size_t>(bins.bins), 0);
   out.outside.assign(out.inside.size(), 0);
-  std::vector<double> values(levels.size());
-  std::ranges::transform(levels, values.begin(), &GreyLevel::value);
-  std::vector<std::int32_t> codes(levels.size());
-  kernels<ContrastKernels>().encode(values.data(), std::ssize(values), bins, -1, codes.data());
-  for (std::size_t index = 0; index < levels.size(); ++index) {
-    out.inside[static_cast<std::size_t>(codes[index])] += levels[index].counts[0];
-    out.outside[static_cast<std::size_t>(codes[index])] += levels[index].counts[1];
+  std::vector<double> values(levels.entries().size());
+  std::ranges::transform(levels.entries(), values.begin(), &GreyLevel::value);
+  std::vector<std::int32_t> codes(values.size());
+  kernels<ContrastKernels>().encode(values.data(), levels.size(), bins, -1, codes.data());
+  for (Index level = 0; level < levels.size(); ++level) {
+    const auto bin = static_cast<std::size_t>(codes[static_cast<std::size_t>(level)]);
+    const auto [inside, outside] = levels.counts(level, level + 1);
+    out.inside[bin] += inside;
+    out.outside[bin] += outside;
   }
 }
 
@@ -46,18 +48,18 @@ struct ContrastMeter::Scratch {
   void count_explicit(const ContrastOptions& options, Index bins) {
     auto range = fixed_range(sides.type(), options);
     const bool by_level = sides.channels() == 1 && GreyLevels::is_exact(sides.type());
-    const auto levels = by_level ? grey.find(sides, options) : std::span<const GreyLevel>{};
+    const LevelList* levels = by_level ? &grey.find(sides, options) : nullptr;
     const bool check = range && sides.type().kind == NumberKind::floating;
     if (!range) {
       range.emplace();
-      if (!levels.empty()) {
-        range = {levels.front().value, levels.back().value};
+      if (by_level && levels->size() > 0) {
+        range = {levels->value(0), grey.top()};
       } else if (sides.count(0) + sides.count(1) > 0) {
         range = sides.extent();
       }
     }
     const EqualBins equal = equal_bins((*range)[0], (*range)[1], bins);
-    by_level ? bin_levels(levels, equal, result)
+    by_level ? bin_levels(*levels, equal, result)
              : count_equal_bins(sides, equal, check, tallies, result);
     result.shape.assign(static_cast<std::size_t>(sides.channels()), bins);
     result.edges.resize(static_cast<std::size_t>(bins) + 1);
@@ -80,7 +82,10 @@ struct ContrastMeter::Scratch {
     if (sides.channels() > 1) {
       colour.append_bins(sides, options, result);
     } else {
-      append_by_mass(grey.find(sides, options), result);
+      const LevelList& levels = grey.find(sides, options);
+      append_by_mass(levels, starts, result);
+      std::transform(starts.begin(), starts.end() - 1, std::back_inserter(result.edges),
+                     [&](Index start) { return levels.value(start); });
       result.edges.push_back(grey.top());
     }
     result.shape.assign(1, std::ssize(result.inside));
@@ -93,6 +98,7 @@ struct ContrastMeter::Scratch {
   GreyLevels grey;
   ColourBins colour;
   Tallies tallies;
+  std::vector<Index> starts;
   Histograms result;
 };
 

@@ -17,16 +17,14 @@ constexpr int most_refinements = 64;
 
 } // namespace
 
-std::span<const GreyLevel> GreyLevels::find(Sides& sides, const ContrastOptions& options) {
+const LevelList& GreyLevels::find(Sides& sides, const ContrastOptions& options) {
   levels_.clear();
   if (is_exact(sides.type())) {
     sides.type().bytes == 1 ? count_bytes(sides) : count_shorts(sides);
     if (const auto& range = options.range) {
-      std::erase_if(levels_, [&](const GreyLevel& level) {
-        return level.value < (*range)[0] || level.value > (*range)[1];
-      });
+      levels_.keep_within((*range)[0], (*range)[1]);
     }
-    top_ = levels_.empty() ? 0 : levels_.back().value;
+    top_ = levels_.size() == 0 ? 0 : levels_.value(levels_.size() - 1);
     return levels_;
   }
   std::array<double, 2> extent = sides.extent();
@@ -37,14 +35,17 @@ std::span<const GreyLevel> GreyLevels::find(Sides& sides, const ContrastOptions&
     int passes_left = most_refinements;
     count_slivers(sides, extent[0], extent[1], passes_left);
   }
-  top_ = levels_.empty() ? 0 : extent[1];
+  top_ = levels_.size() == 0 ? 0 : extent[1];
   return levels_;
 }
 
-void GreyLevels::add_level(double value, Count inside, Count outside) {
-  GreyLevel& level = levels_.emplace_back();
-  level.value = value;
-  level.counts = {inside, outside};
+void GreyLevels::take(ElementType type, Count* inside, Count* outside, Index length, Index last) {
+  Index end = last + 1;
+  if (const Index half = length / 2; type.kind == NumberKind::signed_integer && end > half) {
+    levels_.take(inside + half, outside + half, end - half, static_cast<int>(-half));
+    end = half;
+  }
+  levels_.take(inside, outside, end, 0);
 }
 
 void GreyLevels::reserve_pairs(const Sides& sides) {
@@ -63,7 +64,6 @@ void GreyLevels::count_bytes(Sides& sides) {
   }
   tallies_.clear(sides.workers(), byte_stripes * stripe_length);
   const Pass pass = sides.quickest_pass();
-  const bool whole = pass != Pass::sides;
   const auto count = [&](const Batch& batch) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(batch.pixels);
     const Index bulk = many[batch.side] ? batch.count / 64 * 64 : 0;
@@ -86,44 +86,30 @@ void GreyLevels::count_bytes(Sides& sides) {
       }
     }
   }
-  const int lowest = sides.type().kind == NumberKind::signed_integer ? -128 : 0;
-  for (int value = lowest; value < lowest + 256; ++value) {
-    const auto byte = static_cast<std::uint8_t>(value);
-    if ((counts[0][byte] | counts[1][byte]) != 0) {
-      add_level(value, counts[0][byte], counts[1][byte] - (whole ? counts[0][byte] : 0));
-    }
+  if (pass == Pass::frame_and_inside) {
+    kernel.subtract(counts[0].data(), 256, counts[1].data());
   }
+  take(sides.type(), counts[0].data(), counts[1].data(), 256, 255);
 }
 
 void GreyLevels::count_shorts(Sides& sides) {
   const ContrastKernels& kernel = kernels<ContrastKernels>();
   reserve_pairs(sides);
   std::atomic<std::uint16_t> most = 0; // A bound on the values, which saves searching beyond them.
-  const Pass pass = sides.quickest_pass();
-  const bool whole = pass != Pass::sides;
   const auto count = [&](const Batch& batch) {
     const std::uint16_t bits =
-        kernel.count_pairs(batch.pixels, batch.count, batch.upcoming, pairs_.of(batch));
+        batch.inside.count > 0
+            ? kernel.count_shorts_by_mask(batch.pixels, batch.count, batch.inside,
+                                          pairs_.of(batch.worker, 0))
+            : kernel.count_pairs(batch.pixels, batch.count, batch.upcoming, pairs_.of(batch));
     if ((bits & ~most) != 0) {
       most |= bits;
     }
   };
-  sides.for_each(std::ref(count), pass);
+  // A CPU makes one increment a cycle at best, so here no pixel is counted twice.
+  sides.for_each(std::ref(count), sides.can_read_in_place() ? Pass::frame_by_mask : Pass::sides);
   pairs_.collect();
-  Count* inside = pairs_.of(0, 0);
-  Count* outside = pairs_.of(0, 1);
-  const bool is_signed = sides.type().kind == NumberKind::signed_integer;
-  std::int32_t* codes = used_.reserve(pair_values);
-  levels_.resize(static_cast<std::size_t>(kernel.list_used(inside, outside, most + 1, codes)));
-  for (GreyLevel& level : levels_) {
-    const std::int32_t code = *codes++;
-    const Count within = std::exchange(inside[code], 0);
-    level.value = is_signed ? static_cast<std::int16_t>(code) : code;
-    level.counts = {within, std::exchange(outside[code], 0) - (whole ? within : 0)};
-  }
-  const auto negative = std::ranges::partition_point(
-      levels_, [](const GreyLevel& level) { return level.value >= 0; });
-  std::rotate(levels_.begin(), negative, levels_.end());
+  take(sides.type(), pairs_.of(0, 0), pairs_.of(0, 1), pair_values, most);
 }
 
 // Equal slivers serve unless a few extreme values squeeze the rest into one or two of them.
@@ -176,9 +162,9 @@ void GreyLevels::count_slivers(Sides& sides, double low, double high, int& passe
         continue;
       }
     }
-    add_level((bins.start + static_cast<double>(sliver) * width) * grow,
-              static_cast<Count>(slivers.inside[sliver]),
-              static_cast<Count>(slivers.outside[sliver]));
+    levels_.add((bins.start + static_cast<double>(sliver) * width) * grow,
+                static_cast<Count>(slivers.inside[sliver]),
+                static_cast<Count>(slivers.outside[sliver]));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "contrast/mass_bins.hpp"
 
+#include "contrast/tallies.hpp"
+
 #include <cmath>
 
 namespace maskgauge::detail {
@@ -22,13 +24,8 @@ void put_in_order(std::vector<Index>& starts) {
 /// Ranges of levels and their masses. Each side weighs the same in all, and the unit is one bin.
 class Masses {
 public:
-  explicit Masses(std::span<const GreyLevel> levels)
-      : levels_(levels), size_(std::ssize(levels)), below_(levels.size() + 1) {
-    std::array<Count, 2> total{};
-    for (std::size_t index = 0; index < levels.size(); ++index) {
-      total = {total[0] + levels[index].counts[0], total[1] + levels[index].counts[1]};
-      below_[index + 1] = total;
-    }
+  explicit Masses(const LevelList& levels) : levels_(levels), size_(levels.size()) {
+    const std::array total = counts(0, size_);
     // An even number, so that an edge falls between two sides that do not overlap.
     const double half =
         std::max(1.0, std::round(std::sqrt(effective_size(total[0], total[1])) / 2));
@@ -37,27 +34,28 @@ public:
   }
 
   [[nodiscard]] std::array<Count, 2> counts(Index begin, Index end) const {
-    const auto& first = below_[static_cast<std::size_t>(begin)];
-    const auto& last = below_[static_cast<std::size_t>(end)];
-    return {last[0] - first[0], last[1] - first[1]};
+    return levels_.counts(begin, end);
   }
 
   /// The first level of each bin, and then the end. A level goes where its middle falls.
-  [[nodiscard]] std::vector<Index> even_starts() const {
-    std::vector<Index> starts{0};
-    starts.reserve(static_cast<std::size_t>(bins_) + 8);
-    for (Index level = 0; level < size_;) {
-      const double next = std::floor(middle(level)) + 1;
-      while (level + 8 < size_ && middle(level + 8) < next) {
-        level += 8;
-      }
-      ++level;
-      while (level < size_ && middle(level) < next) {
-        ++level;
-      }
-      starts.push_back(level);
+  void set_even_starts(std::vector<Index>& starts) const {
+    // Every level is written and few are kept, since a branch would be mispredicted at each bin.
+    starts.resize(static_cast<std::size_t>(bins_) + 2);
+    Index* next = starts.data();
+    const GreyLevel* entries = levels_.entries().data();
+    const auto [in, out] = weights_;
+    double below = 0;
+    for (Index level = 0, size = size_, last_bin = -1; level < size; ++level) {
+      const auto [inside, outside] = entries[level + 1].below;
+      const double up_to = inside * in + outside * out;
+      const auto bin = static_cast<Index>((below + up_to) / 2);
+      *next = level;
+      next += bin != last_bin ? 1 : 0;
+      last_bin = bin;
+      below = up_to;
     }
-    return starts;
+    *next = size_;
+    starts.resize(static_cast<std::size_t>(next - starts.data()) + 1);
   }
 
   /// Also starts a bin wherever one side has a bin's worth of levels to itself, and the other side
@@ -126,7 +124,9 @@ public:
     }
     const auto wide = [&](Index begin, Index end) { return counts(begin, end)[1 - narrow]; };
     const double median = quantile(narrow, 0.5);
-    const auto around = [&](double reach) { return within(median, reach * spreads[narrow]); };
+    const auto around = [&](double reach) {
+      return levels_.within(median - reach * spreads[narrow], median + reach * spreads[narrow]);
+    };
     auto [begin, end] = around(body_reach);
     auto [first, last] = around(outlier_reach);
     while (counts(first, first + 1)[narrow] == 0) {
@@ -164,22 +164,15 @@ public:
 
 private:
   [[nodiscard]] double quantile(std::size_t side, double share) const {
-    const auto after = std::ranges::partition_point(
-        below_, [&](const auto& below) { return below[side] <= share * below_.back()[side]; });
-    return levels_[static_cast<std::size_t>(after - below_.begin() - 1)].value;
-  }
-  /// The range of levels that lie within `reach` of a value.
-  [[nodiscard]] std::array<Index, 2> within(double value, double reach) const {
-    return {
-        std::ranges::lower_bound(levels_, value - reach, {}, &GreyLevel::value) - levels_.begin(),
-        std::ranges::upper_bound(levels_, value + reach, {}, &GreyLevel::value) - levels_.begin()};
+    const auto entries = levels_.entries();
+    const auto after = std::ranges::partition_point(entries, [&](const GreyLevel& level) {
+      return level.below[side] <= share * entries.back().below[side];
+    });
+    return std::prev(after)->value;
   }
   [[nodiscard]] double mass(Index begin, Index end) const {
     const auto [inside, outside] = counts(begin, end);
     return inside * weights_[0] + outside * weights_[1];
-  }
-  [[nodiscard]] double middle(Index level) const {
-    return (mass(0, level) + mass(0, level + 1)) / 2;
   }
   /// Whether a side holds most of the next half bin, from an edge between levels.
   [[nodiscard]] bool takes_over(std::size_t side, Index edge, Index way) const {
@@ -191,18 +184,17 @@ private:
     return counts(begin, end)[side] * weights_[side] > 0.8 * mass(begin, end);
   }
 
-  std::span<const GreyLevel> levels_;
+  const LevelList& levels_;
   Index size_;
-  std::vector<std::array<Count, 2>> below_;
   std::array<double, 2> weights_{};
   Index bins_ = 0;
 };
 
 } // namespace
 
-void append_by_mass(std::span<const GreyLevel> levels, Histograms& out) {
+void append_by_mass(const LevelList& levels, std::vector<Index>& starts, Histograms& out) {
   const Masses masses(levels);
-  std::vector<Index> starts = masses.even_starts();
+  masses.set_even_starts(starts);
   masses.add_steps(starts);
   if (!masses.fit_narrow_side(starts)) {
     masses.join_tails(starts);
@@ -211,7 +203,6 @@ void append_by_mass(std::span<const GreyLevel> levels, Histograms& out) {
     const auto [inside, outside] = masses.counts(starts[bin], starts[bin + 1]);
     out.inside.push_back(inside);
     out.outside.push_back(outside);
-    out.edges.push_back(levels[static_cast<std::size_t>(starts[bin])].value);
   }
 }
 

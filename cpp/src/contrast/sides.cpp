@@ -94,9 +94,33 @@ void Sides::surround(const Grid& grid, double margin, int threads) {
   outside_.apply(BitOp::subtract, inside);
 }
 
-void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit) {
-  const bool whole = pass == Pass::frame || pass == Pass::frame_and_inside;
-  const std::size_t gathered_sides = !whole ? 2 : pass == Pass::frame ? 0 : 1;
+void Sides::hand_out_frame(std::size_t worker, Index band, bool by_mask, const Visit& visit) const {
+  const Bits inside = inside_->bits();
+  const Box masked = by_mask ? inside.box : Box{};
+  const bool unbroken = strides_[1] == size_[2] * row_.stride;
+  const Index rows = size_[0] * size_[1];
+  const Index end = rows * (band + 1) / bands_;
+  for (Index row = rows * band / bands_; row < end;) {
+    const Index z = size_[0] == 1 ? 0 : row / size_[1];
+    const Index y = row - z * size_[1];
+    const bool is_ahead = z >= masked.begin[0] && z < masked.end[0] && y < masked.end[1];
+    const std::byte* first = row_.first + z * strides_[0] + y * strides_[1];
+    Batch batch{worker, static_cast<std::size_t>(band), 1, 0, first, first, nullptr};
+    Index taken = 1;
+    if (is_ahead && y >= masked.begin[1]) {
+      batch.inside = {inside.at(z, y, masked.first_column()), masked.length(0) * masked.length(1),
+                      masked.first_column(), masked.end_column() - masked.first_column()};
+    } else if (unbroken) {
+      taken = std::min((is_ahead ? masked.begin[1] : size_[1]) - y, end - row);
+    }
+    batch.count = taken * size_[2];
+    visit(batch);
+    row += taken;
+  }
+}
+
+void Sides::gather_band(std::size_t worker, Index band, Pass pass, const Visit& visit) {
+  const std::size_t gathered_sides = pass == Pass::frame_and_inside ? 1 : 2;
   constexpr Index most_words = Batch::most_pixels / word_bits / 4;
   const auto gather = kernels<PixelKernels>().gather;
   const Index pixel_bytes = Index{row_.channels} * row_.element_bytes;
@@ -108,13 +132,10 @@ void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& vi
   }
   std::array<std::byte*, 2> ends = begins;
   PixelRow row = row_;
-  const auto hand_out = [&](std::size_t side, const std::byte* pixels, Index count) {
-    const std::byte* upcoming = row.first + box_.begin[2] * row.stride;
-    visit({worker, static_cast<std::size_t>(band), side, count, pixels, upcoming, nullptr});
-  };
   const auto flush = [&](std::size_t side) {
     if (const Index count = (ends[side] - begins[side]) / pixel_bytes; count > 0) {
-      hand_out(side, begins[side], count);
+      const std::byte* upcoming = row.first + box_.begin[2] * row.stride;
+      visit({worker, static_cast<std::size_t>(band), side, count, begins[side], upcoming, nullptr});
     }
     ends[side] = begins[side];
   };
@@ -124,12 +145,8 @@ void Sides::walk_band(std::size_t worker, Index band, Pass pass, const Visit& vi
   Index z = box_.begin[0] + first / box_.length(1);
   Index y = box_.begin[1] + first % box_.length(1);
   const Index band_rows = rows * (band + 1) / bands_ - first;
-  const bool unbroken = box_.length(0) == 1 && strides_[1] == box_.length(2) * pixel_bytes;
   for (Index done = 0; done < band_rows; ++done) {
     row.first = row_.first + z * strides_[0] + y * strides_[1];
-    if (whole && (done == 0 || !unbroken)) {
-      hand_out(1, row.first, box_.length(2) * (unbroken ? band_rows : 1));
-    }
     for (std::size_t side = 0; side < gathered_sides; ++side) {
       const Box& box = bits[side].box;
       if (z < box.begin[0] || z >= box.end[0] || y < box.begin[1] || y >= box.end[1] ||
@@ -200,13 +217,16 @@ void Sides::drop_idle_channels(const ContrastOptions& options) {
   row_.channels = grey ? 1 : row_.channels;
 }
 
+bool Sides::can_read_in_place() const {
+  return !has_margin_ && row_.stride == Index{row_.element_bytes} * channels() &&
+         (channels() == 1 || row_.channel_stride == row_.element_bytes) &&
+         box_.length(2) >= word_bits;
+}
+
 Pass Sides::quickest_pass() const {
-  const bool in_place = !has_margin_ && row_.stride == Index{row_.element_bytes} * channels() &&
-                        (channels() == 1 || row_.channel_stride == row_.element_bytes) &&
-                        box_.length(2) >= word_bits;
   // Counting a colour twice costs as much as gathering several.
   const bool repays = channels() == 1 ? counts_[0] < 2 * counts_[1] : 4 * counts_[0] < counts_[1];
-  return in_place && repays ? Pass::frame_and_inside : Pass::sides;
+  return can_read_in_place() && repays ? Pass::frame_and_inside : Pass::sides;
 }
 
 void Sides::need_outside() {
@@ -228,7 +248,13 @@ void Sides::for_each(const Visit& visit, Pass pass) {
   }
   parallel_for(bands_, pass == Pass::samples ? 1 : static_cast<int>(workers()),
                [&](int worker, Index band) {
-                 walk_band(static_cast<std::size_t>(worker), band, pass, visit);
+                 const auto own = static_cast<std::size_t>(worker);
+                 if (pass != Pass::sides && pass != Pass::samples) {
+                   hand_out_frame(own, band, pass == Pass::frame_by_mask, visit);
+                 }
+                 if (pass != Pass::frame && pass != Pass::frame_by_mask) {
+                   gather_band(own, band, pass, visit);
+                 }
                });
 }
 

@@ -26,10 +26,12 @@ struct Batch {
   const std::byte* pixels;   ///< in the image's type, channels side by side
   const std::byte* upcoming; ///< where the image goes on: worth prefetching
   double* planes;            ///< for_each_widened only: a plane of most_pixels for each channel
+  WordRow inside{};          ///< Pass::frame_by_mask only: the pixels that are of side 0 after all
 };
 
-/// Which pixels are handed out. The frame comes as side 1, in place and in batches of any size.
-enum class Pass : std::uint8_t { sides, samples, frame_and_inside, frame };
+/// Which pixels are handed out. The frame comes as side 1, in place and in batches of any size. In
+/// frame_by_mask, each row that may hold some of the inside is a batch of its own.
+enum class Pass : std::uint8_t { sides, samples, frame_and_inside, frame_by_mask, frame };
 
 /// Takes care of the image's layout, the mask's form, the margin and the threads, so that nothing
 /// after it has to.
@@ -48,6 +50,8 @@ public:
 
   /// From now on hands out only the first channel, if the others add nothing to it.
   void drop_idle_channels(const ContrastOptions& options);
+  /// Whether the frame can be handed out, as three of the passes do.
+  [[nodiscard]] bool can_read_in_place() const;
   /// The quicker pass for a caller who can subtract the inside from the frame.
   [[nodiscard]] Pass quickest_pass() const;
   /// Prepares Pass::samples, and says of each side whether its sample is all of it.
@@ -68,7 +72,8 @@ private:
   };
   void surround(const Grid& grid, double margin, int threads);
   void need_outside();
-  void walk_band(std::size_t worker, Index band, Pass pass, const Visit& visit);
+  void hand_out_frame(std::size_t worker, Index band, bool by_mask, const Visit& visit) const;
+  void gather_band(std::size_t worker, Index band, Pass pass, const Visit& visit);
 
   ElementType type_{};
   PixelRow row_;

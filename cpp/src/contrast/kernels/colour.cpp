@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <functional>
 
 namespace maskgauge::detail {
 namespace {
@@ -83,11 +84,13 @@ template <class Stored, int channels> struct FloatBlock {
   alignas(64) float planes[channels][block_length + 80];
 };
 
-/// Counts the codes that code_of(channels) gives for vectors of colours. One block's are counted
-/// while the next one's are computed, since the two use different parts of the CPU.
-template <int channels, class Block, class CodeOf>
-XSIMD_INLINE void count_blocks(const Colours& colours, Index pixel_bytes, Block& block,
-                               CodeOf code_of, Count* table) {
+/// Counts the codes that finish(start(channels)) gives for vectors of colours. One block's are
+/// counted while the next one's are computed, since the two use different parts of the CPU. Several
+/// vectors are started before one is finished, so that each step has others to overlap with.
+template <int channels, class Block, class Start, class Finish>
+XSIMD_INLINE void count_blocks(const Colours& colours, Index pixel_bytes, Block& block, Start start,
+                               Finish finish, Count* table) {
+  using Channel = decltype(block.load(0, 0, 0));
   const auto count_codes = compiled_kernels<ContrastKernels, Level::MASKGAUGE_LEVEL>().count_codes;
   // Distant colours take turns, as they are less often equal than neighbours.
   constexpr Index apart = block_length / lanes;
@@ -103,13 +106,18 @@ XSIMD_INLINE void count_blocks(const Colours& colours, Index pixel_bytes, Block&
       for (Index line = 0; line < 4 * lanes * pixel_bytes; line += 64) {
         prefetch(colours.upcoming, (begin + block_length + group) * pixel_bytes + line);
       }
+      std::invoke_result_t<Start, Channel*> started[4];
 #pragma GCC unroll 4
       for (int part = 0; part < 4; ++part) {
-        decltype(block.load(0, 0, 0)) colour[channels];
+        Channel colour[channels];
         for (int channel = 0; channel < channels; ++channel) {
           colour[channel] = block.load(group, part, channel);
         }
-        code_of(colour).store_aligned(own + group + part * lanes);
+        started[part] = start(colour);
+      }
+#pragma GCC unroll 4
+      for (int part = 0; part < 4; ++part) {
+        finish(started[part]).store_aligned(own + group + part * lanes);
         for (Index turn = 0; overlaps && turn < lanes; ++turn) {
           ++table[earlier[turn * apart + group / lanes + part]];
         }
@@ -131,32 +139,46 @@ XSIMD_INLINE Integers whole_below(const Floats& value, int end) {
                     Integers(0));
 }
 
+/// Colours whose slice is yet to be found.
+template <int channels> struct Placed {
+  Floats places[channels - 1];
+  Integers code;
+};
+
 template <int channels, class Values>
-XSIMD_INLINE Integers cell_codes(Values* values, const ColourCells& cells) {
+XSIMD_INLINE Placed<channels> placed(Values* values, const ColourCells& cells) {
   to_colour_axes<channels>(values);
   Floats colour[channels];
   for (int channel = 0; channel < channels; ++channel) {
     colour[channel] = xsimd::batch_cast<float>(values[channel]);
   }
-  Floats places[channels - 1];
-  Floats slice(cells.slice_constant);
+  Placed<channels> out;
+  auto& [places, code] = out;
   for (int axis = 0; axis < channels - 1; ++axis) {
     places[axis] = cells.place_constants[axis];
     for (int other = 0; other <= axis + 1; ++other) {
       places[axis] += colour[other] * cells.place_weights[axis][other];
     }
+  }
+  // The brightness of bytes is within the levels by its nature.
+  code = std::is_same_v<Values, Integers>
+             ? xsimd::to_int(colour[0] * cells.level_weight)
+             : whole_below(colour[0] * cells.level_weight + cells.level_constant, cells.levels);
+  return out;
+}
+
+template <int channels>
+XSIMD_INLINE Integers cell_codes(const Placed<channels>& colours, const ColourCells& cells) {
+  const Floats* places = colours.places;
+  Floats slice(cells.slice_constant);
+  for (int axis = 0; axis < channels - 1; ++axis) {
     Floats factor(cells.slice_linear[axis]);
     for (int other = 0; other <= axis; ++other) {
       factor += places[other] * cells.slice_products[axis][other];
     }
     slice += factor * places[axis];
   }
-  // The brightness of bytes is within the levels by its nature.
-  const Integers level =
-      std::is_same_v<Values, Integers>
-          ? xsimd::to_int(colour[0] * cells.level_weight)
-          : whole_below(colour[0] * cells.level_weight + cells.level_constant, cells.levels);
-  Integers code = level + whole_below(places[0], cells.cuts) * (cells.cuts * cells.levels);
+  Integers code = colours.code + whole_below(places[0], cells.cuts) * (cells.cuts * cells.levels);
   if constexpr (channels > 2) {
     code += whole_below(places[1], cells.cuts) * cells.levels;
   }
@@ -166,13 +188,14 @@ XSIMD_INLINE Integers cell_codes(Values* values, const ColourCells& cells) {
 template <class Stored, int channels>
 void count_as(const Colours& colours, const ColourUnits& units, const ColourCells cells,
               Count* table) {
-  const auto code_of = [&](auto* colour) { return cell_codes<channels>(colour, cells); };
+  const auto start = [&](auto* colour) { return placed<channels>(colour, cells); };
+  const auto finish = [&](const Placed<channels>& colour) { return cell_codes(colour, cells); };
   if constexpr (sizeof(Stored) == 1) {
     ByteBlock<channels> block;
-    count_blocks<channels>(colours, channels, block, code_of, table);
+    count_blocks<channels>(colours, channels, block, start, finish, table);
   } else {
     FloatBlock<Stored, channels> block(units);
-    count_blocks<channels>(colours, channels * Index{sizeof(Stored)}, block, code_of, table);
+    count_blocks<channels>(colours, channels * Index{sizeof(Stored)}, block, start, finish, table);
   }
 }
 
@@ -198,11 +221,42 @@ template <int channels> void count_cubes_as(const Colours& colours, int bins, Co
     return code;
   };
   ByteBlock<channels> block;
-  count_blocks<channels>(colours, channels, block, code_of, table);
+  count_blocks<channels>(colours, channels, block, code_of, std::identity{}, table);
 }
 
 void count_cubes(const Colours& colours, int bins, Count* table) {
   (colours.channels == 3 ? count_cubes_as<3> : count_cubes_as<4>)(colours, bins, table);
+}
+
+void fit_gaussian(const Colour* colours, Index count, Gaussian& fit, Colour& most) {
+  // A colour's channels share a vector, so the sums keep their order with any instruction set.
+  constexpr std::size_t width = std::min<std::size_t>(Doubles::size, most_channels);
+  using Channels = xsimd::make_sized_batch_t<double, width>;
+  const Channels weight(1 / static_cast<double>(std::max<Index>(count, 1)));
+  for (std::size_t first = 0; first < most_channels; first += width) {
+    Channels sum(0);
+    for (Index index = 0; index < count; ++index) {
+      sum += Channels::load_unaligned(&colours[index][first]);
+    }
+    (sum * weight).store_unaligned(&fit.mean[first]);
+  }
+  const Colour mean = fit.mean;
+  for (std::size_t first = 0; first < most_channels; first += width) {
+    Channels sums[most_channels] = {0, 0, 0, 0};
+    Channels greatest(0);
+    for (Index index = 0; index < count; ++index) {
+      const Channels gaps =
+          Channels::load_unaligned(&colours[index][first]) - Channels::load_unaligned(&mean[first]);
+      for (std::size_t row = 0; row < most_channels; ++row) {
+        sums[row] += (Channels(colours[index][row]) - mean[row]) * gaps;
+      }
+      greatest = xsimd::max(greatest, gaps * gaps);
+    }
+    for (std::size_t row = 0; row < most_channels; ++row) {
+      (sums[row] * weight).store_unaligned(&fit.covariance[row][first]);
+    }
+    greatest.store_unaligned(&most[first]);
+  }
 }
 
 Count add_up(const Count* __restrict counts, Index length, Count* __restrict sums) {
@@ -216,6 +270,6 @@ Count add_up(const Count* __restrict counts, Index length, Count* __restrict sum
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(ColourKernels, count_colours, count_cubes, add_up)
+MASKGAUGE_EXPORT_KERNELS(ColourKernels, count_colours, count_cubes, fit_gaussian, add_up)
 
 } // namespace maskgauge::detail

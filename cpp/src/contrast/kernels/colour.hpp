@@ -7,6 +7,14 @@ namespace maskgauge::detail {
 
 inline constexpr int most_chroma_axes = most_channels - 1;
 
+using Colour = std::array<double, most_channels>;
+using Matrix = std::array<Colour, most_channels>;
+
+struct Gaussian {
+  Colour mean{};
+  Matrix covariance{};
+};
+
 /// Turns channels into the brightness, and then the chroma: what is the same all over a grey image.
 /// The second of two channels, and the fourth, may be an alpha, so they are no part of brightness.
 template <int channels, class Value> static inline void to_colour_axes(Value* colour) {
@@ -62,6 +70,8 @@ struct ColourKernels {
                         Count* table);
   /// Counts colours of 3 or 4 bytes into equal bins that span all 256 levels of each channel.
   void (*count_cubes)(const Colours& colours, int bins, Count* table);
+  /// Also gives the greatest squared deviation along each axis.
+  void (*fit_gaussian)(const Colour* colours, Index count, Gaussian& fit, Colour& most);
   /// Adds the counts to `sums`, and returns their total.
   Count (*add_up)(const Count* counts, Index length, Count* sums);
 };

@@ -1,6 +1,6 @@
 #include "contrast/kernels/contrast.hpp"
 
-#include "base/kernels/simd.hpp"
+#include "base/kernels/lanes.hpp"
 
 #include <bit>
 #include <cstring>
@@ -29,23 +29,87 @@ template <class Code> Code code_at(const std::byte* codes, Index index) {
 // Far enough ahead for memory to answer, and near enough to stay in the first cache.
 constexpr Index prefetch_lead = 2048;
 
-std::uint16_t count_pairs(const std::byte* values, Index count, const std::byte* upcoming,
+/// Counts 16-bit values, and keeps track of the bits that are set in any of them.
+class ShortCounter {
+public:
+  XSIMD_INLINE void count(const std::byte* values, Index count, const std::byte* upcoming,
                           Count* table) {
-  using Bytes = xsimd::batch<std::uint8_t>;
-  constexpr Index line = 32;
-  Bytes seen(0);
-  Index index = 0;
-  for (; index + line <= count; index += line) {
-    prefetch(upcoming, 2 * index + prefetch_lead);
-    const std::byte* at = values + 2 * index;
-    for (std::size_t byte = 0; byte < 2 * line; byte += Bytes::size) {
-      seen |= Bytes::load_unaligned(reinterpret_cast<const std::uint8_t*>(at) + byte);
+    Index index = 0;
+    for (; index + line <= count; index += line) {
+      prefetch(upcoming, 2 * index + prefetch_lead);
+      count_line(values + 2 * index, table);
     }
+    for (; index < count; ++index) {
+      bits_ |= code_at<std::uint16_t>(values, index);
+      ++table[code_at<std::uint16_t>(values, index)];
+    }
+  }
+
+  /// A line of values, each in the table that its bit chooses.
+  XSIMD_INLINE void count_mixed(const std::byte* values, Word inside, Count* tables) {
+    using Codes = xsimd::batch<std::uint32_t>;
+    note_bits(values);
+    std::uint16_t shorts[line];
+    std::memcpy(shorts, values, sizeof shorts);
+    alignas(64) std::uint32_t codes[line];
+    std::copy_n(shorts, line, codes);
+    for (Index lane = 0; lane < line; lane += lanes) {
+      const auto is_inside =
+          xsimd::batch_bool_cast<std::uint32_t>(lanes_of(inside >> lane & all_lanes));
+      const Codes side = xsimd::select(is_inside, Codes(0), Codes(std::uint32_t{pair_values}));
+      (Codes::load_aligned(codes + lane) + side).store_aligned(codes + lane);
+    }
+    const std::uint32_t* volatile from = codes;
+    const std::uint32_t* f = from;
+#pragma GCC unroll 32
+    for (Index index = 0; index < line; ++index) {
+      ++tables[f[index]];
+    }
+  }
+  XSIMD_INLINE void count_masked(const std::byte* values, Index count, Word inside, Count* tables) {
+    Index index = 0;
+    for (; index + line <= count; index += line, inside >>= line) {
+      const std::byte* at = values + 2 * index;
+      prefetch(at, prefetch_lead);
+      if (const auto own = static_cast<std::uint32_t>(inside); own == 0 || ~own == 0) {
+        count_line(at, own == 0 ? tables + pair_values : tables);
+      } else {
+        count_mixed(at, own, tables);
+      }
+    }
+    for (; index < count; ++index, inside >>= 1) {
+      const auto value = code_at<std::uint16_t>(values, index);
+      bits_ |= value;
+      ++tables[value + static_cast<Index>(~inside & 1) * pair_values];
+    }
+  }
+
+  [[nodiscard]] std::uint16_t bits() const {
+    std::uint16_t seen[Bytes::size / 2];
+    xsimd::bitwise_cast<std::uint16_t>(seen_).store_unaligned(seen);
+    std::uint16_t bits = bits_;
+    for (const std::uint16_t lane : seen) {
+      bits |= lane;
+    }
+    return bits;
+  }
+
+private:
+  using Bytes = xsimd::batch<std::uint8_t>;
+  static constexpr Index line = 32;
+
+  XSIMD_INLINE void note_bits(const std::byte* at) {
+    for (std::size_t byte = 0; byte < 2 * line; byte += Bytes::size) {
+      seen_ |= Bytes::load_unaligned(reinterpret_cast<const std::uint8_t*>(at) + byte);
+    }
+  }
+  XSIMD_INLINE void count_line(const std::byte* at, Count* table) {
+    note_bits(at);
     // Increments of one counter wait for each other, so flat stretches are added at once.
     if (code_at<std::uint64_t>(at, 0) == code_at<std::uint64_t>(at, 7) &&
         std::memcmp(at, at + 2, 2 * line - 2) == 0) {
       table[code_at<std::uint16_t>(at, 0)] += line;
-      continue;
+      return;
     }
     // Loads are scarcer than shifts, so values come in twos.
     for (Index step = 0; step < 2; ++step) {
@@ -56,17 +120,27 @@ std::uint16_t count_pairs(const std::byte* values, Index count, const std::byte*
       }
     }
   }
-  std::uint16_t lanes[Bytes::size / 2];
-  xsimd::bitwise_cast<std::uint16_t>(seen).store_unaligned(lanes);
-  std::uint16_t bits = 0;
-  for (const std::uint16_t lane : lanes) {
-    bits |= lane;
+
+  Bytes seen_ = Bytes(0);
+  std::uint16_t bits_ = 0;
+};
+
+std::uint16_t count_pairs(const std::byte* values, Index count, const std::byte* upcoming,
+                          Count* table) {
+  ShortCounter counter;
+  counter.count(values, count, upcoming, table);
+  return counter.bits();
+}
+
+std::uint16_t count_shorts_by_mask(const std::byte* values, Index count, const WordRow& mask,
+                                   Count* tables) {
+  ShortCounter counter;
+  for (Index begin = 0; begin < count; begin += word_bits) {
+    const Index index = begin / word_bits - mask.column;
+    const Word word = index >= 0 && index < mask.count ? mask.first[index * mask.step] : 0;
+    counter.count_masked(values + 2 * begin, std::min(word_bits, count - begin), word, tables);
   }
-  for (; index < count; ++index) {
-    bits |= code_at<std::uint16_t>(values, index);
-    ++table[code_at<std::uint16_t>(values, index)];
-  }
-  return bits;
+  return counter.bits();
 }
 
 /// Takes turns among distant parts of the input, which are less often equal than neighbours.
@@ -129,27 +203,38 @@ void fold_pairs(Count* __restrict table, Count* __restrict stripes) {
   }
 }
 
-Index list_used(const Count* first, const Count* second, Index end, std::int32_t* out) {
+Index take_levels(Count* inside, Count* outside, Index length, int first_value, GreyLevel* out) {
   using Counts = xsimd::batch<Count>;
-  Index count = 0;
-  for (Index begin = 0; begin < end; begin += 64) {
-    std::uint64_t unused = 0;
-    for (Index at = 0; at < 64; at += Index{Counts::size}) {
-      const Counts either =
-          Counts::load_unaligned(first + begin + at) | Counts::load_unaligned(second + begin + at);
+  GreyLevel* level = out;
+  auto [in, beyond] = out->below;
+  for (Index begin = 0; begin < length; begin += word_bits) {
+    Word unused = 0;
+    for (Index at = 0; at < word_bits; at += Index{Counts::size}) {
+      const Counts either = Counts::load_unaligned(inside + begin + at) |
+                            Counts::load_unaligned(outside + begin + at);
       unused |= (either == Counts(0)).mask() << at;
     }
-    for (std::uint64_t used = ~unused; used != 0; used &= used - 1) {
-      out[count++] = static_cast<std::int32_t>(begin + std::countr_zero(used));
+    if (unused == all_bits) {
+      continue;
+    }
+    for (Word used = ~unused; used != 0; used &= used - 1) {
+      const Index index = begin + std::countr_zero(used);
+      level->value = static_cast<double>(first_value + index);
+      in += inside[index];
+      beyond += outside[index];
+      (++level)->below = {in, beyond};
+    }
+    for (Index at = 0; at < word_bits; at += Index{Counts::size}) {
+      Counts(0).store_unaligned(inside + begin + at);
+      Counts(0).store_unaligned(outside + begin + at);
     }
   }
-  return count;
+  return level - out;
 }
 
 void encode(const double* values, Index count, const EqualBins& bins, std::int32_t spare,
             std::int32_t* __restrict codes) {
-  using Doubles = xsimd::batch<double>;
-  constexpr auto lanes = static_cast<Index>(Doubles::size);
+  constexpr auto step = static_cast<Index>(Doubles::size);
   constexpr Index block = 256;
   const EqualBins to = bins;
   const auto place = [&](const Doubles& value) {
@@ -163,7 +248,7 @@ void encode(const double* values, Index count, const EqualBins& bins, std::int32
     const Index length = std::min(block, count - begin);
     alignas(64) double places[block];
     Index index = 0;
-    for (; index + lanes <= length; index += lanes) {
+    for (; index + step <= length; index += step) {
       place(Doubles::load_unaligned(values + begin + index)).store_aligned(places + index);
     }
     for (; index < length; ++index) {
@@ -179,7 +264,7 @@ void encode(const double* values, Index count, const EqualBins& bins, std::int32
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(ContrastKernels, count_bytes, count_pairs, fold_pairs, list_used, encode,
-                         count_codes, subtract, count_by_parts)
+MASKGAUGE_EXPORT_KERNELS(ContrastKernels, count_bytes, count_pairs, count_shorts_by_mask,
+                         fold_pairs, take_levels, encode, count_codes, subtract, count_by_parts)
 
 } // namespace maskgauge::detail

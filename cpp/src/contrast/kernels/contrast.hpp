@@ -1,7 +1,9 @@
 // Counting pixels into histograms. Every input is a plain array of one side's pixels.
 #pragma once
 
-#include <maskgauge/view.hpp>
+#include "contrast/kernels/pixels.hpp"
+
+#include <array>
 
 namespace maskgauge::detail {
 
@@ -22,6 +24,12 @@ struct EqualBins {
   double scale;
 };
 
+/// One value, or a sliver of values from `value` up.
+struct GreyLevel {
+  double value = 0;
+  std::array<Count, 2> below{}; ///< the pixels of each side in all lower levels
+};
+
 inline constexpr int most_channels = 4;
 
 struct ContrastKernels {
@@ -30,11 +38,14 @@ struct ContrastKernels {
   /// Returns every bit that is set in one of the values.
   std::uint16_t (*count_pairs)(const std::byte* values, Index count, const std::byte* upcoming,
                                Count* table);
+  /// The same for a row of both sides: `tables` has that of the mask's pixels, and then the rest's.
+  std::uint16_t (*count_shorts_by_mask)(const std::byte* values, Index count, const WordRow& mask,
+                                        Count* tables);
   /// Adds a table of byte pairs to the first stripe, and clears it.
   void (*fold_pairs)(Count* table, Count* stripes);
-  /// Lists the indices below `end` at which either table is not zero, and returns how many. The
-  /// tables are read in whole blocks of 64.
-  Index (*list_used)(const Count* first, const Count* second, Index end, std::int32_t* out);
+  /// Does LevelList::take, from the entry that ends the list so far. Returns how many it added.
+  Index (*take_levels)(Count* inside, Count* outside, Index length, int first_value,
+                       GreyLevel* out);
   /// codes = codes * bins + the value's bin. A value out of range makes its code `spare` for good.
   void (*encode)(const double* values, Index count, const EqualBins& bins, std::int32_t spare,
                  std::int32_t* codes);

@@ -14,7 +14,7 @@ struct PixelRow {
   int element_bytes = 1;
 };
 
-/// A row of a bitmap: `count` words (up to 64), `step` apart, that stand for the pixels from 64 *
+/// A row of a bitmap: `count` words, `step` apart, that stand for the pixels from 64 *
 /// `column` on.
 struct WordRow {
   const Word* first = nullptr;
@@ -24,8 +24,8 @@ struct WordRow {
 };
 
 struct PixelKernels {
-  /// Copies the pixels whose bits are set, channels side by side, and returns the end of the copy.
-  /// May write 64 bytes beyond that.
+  /// Copies the pixels whose bits are set in up to 64 words, channels side by side, and returns the
+  /// end of the copy. May write 64 bytes beyond that.
   std::byte* (*gather)(const PixelRow& row, const WordRow& chosen, std::byte* out);
   /// Whether gathered pixels are grey: of three or four channels the first three are equal, and of
   /// two or four the last is that of the pixel `example`.
