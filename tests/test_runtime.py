@@ -36,7 +36,7 @@ def test_every_other_instruction_set(level):
 @pytest.mark.parametrize("name", ["MASKGAUGE_SIMD", "MASKGAUGE_THREADS"])
 def test_a_bad_variable_is_named(name):
     code = "import maskgauge, numpy; maskgauge.edt(numpy.ones((2000, 2000)))"
-    assert f"ValueError: {name} is 'many'" in run_python("-c", code, **{name: "many"}).stderr
+    assert f"InputError: {name} is 'many'" in run_python("-c", code, **{name: "many"}).stderr
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")

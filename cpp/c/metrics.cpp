@@ -16,19 +16,6 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-template <class... F>
-Family family_named(const std::string& name, const std::variant<F...>& /*any*/) {
-  std::optional<Family> found;
-  std::string known;
-  ((known += (known.empty() ? "" : ", ") + std::string(F::name)), ...);
-  ((found = name == F::name ? F{} : found), ...);
-  if (!found) {
-    throw std::invalid_argument("metrics names the unknown family '" + name + "'; choose from " +
-                                known);
-  }
-  return *found;
-}
-
 /// Returns whether the text is a value of that type.
 template <class T> bool parse(const std::string& text, T& out) {
   if constexpr (std::is_same_v<T, Normalization>) {
@@ -75,7 +62,7 @@ std::vector<Metric> to_metrics(const char* text) {
   std::vector<Metric> metrics;
   for (const std::string& entry : split(text, ',')) {
     const std::vector<std::string> parts = split(entry, ':');
-    metrics.push_back({family_named(parts.front(), Family{})});
+    metrics.push_back({family_named(parts.front())});
     for (const std::string& setting : std::span(parts).subspan(1)) {
       set_parameter(metrics.back(), setting);
     }

@@ -44,3 +44,11 @@ TEST(one_histogram_gives_the_overlap_at_every_threshold) {
   CHECK(gauge.scores(cuts[0].values).overlap->iou == 0);
   CHECK(cuts[1].values == gauge.measure(subject.view(), subject.view()).values);
 }
+
+TEST(a_hard_mask_of_another_shape_is_refused) {
+  const Image<float> alpha = faded(1);
+  const Bytes wider = disc({700, 1410}, 30, 60, 20);
+  const mg::SoftMask soft{.levels = alpha.view(), .hard = wider.view()};
+  CHECK_REFUSED("the hard prediction has the shape", mg::score(subject.view(), soft));
+  CHECK_REFUSED("the hard reference has the shape", mg::score(soft, subject.view()));
+}

@@ -164,7 +164,7 @@ std::vector<PackedMask> pack_frames(const HeldAnnotations& table, const py::sequ
   for (const py::handle item : items) {
     frames.push_back(to_frame_entry(item));
   }
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   std::vector<PackedMask> masks;
   DecodedFrame decoded;
   try {

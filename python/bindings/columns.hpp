@@ -5,9 +5,6 @@
 
 namespace maskgauge::python {
 
-/// An argument that is converted, if need be, to a dense array of T.
-template <class T> using Numbers = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
 /// One column of `rows`, which lie one after another and are `width` long, as an array of T.
 template <class T, class Stored>
 py::array_t<T> column_of(const std::vector<Stored>& rows, std::size_t column = 0,

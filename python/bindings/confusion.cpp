@@ -19,7 +19,7 @@ py::array cell_rows(const std::vector<ConfusionCell>& cells) {
 
 std::vector<ConfusionCell> count_cells(const HeldFrame& frame, std::span<const Label> ignore,
                                        int threads) {
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return confusion_cells(frame.reference, frame.prediction, ignore, frame.valid.if_given(),
                          threads);
 }
@@ -35,7 +35,7 @@ void add_cells(Confusion& self, std::vector<ConfusionCell> cells) {
   }
 }
 
-void add_cell_rows(Confusion& self, const Rows<Index>& rows) {
+void add_cell_rows(Confusion& self, const Numbers<Index>& rows) {
   std::vector<ConfusionCell> cells;
   for_each_row(rows, 3, [&](auto row) { cells.push_back({row[0], row[1], row[2]}); });
   add_cells(self, std::move(cells));
@@ -49,7 +49,7 @@ void bind_confusion(py::module_& module) {
     return cell_rows(count_cells({reference, prediction, valid}, ignore, 1));
   });
 
-  using State = std::tuple<std::vector<Label>, std::vector<Label>, int, Rows<Index>>;
+  using State = std::tuple<std::vector<Label>, std::vector<Label>, int, Numbers<Index>>;
   py::class_<Confusion>(module, "Confusion")
       .def(py::init([](py::handle classes, py::handle ignore, py::handle threads) {
         return Confusion(to_labels(classes, "classes"), to_labels(ignore, "ignore"),
@@ -101,7 +101,7 @@ void bind_cityscapes(py::module_& module) {
              [](const PackedMask& instance_ids, const PackedMask& prediction) {
                std::vector<double> values;
                {
-                 const py::gil_scoped_release unlocked;
+                 const Unlocked unlocked;
                  for (const auto& each : cityscapes::found_instances(instance_ids, prediction)) {
                    values.insert(values.end(), {static_cast<double>(each.label),
                                                 static_cast<double>(each.instances), each.as_class,
@@ -111,7 +111,7 @@ void bind_cityscapes(py::module_& module) {
                return as_rows(values, std::ssize(values) / 4, 4);
              });
   module.def("cityscapes_scores",
-             [](const Confusion& pixels, const std::optional<Rows<double>>& rows) {
+             [](const Confusion& pixels, const std::optional<Numbers<double>>& rows) {
                std::optional<std::vector<cityscapes::FoundInstances>> instances;
                if (rows) {
                  instances.emplace();

@@ -50,7 +50,7 @@ auto measure_contrast(py::handle image, py::handle mask, py::handle margin, py::
   const py::array pixels = as_image_array(image, "image");
   const AnyView view = view_of(pixels, "image");
   const HeldMask held(mask, "mask");
-  const Unlocked released;
+  const Unlocked unlocked;
   return measure(view, held, options);
 }
 
@@ -60,10 +60,6 @@ py::array_t<double> shares(const std::vector<Index>& counts, const std::vector<I
   std::ranges::transform(counts, out.mutable_data(),
                          [total](Index count) { return static_cast<double>(count) / total; });
   return out;
-}
-
-template <class T> py::array new_array(const Dims& shape) {
-  return py::array_t<T>(std::vector<Index>(shape.begin(), shape.end()));
 }
 
 template <class T, auto segment>
@@ -76,7 +72,7 @@ py::array run_bayesian(py::handle image, py::handle inside, py::handle outside,
   py::array out = new_array<T>(view.shape);
   const View<T> target = writable_view<T>(out);
   {
-    const Unlocked released;
+    const Unlocked unlocked;
     segment(view, target, options);
   }
   return out;
@@ -115,7 +111,7 @@ const Topic contrast_topic([](py::module_& module) {
     py::array out = new_array<float>(shape.shape());
     const View<float> target = writable_view<float>(out);
     {
-      const Unlocked released;
+      const Unlocked unlocked;
       simulate(shape, scene, deviation, seed, target);
     }
     return out;

@@ -102,8 +102,10 @@ py::array as_mask_array(py::handle object, const char* name) {
 
 py::array as_image_array(py::handle object, const char* name) {
   if (!is_plain_array(object) && bands_of(object).contains("P")) {
-    throw py::value_error(std::string(name) + " has a palette, and its indices say nothing of " +
-                          "its colours; give image.convert('RGB')");
+    throw InputError(InputError::Kind::encoding,
+                     std::string(name) +
+                         " has a palette, and its indices say nothing of its colours",
+                     {"give image.convert('RGB')"});
   }
   return as_array(object, name);
 }

@@ -27,13 +27,26 @@ py::array as_image_array(py::handle object, const char* name);
 /// Valid while `array`, which came from as_array, lives.
 AnyView view_of(const py::array& array, const char* name);
 
-template <class T> View<T> writable_view(py::array& array) {
-  const AnyView view = view_of(array, "out");
+/// An argument that is converted, if need be, to a dense array of T.
+template <class T> using Numbers = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+/// Row-major, with undefined contents.
+template <class T> py::array new_array(const Dims& shape) {
+
+  return py::array_t<T>(std::vector(shape.begin(), shape.end()));
+}
+
+/// `data` and `view` are those of one aligned array of T.
+template <class T> View<T> typed_view(T* data, const AnyView& view) {
   Dims strides = view.byte_strides;
   for (std::size_t axis = 0; axis < strides.size(); ++axis) {
     strides[axis] /= Index{sizeof(T)};
   }
-  return {static_cast<T*>(array.mutable_data()), view.shape, strides};
+  return {data, view.shape, strides};
+}
+
+template <class T> View<T> writable_view(py::array& array) {
+  return typed_view(static_cast<T*>(array.mutable_data()), view_of(array, "out"));
 }
 
 /// An array-like, a PackedMask or a Reference, kept alive for as long as this lives.

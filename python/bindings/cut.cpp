@@ -7,14 +7,11 @@ namespace {
 
 template <class T> PackedMask cut_array_at(const py::array& levels, Index least, Label value) {
   const AnyView view = view_of(levels, "levels");
-  Dims strides = view.byte_strides;
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    strides[axis] /= Index{sizeof(T)};
-  }
+
   if (view.type != ElementType::of<T>() || !std::in_range<T>(least)) {
     throw py::value_error("levels must be uint8 or uint16, and the cut one of their values");
   }
-  const View<const T> typed(static_cast<const T*>(levels.data()), view.shape, strides);
+  const View<const T> typed = typed_view(static_cast<const T*>(levels.data()), view);
   constexpr Index worth_a_handover = 1 << 18; // of the GIL, in pixels
   std::optional<Unlocked> unlocked;
   if (levels.size() > worth_a_handover) {

@@ -7,8 +7,6 @@
 namespace maskgauge::python {
 namespace {
 
-template <class T> using InstanceColumn = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
 /// Calls visit(name, member), where member(instance) is that column's value.
 template <class Visit> void for_each_instance_column(bool boundary, Visit visit) {
   visit("image", [](auto& each) -> auto& { return each.image; });
@@ -35,7 +33,7 @@ py::dict instance_columns(const DetectionScorer& scorer) {
   py::dict columns;
   for_each_instance_column(scorer.options().boundary.has_value(),
                            [&]<class Member>(const char* name, Member member) {
-                             InstanceColumn<StoredAs<Member>> column(std::ssize(instances));
+                             Numbers<StoredAs<Member>> column(std::ssize(instances));
                              StoredAs<Member>* out = column.mutable_data();
                              for (const RankedInstance& each : instances) {
                                *out++ = static_cast<StoredAs<Member>>(member(each));
@@ -49,7 +47,7 @@ std::vector<RankedInstance> to_instances(const py::dict& columns) {
   std::vector<RankedInstance> instances(py::len(columns["image"]));
   for_each_instance_column(
       columns.contains("boundary_matched"), [&]<class Member>(const char* name, Member member) {
-        const auto column = columns[name].template cast<InstanceColumn<StoredAs<Member>>>();
+        const auto column = columns[name].template cast<Numbers<StoredAs<Member>>>();
         if (column.size() != std::ssize(instances)) {
           throw std::invalid_argument("the columns of the instances differ in length");
         }
@@ -67,7 +65,7 @@ py::tuple detection_figures(const py::dict& columns, bool boundary, py::handle t
   const int most_threads = to_threads(threads);
   DetectionSummary summary;
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     summary = summarize_detections(
         instances, boundary ? &RankedInstance::boundary : &RankedInstance::mask, most_threads);
   }
@@ -121,7 +119,6 @@ const Topic detections_topic([](py::module_& module) {
   module.def("detection_figures", detection_figures, py::arg("columns"),
              py::arg("boundary") = false, py::arg("threads") = 1);
 
-  using Released = py::call_guard<py::gil_scoped_release>;
   py::class_<DetectionScorer>(module, "DetectionScorer")
       .def(py::init([](bool videos, std::optional<double> boundary_width) {
         return DetectionScorer(detection_options(videos, boundary_width));
@@ -136,7 +133,7 @@ const Topic detections_topic([](py::module_& module) {
               std::optional<Index> image) {
              HeldInstances first(references, reference_rows, "reference");
              HeldInstances second(detections, detection_rows, "prediction");
-             const py::gil_scoped_release unlocked;
+             const Unlocked unlocked;
              const DetectionScorer::Instances truth = first.read();
              self.update(truth, second.read(), image);
            })
@@ -145,8 +142,8 @@ const Topic detections_topic([](py::module_& module) {
           [](DetectionScorer& self, const PairedAnnotations& paired,
              const std::vector<Index>& images,
              int threads) { self.update_images(paired, images, threads); },
-          Released())
-      .def("update_video", &DetectionScorer::update_video, Released())
+          py::call_guard<Unlocked>())
+      .def("update_video", &DetectionScorer::update_video, py::call_guard<Unlocked>())
       .def("merge", &DetectionScorer::merge)
       .def("columns", instance_columns)
       .def("images", &DetectionScorer::images);

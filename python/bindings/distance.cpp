@@ -9,18 +9,19 @@ namespace {
 py::array output_for(const py::array& mask, const AnyView& view, py::handle out) {
   if (out.is_none()) {
     check_shape(view.shape, "mask");
-    const std::vector shape(view.shape.begin(), view.shape.end());
+
     if ((mask.flags() & (py::array::c_style | py::array::f_style)) == py::array::f_style) {
-      return py::array_t<float, py::array::f_style>(shape);
+      return py::array_t<float, py::array::f_style>(
+          std::vector(view.shape.begin(), view.shape.end()));
     }
-    return py::array_t<float>(shape);
+    return new_array<float>(view.shape);
   }
   if (!py::isinstance<py::array_t<float>>(out)) {
     wrong_type("out", "a NumPy array of native float32", out);
   }
   auto array = py::reinterpret_borrow<py::array>(out);
   if (!array.writeable() || (array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) == 0) {
-    throw py::value_error("out is read-only or unaligned; give a writable array, or None");
+    refuse_option("out is read-only or unaligned", "give a writable array, or None");
   }
   return array;
 }

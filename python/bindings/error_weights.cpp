@@ -11,7 +11,7 @@ py::array weights_of_errors(const BoundGauge& bound, py::handle reference, py::h
   const HeldFrame held(reference, prediction, valid);
   const Dims& shape = held.reference.if_given()->shape();
   check_shape(shape, "reference");
-  py::array weights = py::array_t<float>(std::vector(shape.begin(), shape.end()));
+  py::array weights = new_array<float>(shape);
   const View<float> out = writable_view<float>(weights);
   {
     const Unlocked unlocked;

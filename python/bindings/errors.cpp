@@ -18,14 +18,21 @@ void refuse_option(const std::string& cause, const std::string& remedy) {
 
 namespace {
 
+void set_typed_error(const InputError& error) {
+  const py::object typed = to_typed_error(error);
+  py::set_error(py::type::handle_of(typed), typed);
+}
+
+/// Whatever the core refuses is an InputError in Python.
 void raise_typed_error(std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param)
   try {
     if (thrown) {
       std::rethrow_exception(thrown);
     }
   } catch (const InputError& error) {
-    const py::object typed = to_typed_error(error);
-    py::set_error(py::type::handle_of(typed), typed);
+    set_typed_error(error);
+  } catch (const std::invalid_argument& error) {
+    set_typed_error({InputError::Kind::other, error.what()});
   }
 }
 

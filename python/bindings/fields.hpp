@@ -30,10 +30,9 @@ template <class Struct> py::dict fields_columns(const std::vector<Struct>& items
   return out;
 }
 
-template <class T> using Rows = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
 /// Calls visit(row) with each row, as a span, of an array of at least `width` columns.
-template <class T, class Visit> void for_each_row(const Rows<T>& rows, Index width, Visit visit) {
+template <class T, class Visit>
+void for_each_row(const Numbers<T>& rows, Index width, Visit visit) {
   if (rows.ndim() != 2 || rows.shape(1) < width) {
     throw py::value_error("rows of " + std::to_string(width) + " numbers were expected");
   }

@@ -18,7 +18,7 @@ py::list trajectories(const LaplaceField& field, py::handle every) {
   const Index stride = to_integer(every, "every");
   std::vector<Trajectory> traced;
   {
-    const Unlocked released;
+    const Unlocked unlocked;
     traced = field.trajectories(stride);
   }
   py::list lines;
@@ -33,7 +33,7 @@ LaplaceField solve(py::handle reference, py::handle prediction, py::handle spaci
   const HeldMask held_reference(reference, "reference");
   const HeldMask held_prediction(prediction, "prediction");
   const LaplaceFieldOptions options{to_spacing(spacing)};
-  const Unlocked released;
+  const Unlocked unlocked;
   return laplace_field(held_reference, held_prediction, options);
 }
 

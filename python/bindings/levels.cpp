@@ -12,21 +12,15 @@ template <class T, class Fill>
 py::array derived_levels(const py::array& levels, const std::vector<Index>& shape,
                          const Fill& fill) {
   const AnyView view = view_of(levels, "levels");
-  Dims strides = view.byte_strides;
-  bool fits = view.type == ElementType::of<T>();
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    fits = fits && strides[axis] % Index{sizeof(T)} == 0;
-    strides[axis] /= Index{sizeof(T)};
-  }
-  if (!fits) {
-    wrong_type("levels", "an aligned array of uint8, uint16 or float32", levels.dtype());
+  if (view.type != ElementType::of<T>()) {
+    wrong_type("levels", "an array of uint8, uint16 or float32", levels.dtype());
   }
   check_shape(Dims(shape), "shape");
   py::array result = py::array_t<T>(shape);
   const View<T> out = writable_view<T>(result);
   {
     const Unlocked unlocked;
-    fill(View<const T>(reinterpret_cast<const T*>(view.data), view.shape, strides), out);
+    fill(typed_view(reinterpret_cast<const T*>(view.data), view), out);
   }
   return result;
 }

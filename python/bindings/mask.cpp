@@ -15,7 +15,7 @@ PackedMask pack(py::handle mask) {
 }
 
 template <class T> py::array unpack_as(const PackedMask& mask) {
-  py::array dense = py::array_t<T>(std::vector(mask.shape().begin(), mask.shape().end()));
+  py::array dense = new_array<T>(mask.shape());
   const View<T> out = writable_view<T>(dense);
   {
     const Unlocked unlocked;

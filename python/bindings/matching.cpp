@@ -37,7 +37,7 @@ MatchTotals to_totals(std::span<const double> row) {
 }
 
 /// The scores of each group of rows of totals, and then their mean: a row for each.
-py::array grouped_scores(const Rows<double>& totals, const std::vector<std::size_t>& group_of,
+py::array grouped_scores(const Numbers<double>& totals, const std::vector<std::size_t>& group_of,
                          std::size_t groups, bool pooled) {
   std::vector<std::vector<MatchTotals>> members(groups);
   std::size_t index = 0;
@@ -92,7 +92,7 @@ py::dict score_brats2023(py::handle reference, py::handle prediction, int dilati
   const int most_threads = to_threads(threads);
   brats2023::Scores scores;
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     scores = brats2023::score(frame.reference, frame.prediction, {dilation, ignored_volume}, sizes,
                               most_threads);
   }
@@ -103,7 +103,7 @@ const Topic matching_topic([](py::module_& module) {
   module.def("brats2023", score_brats2023);
   module.def("connected_components", [](py::handle mask, int connectivity) {
     const HeldMask held(mask, "mask");
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return connected_components(held, connectivity);
   });
   module.def("match_scores", grouped_scores);
@@ -120,7 +120,7 @@ const Topic matching_topic([](py::module_& module) {
              const HeldFrame frame(reference, prediction, valid);
              std::vector<Matching> matchings;
              {
-               const py::gil_scoped_release unlocked;
+               const Unlocked unlocked;
                matchings = self.match(frame.reference, frame.prediction, frame.valid.if_given());
              }
              py::list tuples;
@@ -135,7 +135,7 @@ const Topic matching_topic([](py::module_& module) {
              const HeldFrame frame(reference, prediction, py::none());
              Matching matching;
              {
-               const py::gil_scoped_release unlocked;
+               const Unlocked unlocked;
                matching = self.match_segments(frame.reference, to_segments(reference_segments),
                                               frame.prediction, to_segments(predicted_segments));
              }

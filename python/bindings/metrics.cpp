@@ -3,44 +3,11 @@
 namespace maskgauge::python {
 namespace {
 
-template <class... F> std::vector<Family> defaults_of(const std::variant<F...>& /*family*/) {
-  return {F{}...};
-}
-
-const char* name_of(const Family& family) {
-  return std::visit([]<class F>(const F& /*family*/) { return F::name; }, family);
-}
-
 std::string repr_of(py::handle object) { return py::repr(object).cast<std::string>(); }
 
-bool has_score(const Family& family, py::handle name) {
-  bool found = false;
-  const auto search = [&]<class F>(const F& /*family*/) {
-    const typename F::Scores scores{};
-    F::Scores::fields(scores, [&](const char* score, const auto&... /*rest*/) {
-      found = found || name.equal(py::str(score));
-    });
-  };
-  std::visit(search, family);
-  return found;
-}
-
-/// By its own name, or by that of one of its scores.
-Family family_named(py::handle name) {
-  const std::vector<Family> families = defaults_of(Family{});
-  std::string known;
-  for (const Family& family : families) {
-    if (name.equal(py::str(name_of(family)))) {
-      return family;
-    }
-    known += (known.empty() ? "" : ", ") + std::string(name_of(family));
-  }
-  for (const Family& family : families) {
-    if (has_score(family, name)) {
-      return family;
-    }
-  }
-  refuse_option("metrics names the unknown family " + repr_of(name), "choose from " + known);
+Family to_family(py::handle name) {
+  // With escapes, so that an unknown name can be shown in a terminal.
+  return family_named(py::str(name).attr("encode")("unicode_escape").cast<std::string>());
 }
 
 void parse(py::handle value, const char* name, double& out) { out = to_number(value, name); }
@@ -101,14 +68,14 @@ template <class M, class Visit> void for_each_parameter(M& metric, Visit visit) 
 
 Metric to_metric(py::handle entry) {
   if (py::isinstance<py::str>(entry)) {
-    return {family_named(entry)};
+    return {to_family(entry)};
   }
   if (!py::isinstance<py::dict>(entry)) {
     wrong_type("each of metrics", "a family's name, or an object such as Perceptual()", entry);
   }
   const py::dict given = entry.attr("copy")();
   const py::object pop = given.attr("pop");
-  Metric metric{family_named(pop("family", py::none()))};
+  Metric metric{to_family(pop("family", py::none()))};
   const py::object suffix = pop("suffix", "");
   if (!py::isinstance<py::str>(suffix)) {
     wrong_type("suffix", "a string", suffix);
@@ -128,14 +95,6 @@ Metric to_metric(py::handle entry) {
 }
 
 } // namespace
-
-std::vector<std::string> family_names() {
-  std::vector<std::string> names;
-  for (const Family& family : defaults_of(Family{})) {
-    names.emplace_back(name_of(family));
-  }
-  return names;
-}
 
 std::vector<Metric> to_metrics(py::handle metrics) {
   if (metrics.is_none()) {

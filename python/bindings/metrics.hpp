@@ -7,7 +7,6 @@
 
 namespace maskgauge::python {
 
-std::vector<std::string> family_names();
 /// None for the default, or an iterable of names and of dicts as to_settings gives them.
 std::vector<Metric> to_metrics(py::handle metrics);
 /// "family", "suffix" and each parameter.

@@ -22,7 +22,7 @@ const Topic overlap_table_topic([](py::module_& module) {
              const HeldFrame frame(reference, prediction, valid);
              const std::vector<Label> ignored = to_labels(ignore, "ignore");
              const int most_threads = to_threads(threads);
-             const py::gil_scoped_release unlocked;
+             const Unlocked unlocked;
              return overlap_table(frame.reference, frame.prediction, ignored,
                                   frame.valid.if_given(), most_threads);
            }),

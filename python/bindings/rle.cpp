@@ -31,7 +31,7 @@ PackedMask rle_mask(py::handle rle, const char* name) {
   try {
     Rle read = to_rle(rle);
     const std::array objects{RleObject{1, std::move(read.counts)}};
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return decode_rle(read.size[0], read.size[1], objects);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(std::string(name) + ": " + error.what());

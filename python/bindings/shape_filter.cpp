@@ -24,10 +24,10 @@ template <class Filter> void bind_filter(py::module_& module, const char* name) 
 /// A new array of `Element`, which a step's method `write` fills.
 template <class Element, class Step, class T>
 py::array written(const Step& step, void (Step::*write)(const View<T>&) const, const Dims& shape) {
-  py::array out = py::array_t<Element>(std::vector<py::ssize_t>(shape.begin(), shape.end()));
+  py::array out = new_array<Element>(shape);
   const View<T> view = writable_view<T>(out);
   {
-    const Unlocked release;
+    const Unlocked unlocked;
     (step.*write)(view);
   }
   return out;

@@ -50,20 +50,19 @@ TrackedResult tracked_result(std::span<const TrackedFrame> frames) {
 }
 
 const Topic tracks_topic([](py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
   module.def(
       "pair_tracks", [](const PairedAnnotations& paired) { return pair_tracks(paired); },
-      Released());
+      py::call_guard<Unlocked>());
   module.def(
       "pair_tracks", [](const std::vector<OverlapTable>& frames) { return pair_tracks(frames); },
-      Released());
+      py::call_guard<Unlocked>());
 
   module.def(
       "score_tracks",
       [](const PairedAnnotations& paired, int threads) {
         return tracked_result(tracked_frames(paired, threads));
       },
-      Released());
+      py::call_guard<Unlocked>());
   module.def(
       "score_tracks",
       [](const std::vector<TrackedRows>& rows) {
@@ -71,7 +70,7 @@ const Topic tracks_topic([](py::module_& module) {
         std::ranges::transform(rows, std::back_inserter(frames), to_tracked_frame);
         return tracked_result(frames);
       },
-      Released());
+      py::call_guard<Unlocked>());
 
   py::list figures;
   const TrackScores none;

@@ -213,6 +213,22 @@ def test_a_scores_name_stands_for_its_family():
     assert families("hd95", mg.Surface(tolerance=2)) == families({"family": "nsd", "tolerance": 2})
 
 
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda: mg.score(np.zeros((5, 6, 7)), np.zeros((5, 6, 7)), "matte"), mg.OptionError),
+        (lambda: mg.match(SQUARE, SQUARE, metrics=["matte"]), mg.OptionError),
+        (lambda: mg.score(SQUARE, SQUARE * np.nan, "saliency"), mg.InputError),
+        (lambda: mg.bhattacharyya(SQUARE * np.nan, SQUARE), mg.InputError),
+        (lambda: mg.laplace_field(SQUARE, SQUARE).trajectories(every=0), mg.InputError),
+        (lambda: mg.score({"size": [2, 2], "counts": [1]}, SQUARE), mg.InputError),
+    ],
+)
+def test_whatever_the_core_refuses_is_an_input_error(call, error):
+    with pytest.raises(error):
+        call()
+
+
 def test_a_frames_error_keeps_its_type():
     with pytest.raises(mg.PairingError, match="frame 1: prediction has the shape") as caught:
         mg.score_sequence([SQUARE] * 2, [SQUARE, SQUARE.T])

@@ -434,5 +434,38 @@ def test_trajectories_are_not_lost_where_the_flux_is_rounding(ratio, pocket):
     assert all(line[0].max() <= 1.5 for line in lines)
 
 
+def sieve(shape):
+    """A small object, and a prediction that is nearly all of the frame but for tiny holes."""
+    prediction = boxes(shape, np.s_[2:, :])
+    prediction[1::20, 1::20] = False
+    return boxes(shape, np.s_[4:14, 4:14]), prediction
+
+
+@pytest.mark.parametrize("solve", [laplace, mg.laplace_field])
+def test_a_region_past_the_limit_is_refused(solve):
+    reference, prediction = sieve((4320, 7680))
+    pixels = np.count_nonzero(prediction & ~reference)
+    with pytest.raises(mg.InputError, match=f"of {pixels} pixels, {pixels} of them within 32"):
+        solve(reference, prediction)
+
+
+def test_only_pixels_near_an_edge_count_twice():
+    reference, prediction = (boxes((6402, 6400), rows) for rows in (np.s_[0], np.s_[:6401]))
+    near_edge = 6400**2 - (6400 - 2 * 32) ** 2
+    with pytest.raises(mg.InputError, match=f"of {6400**2} pixels, {near_edge} of them"):
+        laplace(reference, prediction)
+
+
+def test_the_advice_at_the_limit_gives_the_length():
+    """A strip of one row, which the step shortens less than it would a square."""
+    length = 21_000_000
+    reference = boxes((1, length + 64), np.s_[:, :32])
+    prediction = boxes(reference.shape, np.s_[:, : 32 + length])
+    with pytest.raises(mg.InputError, match=r"mask\[::2, ::2\], and multiply the spacing by 2"):
+        laplace(reference, prediction)
+    longest = laplace(reference[::2, ::2], prediction[::2, ::2], spacing=2)[1]
+    assert longest == pytest.approx(length, rel=1e-9)
+
+
 def test_the_docstring_example():
     assert doctest.testmod(maskgauge.scoring.laplace) == (0, 4)

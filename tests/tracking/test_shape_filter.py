@@ -371,6 +371,23 @@ def test_bad_settings_are_refused(arguments, error, message):
         mg.ShapeFilter(**arguments)
 
 
+@pytest.mark.parametrize("gain", [None, 1])
+def test_doubles_beyond_the_reach_of_floats_are_still_probabilities(gain):
+    image = mg.noisy_image(disc(90), 5)
+    noise = np.random.default_rng(0).random(FRAME)
+    confident = expit(np.where(disc(90), 25, -120) + noise)
+    np.testing.assert_array_equal(mg.ShapeFilter(gain).update(confident, image).mask, disc(90))
+    assert not mg.ShapeFilter(gain).update(np.full(FRAME, 1e-60), image).mask.any()
+
+
+def test_labels_get_the_filters_advice_and_not_the_scorers():
+    labels = disc(90) + 2 * disc(180)
+    with pytest.raises(mg.EncodingError, match="LabelShapeFilter") as caught:
+        mg.ShapeFilter(1).update(labels)
+    assert "score" not in str(caught.value)
+    np.testing.assert_array_equal(mg.LabelShapeFilter(1).update(labels).mask, labels)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -392,7 +409,7 @@ def test_a_bad_frame_is_refused_and_changes_nothing(arguments, message):
     tracker, twin = mg.ShapeFilter(SCHEDULE), mg.ShapeFilter(SCHEDULE)
     for each in (tracker, twin):
         each.update(disc(88, radius=18), image)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(mg.InputError, match=message):
         tracker.update(**{"measurement": disc(90), "image": image, **arguments})
     after = [each.update(disc(90), image).probability for each in (tracker, twin)]
     np.testing.assert_array_equal(*after)

@@ -10,7 +10,8 @@
 // The solve is direct, and keeps its relative accuracy along limbs and cracks of any length. Every
 // pixel's equation is then checked, and a failure throws std::runtime_error. Time and memory grow
 // about linearly with the number of wrong pixels; for one huge region riddled with holes, time
-// tends to its power 1.5. The lengths follow Yezzi and Prince, "An Eulerian PDE approach for
+// tends to its power 1.5. A region that would take over 5 GB is refused with an InputError, as
+// docs/laplace.md says. The lengths follow Yezzi and Prince, "An Eulerian PDE approach for
 // computing tissue thickness" (2003), and are accurate to first order.
 #pragma once
 

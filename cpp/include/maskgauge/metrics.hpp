@@ -14,6 +14,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -61,5 +62,11 @@ struct Metric {
 
 /// The families that are set, as a list. With none set, overlap and perceptual.
 std::vector<Metric> listed(const Metrics& metrics);
+
+const char* name_of(const Family& family);
+/// In the order of Family.
+std::vector<std::string> family_names();
+/// A family with its defaults, by its own name or by that of one of its scores, or an InputError.
+Family family_named(std::string_view name);
 
 } // namespace maskgauge

@@ -71,6 +71,16 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+constexpr Point operator-(const Point& point) { return {-point[0], -point[1], -point[2]}; }
+
+constexpr Box moved(Box box, const Point& offset) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    box.begin[axis] += offset[axis];
+    box.end[axis] += offset[axis];
+  }
+  return box;
+}
+
 /// How many words a bitmap with this box holds.
 constexpr Index words_in(const Box& box) {
   return (box.end_column() - box.first_column()) * box.length(0) * box.length(1);

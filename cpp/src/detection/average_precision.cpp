@@ -1,4 +1,5 @@
 #include "base/parallel.hpp"
+#include "base/ratios.hpp"
 #include "detection/ranked_matching.hpp"
 
 #include <maskgauge/detection_scorer.hpp>
@@ -90,8 +91,7 @@ DetectionScores score_category(CategoryInstances& category, Outcome RankedInstan
     return sum / static_cast<double>(count);
   };
   const auto share = [&](double hits, std::size_t range) {
-    const Index most = category.references[range] * iou_thresholds;
-    return most == 0 ? no_figure : hits / static_cast<double>(most);
+    return ratio(hits, category.references[range] * iou_thresholds, no_figure);
   };
   const auto recall = [&](std::size_t range) {
     double hits = 0;
@@ -140,15 +140,11 @@ DetectionSummary summarize_detections(std::span<const RankedInstance> instances,
                  summary.categories[place].scores = score_category(*categories[place], outcome);
                });
   for (std::size_t figure = 0; figure < DetectionScores::names.size(); ++figure) {
-    double sum = 0;
-    double count = 0;
-    for (const DetectionSummary::Category& category : summary.categories) {
-      if (const double value = category.scores.values[figure]; value != no_figure) {
-        sum += value;
-        ++count;
-      }
-    }
-    summary.overall.values[figure] = count > 0 ? sum / count : no_figure;
+    const double mean = mean_of(summary.categories, [&](const DetectionSummary::Category& each) {
+      const double value = each.scores.values[figure];
+      return value == no_figure ? no_score : value;
+    });
+    summary.overall.values[figure] = std::isnan(mean) ? no_figure : mean;
   }
   return summary;
 }

@@ -3,6 +3,7 @@
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
 #include "detection/ranked_matching.hpp"
+#include "families/boundary_iou.hpp"
 
 namespace maskgauge {
 using namespace detail;
@@ -36,7 +37,7 @@ void check_instances(DetectionScorer::Instances instances, const std::string& no
 
 DetectionScorer::DetectionScorer(DetectionOptions options) : options_(options) {
   if (options_.boundary) {
-    check_between(options_.boundary->width, 0, 1, "width (a share of the diagonal)");
+    check_rim_width(*options_.boundary);
   }
 }
 

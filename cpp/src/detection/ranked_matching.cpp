@@ -1,8 +1,9 @@
 #include "detection/ranked_matching.hpp"
 
+#include "base/ratios.hpp"
 #include "codecs/run_mask.hpp"
 #include "detection/overlaps.hpp"
-#include "masks/morphology.hpp"
+#include "families/boundary_iou.hpp"
 
 #include <numeric>
 #include <tuple>
@@ -25,10 +26,6 @@ std::uint64_t thresholds_within(double iou) {
     bits |= static_cast<std::uint64_t>(iou >= threshold) << place;
   }
   return bits * (every_bit / one_range);
-}
-
-double ratio(Index part, Index whole) {
-  return static_cast<double>(part) / static_cast<double>(whole);
 }
 
 } // namespace
@@ -126,17 +123,10 @@ void RankedMatcher::match(Infos references, std::span<RankedInstance> listed,
 
 void RankedMatcher::limit_by_rims(DetectionScorer::Instances references,
                                   std::span<const RunMask> detections) {
-  const auto find_rim = [&](const RunMask& mask, Bitmap& out) {
-    const auto squares = static_cast<double>(mask.height * mask.height + mask.width * mask.width);
-    // Halves round to even, as in the authors' code.
-    const Index width =
-        std::max<Index>(1, std::llrint(options_.boundary->width * std::sqrt(squares)));
+  const auto draw_rim = [&](const RunMask& mask, Bitmap& out) {
     paint_transposed(mask, whole_);
-    out.assign(whole_);
-    if (std::min(whole_.box().length(1), whole_.box().length(2)) > 2 * width) {
-      spread(whole_, BitOp::intersect, {0, width, width}, spare_);
-      out.apply(BitOp::subtract, whole_);
-    }
+    find_rim(whole_, rim_width(*options_.boundary, Grid({mask.height, mask.width}, {})), out,
+             spare_);
     return out.count();
   };
   reference_rims_.resize(std::max(reference_rims_.size(), references.masks.size()));
@@ -150,10 +140,10 @@ void RankedMatcher::limit_by_rims(DetectionScorer::Instances references,
     Bitmap& reference_rim = reference_rims_[offer.reference];
     Index& reference_area = reference_areas[offer.reference];
     if (reference_area < 0) {
-      reference_area = find_rim(references.masks[offer.reference], reference_rim);
+      reference_area = draw_rim(references.masks[offer.reference], reference_rim);
     }
     if (std::exchange(drawn, offer.detection) != offer.detection) {
-      detection_area = find_rim(detections[order_[offer.detection]], rim_);
+      detection_area = draw_rim(detections[order_[offer.detection]], rim_);
     }
     const Index common = rim_.count_common(reference_rim);
     offer.iou = std::min(offer.iou, ratio(common, reference_area + detection_area - common));

@@ -104,7 +104,7 @@ double identity_matches(const CategoryTracks& tracks) {
 }
 
 /// The kit's division, which gives 0 for 0 over 0.
-double over(double part, double whole) { return part / std::max(whole, 1.0); }
+double kit_ratio(double part, double whole) { return part / std::max(whole, 1.0); }
 
 } // namespace
 
@@ -133,15 +133,15 @@ TrackScores track_scores(const TrackSums& sums) {
   TrackScores scores;
   const double objects = sums.references + sums.predictions;
   for (const TrackSums::Level& level : sums.levels) {
-    const double detection = over(level.matches, objects - level.matches);
-    const double association = over(level.association, level.matches);
+    const double detection = kit_ratio(level.matches, objects - level.matches);
+    const double association = kit_ratio(level.association, level.matches);
     scores.hota += std::sqrt(detection * association);
     scores.deta += detection;
     scores.assa += association;
-    scores.detre += over(level.matches, sums.references);
-    scores.detpr += over(level.matches, sums.predictions);
-    scores.assre += over(level.association_recall, level.matches);
-    scores.asspr += over(level.association_precision, level.matches);
+    scores.detre += kit_ratio(level.matches, sums.references);
+    scores.detpr += kit_ratio(level.matches, sums.predictions);
+    scores.assre += kit_ratio(level.association_recall, level.matches);
+    scores.asspr += kit_ratio(level.association_precision, level.matches);
     scores.loca += level.matches > 0 ? level.iou / level.matches : 1;
   }
   TrackScores::fields(scores, [&](const char*, double& sum, Better, Unit) {
@@ -154,12 +154,12 @@ TrackScores track_scores(const TrackSums& sums) {
   scores.mostly_tracked = sums.mostly_tracked;
   scores.mostly_lost = sums.mostly_lost;
   const double charges = scores.false_detections + sums.id_switches;
-  scores.motsa = over(sums.matches - charges, sums.references);
-  scores.smotsa = over(sums.iou - charges, sums.references);
-  scores.motsp = over(sums.iou, sums.matches);
-  scores.idf1 = over(sums.identity_matches, objects / 2);
-  scores.idr = over(sums.identity_matches, sums.references);
-  scores.idp = over(sums.identity_matches, sums.predictions);
+  scores.motsa = kit_ratio(sums.matches - charges, sums.references);
+  scores.smotsa = kit_ratio(sums.iou - charges, sums.references);
+  scores.motsp = kit_ratio(sums.iou, sums.matches);
+  scores.idf1 = kit_ratio(sums.identity_matches, objects / 2);
+  scores.idr = kit_ratio(sums.identity_matches, sums.references);
+  scores.idp = kit_ratio(sums.identity_matches, sums.predictions);
   return scores;
 }
 

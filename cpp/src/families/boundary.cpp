@@ -1,5 +1,6 @@
 #include <maskgauge/boundary.hpp>
 
+#include "base/ratios.hpp"
 #include "masks/morphology.hpp"
 #include "scoring/counted_contours.hpp"
 
@@ -50,7 +51,7 @@ double matched_share(const ObjectMask& side, const Bitmap& boundary, const Bitma
   counted.assign(boundary);
   keep_counted(pair, side, counted);
   const Index count = counted.count();
-  return share(count - unmatched(counted, other, radius, pair), count, 1);
+  return ratio(count - unmatched(counted, other, radius, pair), count, 1);
 }
 
 } // namespace

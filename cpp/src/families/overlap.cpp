@@ -1,5 +1,6 @@
 #include <maskgauge/overlap.hpp>
 
+#include "base/ratios.hpp"
 #include "scoring/pair.hpp"
 
 namespace maskgauge::detail {
@@ -13,10 +14,10 @@ template <> OverlapScores measure(const Overlap& /*family*/, Pair& pair) {
           .fp = fp,
           .fn = fn,
           .tn = tn,
-          .iou = share(tp, tp + fp + fn, if_none),
-          .dice = share(2 * tp, 2 * tp + fp + fn, if_none),
-          .precision = share(tp, tp + fp, if_none),
-          .recall = share(tp, tp + fn, if_none)};
+          .iou = ratio(tp, tp + fp + fn, if_none),
+          .dice = ratio(2 * tp, 2 * tp + fp + fn, if_none),
+          .precision = ratio(tp, tp + fp, if_none),
+          .recall = ratio(tp, tp + fn, if_none)};
 }
 
 } // namespace maskgauge::detail

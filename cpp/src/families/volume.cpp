@@ -1,5 +1,6 @@
 #include <maskgauge/volume.hpp>
 
+#include "base/ratios.hpp"
 #include "scoring/pair.hpp"
 
 namespace maskgauge::detail {
@@ -17,7 +18,7 @@ template <> VolumeScores measure(const Volume& /*family*/, Pair& pair) {
   return {.reference_volume = static_cast<double>(tp + fn) * voxel,
           .prediction_volume = static_cast<double>(tp + fp) * voxel,
           .volume_difference = static_cast<double>(difference) * voxel,
-          .volume_similarity = 1 - share(difference, 2 * tp + fp + fn, 0)};
+          .volume_similarity = 1 - ratio(difference, 2 * tp + fp + fn, 0)};
 }
 
 } // namespace maskgauge::detail

@@ -58,9 +58,9 @@ private:
 };
 
 /// Assigns every row. There are at least as many columns.
-class Solver {
+class Assigner {
 public:
-  Solver(std::vector<Place> starts, std::vector<Entry> entries, Place columns)
+  Assigner(std::vector<Place> starts, std::vector<Entry> entries, Place columns)
       : starts_(std::move(starts)), entries_(std::move(entries)), rows_(starts_.size() - 1),
         columns_(columns), order_(columns), next_free_(columns + 1) {
     std::iota(next_free_.begin(), next_free_.end(), Place{0});
@@ -244,7 +244,8 @@ std::vector<std::size_t> best_assignment(Index rows, Index columns,
           static_cast<Place>(candidate.*across), -candidate.weight, place};
     }
   }
-  return Solver(std::move(starts), std::move(entries), static_cast<Place>(std::max(rows, columns)))
+  return Assigner(std::move(starts), std::move(entries),
+                  static_cast<Place>(std::max(rows, columns)))
       .solve();
 }
 

@@ -1,6 +1,6 @@
 #include <maskgauge/cityscapes.hpp>
 
-#include "matching/ratios.hpp"
+#include "base/ratios.hpp"
 
 namespace maskgauge::cityscapes {
 using namespace detail;

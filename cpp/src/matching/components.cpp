@@ -3,123 +3,116 @@
 #include <maskgauge/errors.hpp>
 
 #include "masks/read.hpp"
+#include "masks/row_runs.hpp"
+
+#include <numeric>
 
 namespace maskgauge {
 using namespace detail;
 
 namespace {
 
-struct Run {
-  std::int32_t z;
-  std::int32_t y;
-  std::int32_t begin;
-  std::int32_t end;
-  std::size_t parent; ///< an earlier run of its component, or itself for the first
-};
-
-/// The runs of one value after another, each joined with the earlier ones that it touches.
-class RunForest {
+/// Finds the components of one value after another.
+class ComponentFinder {
 public:
-  explicit RunForest(int connectivity) : connectivity_(connectivity) {}
+  /// `strides` give a pixel's place in the caller's row-major order.
+  ComponentFinder(int connectivity, const Point& strides)
+      : connectivity_(connectivity), strides_(strides) {}
 
   void add_value(const Bitmap& pixels) {
     box_ = pixels.box();
-    row_starts_.clear();
-    const auto start_rows_up_to = [&](Index row) {
-      row_starts_.resize(static_cast<std::size_t>(row) + 1, runs_.size());
-    };
-    pixels.for_each_run([&](Index z, Index y, Index begin, Index end) {
-      start_rows_up_to(row_of(z, y));
-      runs_.push_back({static_cast<std::int32_t>(z), static_cast<std::int32_t>(y),
-                       static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end),
-                       runs_.size()});
-    });
-    start_rows_up_to(box_.length(0) * box_.length(1));
-
-    for (std::size_t first = row_starts_.front(); first < runs_.size();) {
-      const Index z = runs_[first].z;
-      const Index y = runs_[first].y;
-      join_rows(z, y, 0, -1);
-      for (const Index step : {-1, 0, 1}) {
-        join_rows(z, y, -1, step);
+    list_runs(pixels);
+    sets_.reset(runs_.size());
+    for_each_row([&](Index z, Index y) {
+      join_to_earlier(z, y, 0, -1);
+      for (const Index y_step : {-1, 0, 1}) {
+        join_to_earlier(z, y, -1, y_step);
       }
-      first = row_end(row_of(z, y));
-    }
+    });
+    const std::size_t earlier = first_pixels_.size();
+    first_pixels_.resize(earlier + sets_.number_sets(), max_pixels);
+    for_each_row([&](Index z, Index y) {
+      const Index row = row_of(z, y);
+      for (std::uint32_t run = runs_.start_of(row); run < runs_.start_of(row + 1); ++run) {
+        add_run(z, y, runs_[run], earlier + sets_.set_of(run));
+      }
+    });
   }
 
-  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
-  std::size_t root_of(std::size_t run) {
-    while (runs_[run].parent != run) {
-      run = runs_[run].parent = runs_[runs_[run].parent].parent;
+  /// All the pixels, each with its component's rank by first pixel.
+  std::vector<Piece> numbered() && {
+    std::vector<std::size_t> order(first_pixels_.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::ranges::sort(order, {}, [&](std::size_t component) { return first_pixels_[component]; });
+    std::vector<Label> ranks(order.size());
+    for (Label rank = 0; const std::size_t component : order) {
+      ranks[component] = ++rank;
     }
-    return run;
+    for (Piece& piece : pieces_) {
+      piece.value = ranks[static_cast<std::size_t>(piece.value)];
+    }
+    return std::move(pieces_);
   }
 
 private:
   [[nodiscard]] Index row_of(Index z, Index y) const {
     return (z - box_.begin[0]) * box_.length(1) + y - box_.begin[1];
   }
-  [[nodiscard]] std::size_t row_end(Index row) const {
-    return row_starts_[static_cast<std::size_t>(row + 1)];
+
+  void list_runs(const Bitmap& pixels) {
+    const auto end_rows_before = [&](Index row) {
+      while (runs_.rows() < row) {
+        runs_.end_row();
+      }
+    };
+    runs_.clear();
+    pixels.for_each_run([&](Index z, Index y, Index begin, Index end) {
+      end_rows_before(row_of(z, y));
+      runs_.add({static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end)});
+    });
+    end_rows_before(box_.length(0) * box_.length(1));
   }
 
-  /// Joins the runs of a row with those of the row that lies some steps from it.
-  void join_rows(Index z, Index y, Index z_step, Index y_step) {
-    const Index axes = std::abs(z_step) + std::abs(y_step);
-    if (axes > connectivity_ || z + z_step < box_.begin[0] || y + y_step < box_.begin[1] ||
-        y + y_step >= box_.end[1]) {
-      return;
-    }
-    const int reach = axes < connectivity_ ? 1 : 0;
-    const Index row = row_of(z, y);
-    const Index other_row = row_of(z + z_step, y + y_step);
-    std::size_t one = row_end(row - 1);
-    std::size_t other = row_end(other_row - 1);
-    while (one < row_end(row) && other < row_end(other_row)) {
-      if (runs_[one].begin < runs_[other].end + reach &&
-          runs_[other].begin < runs_[one].end + reach) {
-        const std::size_t root = root_of(one);
-        const std::size_t other_root = root_of(other);
-        runs_[std::max(root, other_root)].parent = std::min(root, other_root);
+  /// Calls visit(z, y) for each row that has a run.
+  template <class Visit> void for_each_row(Visit visit) const {
+    for (Index z = box_.begin[0], row = 0; z < box_.end[0]; ++z) {
+      for (Index y = box_.begin[1]; y < box_.end[1]; ++y, ++row) {
+        if (runs_.start_of(row) < runs_.start_of(row + 1)) {
+          visit(z, y);
+        }
       }
-      ++(runs_[one].end < runs_[other].end ? one : other);
+    }
+  }
+
+  /// Joins the runs of a row with those of the row that lies these steps from it.
+  void join_to_earlier(Index z, Index y, Index z_step, Index y_step) {
+    const Index axes = std::abs(z_step) + std::abs(y_step);
+    if (axes <= connectivity_ && z + z_step >= box_.begin[0] && y + y_step >= box_.begin[1] &&
+        y + y_step < box_.end[1]) {
+      runs_.join_rows(row_of(z + z_step, y + y_step), row_of(z, y), axes < connectivity_, sets_);
+    }
+  }
+
+  void add_run(Index z, Index y, const RowRuns::Run& run, std::size_t component) {
+    Index& first = first_pixels_[component];
+    first = std::min(first, z * strides_[0] + y * strides_[1] + run.begin * strides_[2]);
+    const Box extent{{0, 0, run.begin}, {1, 1, run.end}};
+    for (Index column = extent.first_column(); column < extent.end_column(); ++column) {
+      pieces_.push_back({extent.column_bits(column), static_cast<Label>(component),
+                         static_cast<std::int32_t>(z), static_cast<std::int32_t>(y),
+                         static_cast<std::int32_t>(column)});
     }
   }
 
   int connectivity_;
-  std::vector<Run> runs_;
+  Point strides_;
+  std::vector<Index> first_pixels_; ///< of each component so far
+  std::vector<Piece> pieces_;       ///< with places in that list for values
+  // Of the current value.
   Box box_;
-  std::vector<std::size_t> row_starts_; ///< for each row of the box, and for its end
+  RowRuns runs_;
+  DisjointSets sets_;
 };
-
-/// Each run's label: its component's rank by first pixel, in the caller's order of the axes.
-std::vector<Label> number_components(RunForest& forest, const Grid& grid, const Dims& shape) {
-  const Point stride = arranged(dense_strides(shape), Index{0}, grid.axes);
-  const std::vector<Run>& runs = forest.runs();
-  std::vector<std::pair<Index, std::size_t>> first_pixels;
-  std::vector<std::size_t> component_of(runs.size());
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    const Index pixel =
-        runs[run].z * stride[0] + runs[run].y * stride[1] + runs[run].begin * stride[2];
-    const std::size_t root = forest.root_of(run);
-    if (root == run) {
-      component_of[run] = first_pixels.size();
-      first_pixels.emplace_back(pixel, first_pixels.size());
-    }
-    component_of[run] = component_of[root];
-    Index& first = first_pixels[component_of[run]].first;
-    first = std::min(first, pixel);
-  }
-  std::ranges::sort(first_pixels);
-  std::vector<Label> ranks(first_pixels.size());
-  for (Label rank = 0; const auto& [pixel, component] : first_pixels) {
-    ranks[component] = ++rank;
-  }
-  std::vector<Label> labels(runs.size());
-  std::ranges::transform(component_of, labels.begin(),
-                         [&](std::size_t component) { return ranks[component]; });
-  return labels;
-}
 
 } // namespace
 
@@ -142,25 +135,18 @@ PackedMask connected_components(const Mask& mask, int connectivity, std::span<co
   auto numbered = std::make_shared<Pieces>();
   numbered->reset(mask.shape(), grid.axes);
 
-  RunForest forest(connectivity);
+  ComponentFinder finder(connectivity, arranged(dense_strides(mask.shape()), Index{0}, grid.axes));
   Bitmap pixels;
   for (const Label value : pieces.values()) {
     if (std::ranges::find(aside, value) != aside.end()) {
       numbered->add(pieces.of(value), set_aside);
     } else {
       reader.paint(pieces, value, grid, pixels);
-      forest.add_value(pixels);
+      finder.add_value(pixels);
     }
   }
-  const std::vector<Label> labels = number_components(forest, grid, mask.shape());
-  for (std::size_t index = 0; index < labels.size(); ++index) {
-    const Run& run = forest.runs()[index];
-    const Box extent{{0, 0, run.begin}, {1, 1, run.end}};
-    for (Index column = extent.first_column(); column < extent.end_column(); ++column) {
-      numbered->add({extent.column_bits(column), labels[index], run.z, run.y,
-                     static_cast<std::int32_t>(column)});
-    }
-  }
+  const std::vector<Piece> found = std::move(finder).numbered();
+  numbered->add(found.data(), found.data() + found.size());
   numbered->group();
   numbered->release_scratch();
   return PackedMask(std::move(numbered));

@@ -4,7 +4,8 @@
 
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
-#include "matching/ratios.hpp"
+#include "base/ratios.hpp"
+#include "base/sort_unique.hpp"
 #include "overlap/pair_counts.hpp"
 
 namespace maskgauge {
@@ -30,12 +31,6 @@ void tidy(std::vector<ConfusionCell>& cells, std::span<const Label> ignore) {
     }
   }
   cells.erase(kept, cells.end());
-}
-
-std::vector<Label> ascending_set(std::vector<Label> values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
 }
 
 /// Where `value` is among ascending values, if it is.
@@ -117,12 +112,13 @@ std::vector<ConfusionCell> confusion_cells(const Mask& reference, const Mask& pr
 }
 
 Confusion::Confusion(std::vector<Label> classes, std::vector<Label> ignore, int threads)
-    : classes_(ascending_set(std::move(classes))), ignore_(ascending_set(std::move(ignore))),
-      threads_(threads) {
+    : classes_(std::move(classes)), ignore_(std::move(ignore)), threads_(threads) {
   if (classes_.empty()) {
     throw InputError(InputError::Kind::option, "classes is empty; give at least one");
   }
   check_threads(threads);
+  sort_unique(classes_);
+  sort_unique(ignore_);
 }
 
 void Confusion::update(const Mask& reference, const Mask& prediction,

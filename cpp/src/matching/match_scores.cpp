@@ -1,6 +1,6 @@
 #include <maskgauge/matching.hpp>
 
-#include "matching/ratios.hpp"
+#include "base/ratios.hpp"
 
 namespace maskgauge {
 using namespace detail;

@@ -4,6 +4,7 @@
 
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
+#include "base/sort_unique.hpp"
 #include "matching/pairing.hpp"
 #include "scoring/capped.hpp"
 
@@ -56,8 +57,7 @@ double measure_pairs(const std::vector<Metric>& metrics, const Instances& masks,
   for (const Matching& matching : matchings) {
     std::ranges::transform(matching.pairs, std::back_inserter(distinct), labels_of);
   }
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  sort_unique(distinct);
 
   const Gauge gauge(metrics, masks.options, Objects::all());
   const Measurement measured =

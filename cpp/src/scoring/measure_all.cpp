@@ -3,6 +3,7 @@
 
 #include "base/grid.hpp"
 #include "base/parallel.hpp"
+#include "scoring/workspace.hpp"
 
 namespace maskgauge {
 using namespace detail;
@@ -88,6 +89,21 @@ std::vector<Measurement> Gauge::measure_all(std::span<const Frame> frames, Trace
     link(ends[stretch - 1].last, ends[stretch].first, measurements[start(stretch)].values);
   });
   last = std::move(ends.back().last);
+  return measurements;
+}
+
+std::vector<Measurement> Gauge::measure_all(std::span<const Frame> frames, Trace& last) const {
+  Workspace temporary;
+  Workspace* own = &temporary;
+  for (const Frame& frame : frames) {
+    if (own = &workspace_for(frame.reference.shape(), temporary); own == &temporary) {
+      break;
+    }
+  }
+  std::vector<Workspace> workspaces(1);
+  std::swap(workspaces[0], *own);
+  std::vector<Measurement> measurements = measure_all(frames, last, workspaces);
+  std::swap(workspaces[0], *own);
   return measurements;
 }
 

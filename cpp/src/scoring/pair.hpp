@@ -120,9 +120,4 @@ template <class F> typename F::Scores measure(const F& family, Pair& pair);
 /// The temporal terms of a family that has some.
 void follow(const Perceptual& family, const PerceptualScores& before, PerceptualScores& now);
 
-/// A share, where 0/0 is `if_none`.
-inline double share(Index part, Index whole, double if_none) {
-  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : if_none;
-}
-
 } // namespace maskgauge::detail

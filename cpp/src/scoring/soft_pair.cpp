@@ -18,7 +18,17 @@ bool is_zero_and_one(Levels& levels) {
   return levels.has_default_white() && levels.white() > 1 && levels.extent()[1] == 1;
 }
 
-Mask cut_at(Levels& levels, double level, const Dims& shape) {
+/// The caller's own cut of a soft mask, which nothing has checked yet.
+Mask checked_hard(const SoftMask& soft, const char* name) {
+  const Mask& hard = *soft.hard;
+  if (const AnyView* view = hard.view()) {
+    check_view(*view, name);
+  }
+  check_same_shape(hard.shape(), name, soft.levels.shape, "its soft mask");
+  return hard;
+}
+
+Mask cut_levels(Levels& levels, double level, const Dims& shape) {
   levels.check_range(levels.rows().height);
   return View(levels.cut(level), shape);
 }
@@ -27,9 +37,9 @@ Mask cut_at(Levels& levels, double level, const Dims& shape) {
 
 void check_is_image(const Grid& grid, const char* family) {
   if (grid.rank == 3) {
-    throw std::invalid_argument(std::string(family) +
-                                " is defined for 2D masks, but got 3 axes; give one channel, such "
-                                "as the alpha, or score frames as a sequence or a batch");
+    throw InputError(
+        InputError::Kind::option, std::string(family) + " is defined for 2D masks, but got 3 axes",
+        {"give one channel, such as the alpha", "score frames as a sequence or a batch"});
   }
 }
 
@@ -53,7 +63,7 @@ Levels& SoftPair::opened(std::size_t side) {
 Mask SoftPair::hard_reference(const Mask& mask, const Gauge& gauge) {
   const SoftMask* soft = mask.soft();
   if (soft != nullptr && soft->hard) {
-    return *soft->hard;
+    return checked_hard(*soft, "the hard reference");
   }
   const std::optional<double> threshold = soft != nullptr ? soft->threshold : std::nullopt;
   if (!gauge.has_hard_family() ||
@@ -61,8 +71,9 @@ Mask SoftPair::hard_reference(const Mask& mask, const Gauge& gauge) {
     return mask;
   }
   if (!gauge.options().ignore.empty()) {
-    throw std::invalid_argument("ignore names values of the reference, which are lost when its "
-                                "levels are cut; give the pixels to score as valid");
+    throw InputError(InputError::Kind::option,
+                     "ignore names values of the reference, which are lost when its levels are cut",
+                     {"give the pixels to score as valid"});
   }
   Levels& levels = cut_levels_[0];
   levels.open(mask, reference_names, Grid(mask.shape(), {}));
@@ -70,18 +81,21 @@ Mask SoftPair::hard_reference(const Mask& mask, const Gauge& gauge) {
     return mask;
   }
   levels.check_white();
-  return cut_at(levels, levels.level_of(threshold.value_or(0.5)), mask.shape());
+  return cut_levels(levels, levels.level_of(threshold.value_or(0.5)), mask.shape());
 }
 
 Mask SoftPair::hard_prediction(const Mask& mask) {
   const SoftMask* soft = mask.soft();
-  if (soft == nullptr || soft->hard || !soft->threshold) {
-    return soft != nullptr && soft->hard ? *soft->hard : mask;
+  if (soft != nullptr && soft->hard) {
+    return checked_hard(*soft, "the hard prediction");
+  }
+  if (soft == nullptr || !soft->threshold) {
+    return mask;
   }
   Levels& levels = cut_levels_[1];
   levels.open(mask, prediction_names, Grid(mask.shape(), {}));
   levels.check_white(*soft->threshold <= 1);
-  return cut_at(levels, levels.level_of(*soft->threshold), mask.shape());
+  return cut_levels(levels, levels.level_of(*soft->threshold), mask.shape());
 }
 
 void SoftPair::read_salient(Bitmap& out) {
@@ -126,9 +140,9 @@ void SoftPair::read_trimap(const AnyView& trimap) {
   check_view(trimap, "trimap");
   check_same_shape(trimap.shape, "trimap", masks_[0]->shape(), "reference");
   const auto refuse = [](const char* cause) {
-    throw std::invalid_argument(std::string("trimap ") + cause +
-                                "; give black, white and one grey for the unknown band, such as 0, "
-                                "255 and 128, or give the band itself as valid");
+    throw InputError(InputError::Kind::encoding, std::string("trimap ") + cause,
+                     {"give black, white and one grey for the unknown band, such as 0, 255 and 128",
+                      "give the band itself as valid"});
   };
   // The type says too little: trimaps of 0, 128 and 255 come in all of them.
   const SoftMask unbounded{trimap, 1e30};

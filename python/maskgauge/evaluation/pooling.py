@@ -21,8 +21,6 @@ def naming_frame(batch: Batch, index: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise error.within(f"cannot score {batch.describe(index)}") from None
-    except ValueError as error:
-        raise InputError(f"cannot score {batch.describe(index)}: {error}") from None
 
 
 def lengths_of(measured: Measured) -> dict[str, int]:

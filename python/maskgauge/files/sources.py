@@ -37,7 +37,8 @@ def named(error: Exception, where: str) -> Exception:
     if isinstance(error, MemoryError):
         return MemoryError(f"there is not enough memory to read {where}")
     if isinstance(error, InputError):
-        return error.within(f"cannot read {where}")
+        typed = ReadError(error.cause, *error.remedies) if type(error) is InputError else error
+        return typed.within(f"cannot read {where}")
     return ReadError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}")
 
 

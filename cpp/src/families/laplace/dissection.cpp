@@ -15,7 +15,7 @@ constexpr std::size_t leaf_nodes = 20;
 constexpr std::size_t least_searched_nodes = 4000;
 
 /// Both ends are included.
-struct Bounds {
+struct LatticeBox {
   static constexpr std::int32_t far = std::numeric_limits<std::int32_t>::max();
   // As long as a Node, of which only the place matters.
   alignas(Node) std::array<std::int32_t, 4> low{far, far};
@@ -39,7 +39,7 @@ struct Bounds {
   }
 };
 
-Cut middle_cut(const Bounds& bounds, bool tiled) {
+Cut middle_cut(const LatticeBox& bounds, bool tiled) {
   std::size_t axis = bounds.extent(1) > bounds.extent(0) ? 1 : 0;
   if (tiled && !bounds.reaches(axis, bounds.tile_line(axis), 0)) {
     axis = 1 - axis;
@@ -48,7 +48,7 @@ Cut middle_cut(const Bounds& bounds, bool tiled) {
 }
 
 /// Of the cuts with a fifth of the nodes or more on each side, the shortest for what it parts.
-std::optional<Cut> sparsest_cut(std::span<const Node> nodes, const Bounds& bounds, bool tiled,
+std::optional<Cut> sparsest_cut(std::span<const Node> nodes, const LatticeBox& bounds, bool tiled,
                                 std::vector<std::uint32_t>& counts) {
   const auto total = static_cast<double>(nodes.size());
   std::optional<Cut> best;
@@ -113,7 +113,7 @@ Dissection::Halves Dissection::split(std::span<Node> nodes, const Cut& cut, std:
 
 std::uint32_t Dissection::dissect(std::span<Node> nodes, std::span<Node> tiles,
                                   std::size_t parent_begin, std::size_t parent_end) {
-  Bounds bounds;
+  LatticeBox bounds;
   bounds.include(nodes);
   bounds.include(tiles);
   const std::size_t most_members = nodes.size() + parent_end - parent_begin;

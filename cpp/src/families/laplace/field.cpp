@@ -1,6 +1,7 @@
 #include "families/laplace/lengths.hpp"
 #include "families/laplace/regions.hpp"
-#include "families/laplace/trace.hpp"
+#include "families/laplace/size_limit.hpp"
+#include "families/laplace/trajectory.hpp"
 #include "families/laplace/unmatched.hpp"
 #include "scoring/frame.hpp"
 
@@ -72,6 +73,7 @@ LaplaceField laplace_field(const Mask& reference, const Mask& prediction,
   Pair& pair = frame.object(1, 1);
   Regions regions;
   regions.find(pair);
+  check_size(regions, regions.matched(), "wrong regions");
 
   const auto solution = std::make_shared<Solution>();
   auto& [network, lengths] = *solution;
@@ -115,7 +117,7 @@ std::vector<Trajectory> LaplaceField::trajectories(Index every) const {
       // Chosen by position, as a count in row-major order would fall in step with the rows.
       const Index along = face < north ? network.places[pixel].y : network.places[pixel].x;
       if (network.links[pixel][face] < wall && along % every == 0) {
-        traced.push_back(trace(network, solution_->lengths.flows(), pixel, face));
+        traced.push_back(trajectory_at(network, solution_->lengths.flows(), pixel, face));
       }
     }
   }

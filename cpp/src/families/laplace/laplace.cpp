@@ -2,6 +2,7 @@
 #include "base/parallel.hpp"
 #include "families/laplace/lengths.hpp"
 #include "families/laplace/regions.hpp"
+#include "families/laplace/size_limit.hpp"
 #include "families/laplace/unmatched.hpp"
 #include "scoring/counted_contours.hpp"
 
@@ -35,7 +36,7 @@ struct PathSums {
   }
 };
 
-struct Batch {
+struct RegionBatch {
   std::span<const Region> regions;
   PathSums sums;
 };
@@ -53,7 +54,7 @@ constexpr std::array<Point, 2> next_along{{{0, 0, 1}, {0, 1, 0}}};
 
 struct LaplaceScratch {
   Regions regions;
-  std::vector<Batch> batches;
+  std::vector<RegionBatch> batches;
   std::vector<Worker> workers;
   Faces reference_contour;
   Faces prediction_contour;
@@ -149,7 +150,7 @@ PathSums sum_faces(const Network& network, const Lengths& lengths, const Bitmap&
 }
 
 /// Gives the number of matched pixels. Batches do not depend on the threads, so nor do the sums.
-Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches) {
+Index form_batches(std::span<const Region> regions, std::vector<RegionBatch>& batches) {
   batches.clear();
   Index total = 0;
   Index pixels = 0;
@@ -168,12 +169,17 @@ Index form_batches(std::span<const Region> regions, std::vector<Batch>& batches)
 
 PathSums sum_matched(const Pair& pair, LaplaceScratch& scratch) {
   const Index pixels = form_batches(scratch.regions.matched(), scratch.batches);
+  if (may_be_too_large(pixels)) {
+    for (const Region& region : scratch.regions.matched()) {
+      check_size(scratch.regions, {&region, 1}, "a wrong region");
+    }
+  }
   const int workers = workers_for(pair.threads(), pixels, pixels_per_worker);
   scratch.workers.resize(std::max(scratch.workers.size(), static_cast<std::size_t>(workers)));
   parallel_for(std::ssize(scratch.batches), workers, [&](int worker, Index index) {
     Worker& memory = scratch.workers[static_cast<std::size_t>(worker)];
     auto& [network, solver, potential, lengths] = memory;
-    Batch& batch = scratch.batches[static_cast<std::size_t>(index)];
+    RegionBatch& batch = scratch.batches[static_cast<std::size_t>(index)];
     scratch.regions.connect(batch.regions, network);
     potential.solve(network, solver);
     const bool is_huge = network.end() > most_pixels_kept;
@@ -187,7 +193,7 @@ PathSums sum_matched(const Pair& pair, LaplaceScratch& scratch) {
     }
   });
   PathSums all;
-  for (const Batch& batch : scratch.batches) {
+  for (const RegionBatch& batch : scratch.batches) {
     all = all + batch.sums;
   }
   return all;

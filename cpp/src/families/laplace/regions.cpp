@@ -5,8 +5,6 @@
 #include "base/kernels/dispatch.hpp"
 #include "families/laplace/kernels/laplace_regions.hpp"
 
-#include <numeric>
-
 namespace maskgauge::detail::laplace {
 namespace {
 
@@ -70,6 +68,17 @@ void Regions::find(Pair& pair) {
   }
 }
 
+void Regions::paint(std::span<const Region> regions, Bitmap& out) const {
+  out.clear(around_.box());
+  Word* const words = out.writable().words;
+  for (const Region& region : regions) {
+    for (std::uint32_t run = region.first_run; run < region.end_run; ++run) {
+      for_each_word(out.box(), matched_runs_[run],
+                    [&](Index word, Word bits) { words[word] |= bits; });
+    }
+  }
+}
+
 void Regions::list_runs(const Bits bits, Index pixels) {
   const Box& box = bits.box;
   const Index columns = box.end_column() - box.first_column();
@@ -99,7 +108,6 @@ void Regions::list_runs(const Bits bits, Index pixels) {
   run_count_ = static_cast<std::uint32_t>((edge - edges_.data()) / 2);
 }
 
-/// Union-find over the runs, in which a parent always precedes its child.
 void Regions::join_runs() {
   const Place* const edges = edges_.data();
   auto* const contacts = contacts_.reserve(Index{2} * run_count_);
@@ -116,35 +124,22 @@ void Regions::join_runs() {
     lower += static_cast<std::size_t>(lower_end <= upper_end);
   }
 
-  std::uint32_t* const parents = parents_.reserve(run_count_);
-  std::iota(parents, parents + run_count_, 0U);
-  const auto root_of = [&](std::uint32_t run) {
-    for (run = parents[run]; parents[run] != run;) {
-      run = parents[run] = parents[parents[run]];
-    }
-    return run;
-  };
+  sets_.reset(run_count_);
   for (const auto [upper, lower] : std::span(contacts, contacts_end)) {
-    const std::uint32_t first = root_of(upper);
-    const std::uint32_t second = root_of(lower);
-    parents[first] = parents[second] = parents[lower] = std::min(first, second);
+    sets_.join(upper, lower);
   }
 }
 
-/// Replaces each run's parent by the number of its region.
 std::span<Regions::Totals> Regions::number_regions() {
-  std::uint32_t* const parents = parents_.data();
-  Totals* const totals = totals_.reserve(run_count_);
+  const std::uint32_t count = sets_.number_sets();
+  Totals* const totals = totals_.reserve(count);
+  std::fill_n(totals, count, Totals{});
   const Box box = beside_[inner].box();
   const Word* const beside_inner = beside_[inner].bits().words;
   const Word* const beside_outer = beside_[outer].bits().words;
-  std::uint32_t count = 0;
+
   for (std::uint32_t index = 0, runs = run_count_; index < runs; ++index) {
-    const std::uint32_t parent = parents[index];
-    totals[count] = {};
-    parents[index] = count;
-    count += static_cast<std::uint32_t>(parent == index);
-    Totals& region = totals[parents[index] = parents[parent]];
+    Totals& region = totals[sets_.set_of(index)];
 
     const Run run = run_at(index);
     std::uint32_t touched = 0;
@@ -177,7 +172,7 @@ void Regions::sort_runs(std::span<Totals> totals) {
   std::uint32_t* const unmatched = unmatched_runs_.reserve(run_count_);
   std::uint32_t* unmatched_end = unmatched;
   for (std::uint32_t index = 0, runs = run_count_; index < runs; ++index) {
-    Totals& own = totals[parents_[index]];
+    Totals& own = totals[sets_.set_of(index)];
     const auto is_matched = static_cast<std::uint32_t>(own.touched == both_sides);
     matched_runs_[own.runs] = run_at(index);
     own.runs += is_matched;
@@ -188,7 +183,7 @@ void Regions::sort_runs(std::span<Totals> totals) {
   const Box box = cut_off_[inner].box();
   const std::array cut_off{cut_off_[inner].writable().words, cut_off_[outer].writable().words};
   for (const std::uint32_t index : std::span(unmatched, unmatched_end)) {
-    const Word touched = totals[parents_[index]].touched;
+    const Word touched = totals[sets_.set_of(index)].touched;
     for_each_word(box, run_at(index), [&](Index word, Word bits) {
       for (const Id side : {inner, outer}) {
         cut_off[side][word] |= bits & ((touched >> side & 1) - 1);

@@ -1,6 +1,7 @@
 // The 4-connected regions of false positives and of false negatives, and what each touches.
 #pragma once
 
+#include "base/disjoint_sets.hpp"
 #include "families/laplace/network.hpp"
 #include "scoring/pair.hpp"
 
@@ -38,6 +39,8 @@ public:
 
   /// Makes the network of a stretch of matched().
   void connect(std::span<const Region> regions, Network& network) const;
+  /// Gives the pixels of a stretch of matched(), in a box around both masks.
+  void paint(std::span<const Region> regions, Bitmap& out) const;
 
 private:
   struct Totals {
@@ -82,7 +85,7 @@ private:
   Buffer<Place> edges_; ///< the runs' begins and ends, in turn
   std::uint32_t run_count_ = 0;
   Buffer<std::array<std::uint32_t, 2>> contacts_;
-  Buffer<std::uint32_t> parents_;
+  DisjointSets sets_; ///< of the runs
   Buffer<Totals> totals_;
   Buffer<std::uint32_t> unmatched_runs_;
 };

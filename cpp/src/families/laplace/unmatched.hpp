@@ -3,6 +3,7 @@
 #pragma once
 
 #include "families/laplace/pixel.hpp"
+#include "masks/set_pixels.hpp"
 #include "scoring/pair.hpp"
 
 #include <cmath>
@@ -11,16 +12,9 @@ namespace maskgauge::detail::laplace {
 
 /// Calls visit(place) for each set pixel, in the order of memory.
 template <class Visit> void for_each_place(const Bitmap& pixels, Visit visit) {
-  const Bits bits = pixels.bits();
-  for (Index column = bits.box.first_column(); column < bits.box.end_column(); ++column) {
-    const Word* line = bits.at(0, bits.box.begin[1], column);
-    for (Index y = bits.box.begin[1]; y < bits.box.end[1]; ++y) {
-      for (Word word = *line++; word != 0; word &= word - 1) {
-        visit(Place{static_cast<std::int32_t>(y),
-                    static_cast<std::int32_t>(column * word_bits + std::countr_zero(word))});
-      }
-    }
-  }
+  for_each_pixel(pixels.bits(), [&](Index /*z*/, Index y, Index x) {
+    visit(Place{static_cast<std::int32_t>(y), static_cast<std::int32_t>(x)});
+  });
 }
 
 /// The distances from chosen pixels to a mask's contour.

@@ -1,6 +1,7 @@
 #include <maskgauge/error_weights.hpp>
 
 #include "families/perceptual/errors.hpp"
+#include "masks/set_pixels.hpp"
 #include "scoring/frame.hpp"
 
 #include <limits>
@@ -12,18 +13,10 @@ namespace {
 
 /// Writes weight(0), weight(1) and so on at the pixels, in the order of Nearest::gather.
 template <class Weight> void paint(const Bits& pixels, const FloatWindow& out, Weight weight) {
-  const Box& box = pixels.box;
   std::size_t index = 0;
-  for (Index column = box.first_column(); column < box.end_column(); ++column) {
-    for (Index z = box.begin[0]; z < box.end[0]; ++z) {
-      for (Index y = box.begin[1]; y < box.end[1]; ++y) {
-        for (Word rest = *pixels.at(z, y, column); rest != 0; rest &= rest - 1) {
-          *out.at(z, y, column * word_bits + std::countr_zero(rest)) =
-              static_cast<float>(weight(index++));
-        }
-      }
-    }
-  }
+  for_each_pixel(pixels, [&](Index z, Index y, Index x) {
+    *out.at(z, y, x) = static_cast<float>(weight(index++));
+  });
 }
 
 void write_zeros(const View<float>& out) {

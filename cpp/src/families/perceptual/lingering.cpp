@@ -13,7 +13,7 @@ struct Heading {
   Axes axes;
   QualityTerms terms;
   Weights weights;
-  Outline outline;
+  Geometry geometry;
 };
 
 struct TracedObject {
@@ -26,11 +26,11 @@ struct TracedObject {
       wrong->pixels = trace.take_bits(frame);
       wrong->distances = trace.take_array<float>();
     }
-    const Outline& outline = heading.outline;
+    const Geometry& geometry = heading.geometry;
     TraceReader::require(reference.box.empty() ||
-                         (outline.area > 0 && outline.area <= max_pixels &&
-                          std::ranges::min(outline.moments) >= 0 &&
-                          std::ranges::max(outline.moments) / outline.area < max_side));
+                         (geometry.area > 0 && geometry.area <= max_pixels &&
+                          std::ranges::min(geometry.moments) >= 0 &&
+                          std::ranges::max(geometry.moments) / geometry.area < max_side));
   }
 
   Heading heading;
@@ -58,16 +58,8 @@ Index count_common(const Bits& one, const Bits& other) {
   return kernels<BitmapKernels>().count_common(one, other);
 }
 
-Box shifted(Box box, const Point& shift) {
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    box.begin[axis] += shift[axis];
-    box.end[axis] += shift[axis];
-  }
-  return box;
-}
-
 /// floor(one's centroid - other's + 1/2), in whole numbers so that a tie is exact.
-Index rounded_offset(const Outline& one, const Outline& other, std::size_t axis) {
+Index rounded_offset(const Geometry& one, const Geometry& other, std::size_t axis) {
   const Index whole = one.moments[axis] / one.area - other.moments[axis] / other.area;
   const Index twice_rest =
       2 * (one.moments[axis] % one.area * other.area - other.moments[axis] % other.area * one.area);
@@ -75,19 +67,17 @@ Index rounded_offset(const Outline& one, const Outline& other, std::size_t axis)
   return whole + (twice_rest >= denominator ? 1 : twice_rest < -denominator ? -1 : 0);
 }
 
-Motion motion_between(const TracedObject& before, const TracedObject& now, Bitmap& moved) {
-  const Outline& outline = before.heading.outline;
+Motion motion_between(const TracedObject& before, const TracedObject& now, Bitmap& aligned) {
+  const Geometry& geometry = before.heading.geometry;
   Motion motion;
-  Point back{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    back[axis] = rounded_offset(outline, now.heading.outline, axis);
-    motion.shift[axis] = -back[axis];
+    motion.shift[axis] = -rounded_offset(geometry, now.heading.geometry, axis);
   }
-  moved.clear(shifted(now.reference.box, back) & now.frame);
-  moved.apply(BitOp::unite, now.reference, motion.shift);
+  aligned.clear(moved(now.reference.box, -motion.shift) & now.frame);
+  aligned.apply(BitOp::unite, now.reference, motion.shift);
   const Index changed =
-      outline.area + moved.count() - 2 * count_common(before.reference, moved.bits());
-  const Index faces = std::clamp<Index>(outline.faces, 1, 6 * max_pixels);
+      geometry.area + aligned.count() - 2 * count_common(before.reference, aligned.bits());
+  const Index faces = std::clamp<Index>(geometry.faces, 1, 6 * max_pixels);
   motion.slack = std::max<Index>((2 * changed + faces - 1) / faces, 0);
   return motion;
 }
@@ -96,18 +86,18 @@ Motion motion_between(const TracedObject& before, const TracedObject& now, Bitma
 void subtract_followed(Bitmap& before, const Bits& now, const Motion& motion, const Box& frame,
                        LinkScratch& scratch) {
   Point radius{};
-  Point back{};
+
   Point offset{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     radius[axis] = std::min(motion.slack, frame.end[axis] - 1);
-    back[axis] = -radius[axis];
+
     offset[axis] = motion.shift[axis] - radius[axis];
   }
-  const Box places = shifted(before.box(), motion.shift) & now.box.grown(radius) & frame;
+  const Box places = moved(before.box(), motion.shift) & now.box.grown(radius) & frame;
   // Each pixel takes in those up to twice the radius ahead, which can be done in place, since
   // `apply` walks forward.
   Bitmap& near = scratch.near;
-  near.assign(now, places.grown(radius) & (now.box | shifted(places, back)));
+  near.assign(now, places.grown(radius) & (now.box | moved(places, -radius)));
   for (std::size_t axis = 0; axis < 3; ++axis) {
     for (Index covered = 0; covered < 2 * radius[axis];) {
       const Index step = std::min(covered + 1, 2 * radius[axis] - covered);
@@ -115,7 +105,7 @@ void subtract_followed(Bitmap& before, const Bits& now, const Motion& motion, co
       covered += step;
     }
   }
-  scratch.spare.assign(near, shifted(places, back));
+  scratch.spare.assign(near, moved(places, -radius));
   before.apply(BitOp::subtract, scratch.spare, offset);
 }
 
@@ -156,7 +146,7 @@ void trace_errors(Pair& pair, const Errors& errors, const QualityTerms& terms) {
       pair.counts().fp + pair.counts().fn > 0 ? pair.reference().scored.bits() : Bits{};
   TraceWriter trace = pair.trace();
   trace.put(Heading{grid.size, grid.axes, terms, errors.weights,
-                    kernels<PerceptualKernels>().outline(reference, grid.frame())});
+                    kernels<PerceptualKernels>().geometry(reference, grid.frame())});
   trace.put_bits(reference);
   for (const WrongPixels& wrong : {errors.added, errors.missed}) {
     trace.put_bits(wrong.pixels);

@@ -2,7 +2,6 @@
 
 #include "families/soft/tiles.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace maskgauge::detail {
@@ -14,9 +13,8 @@ void Connectivity::find_runs(Levels& reference, Levels& prediction) {
   stride_ = width + 1;
   std::fill_n(steps_.reserve(height * stride_ + 2 * word_bits), word_bits, 0);
   std::int32_t* changes = changes_.reserve(stride_ + word_bits);
-  for (Runs& level : levels_) {
-    level.runs.clear();
-    level.row_ends.clear();
+  for (RowRuns& runs : runs_) {
+    runs.clear();
   }
   for (Index y = 0; y < height; ++y) {
     std::uint8_t* steps = steps_of(y);
@@ -37,61 +35,36 @@ void Connectivity::find_runs(Levels& reference, Levels& prediction) {
       }
       while (step > steps[x]) {
         --step;
-        levels_[step].runs.push_back({begins[step], x});
+        runs_[step].add({begins[step], x});
       }
     }
-    for (Runs& level : levels_) {
-      level.row_ends.push_back(static_cast<std::int32_t>(level.runs.size()));
+    for (RowRuns& runs : runs_) {
+      runs.end_row();
     }
   }
 }
 
-void Connectivity::join(const Runs& level) {
-  parents_.resize(level.runs.size());
-  std::iota(parents_.begin(), parents_.end(), 0);
-  std::int32_t* parents = parents_.data();
-  const Run* runs = level.runs.data();
-  const auto root_of = [&](std::int32_t run) {
-    while (parents[run] != run) {
-      run = parents[run] = parents[parents[run]];
-    }
-    return run;
-  };
-  std::int32_t above_begin = 0;
-  std::int32_t begin = 0;
-  for (const std::int32_t end : level.row_ends) {
-    for (std::int32_t above = above_begin, run = begin; above < begin && run < end;) {
-      if (runs[above].begin < runs[run].end && runs[run].begin < runs[above].end) {
-        const std::int32_t one = root_of(above);
-        const std::int32_t other = root_of(run);
-        parents[std::max(one, other)] = std::min(one, other);
-      }
-      const bool above_ends = runs[above].end < runs[run].end;
-      above += above_ends ? 1 : 0;
-      run += above_ends ? 0 : 1;
-    }
-    above_begin = std::exchange(begin, end);
+void Connectivity::detach(const RowRuns& runs, std::uint8_t step) {
+  components_.reset(runs.size());
+  for (Index y = 1; y < runs.rows(); ++y) {
+    runs.join_rows(y - 1, y, false, components_);
   }
-  for (std::int32_t& parent : parents_) {
-    parent = parents[parent];
+  areas_.assign(components_.number_sets(), 0);
+  if (areas_.size() < 2) {
+    return;
   }
-}
-
-void Connectivity::detach(const Runs& level, std::uint8_t step) {
-  areas_.assign(level.runs.size(), 0);
-  for (std::size_t run = 0; run < level.runs.size(); ++run) {
-    areas_[static_cast<std::size_t>(parents_[run])] += level.runs[run].end - level.runs[run].begin;
+  for (std::uint32_t run = 0; run < runs.size(); ++run) {
+    areas_[components_.set_of(run)] += runs[run].end - runs[run].begin;
   }
   // Of equal components, the first in reading order.
   const auto largest = std::ranges::max_element(areas_) - areas_.begin();
-  std::size_t y = 0;
-  for (std::size_t run = 0; run < level.runs.size(); ++run) {
-    if (parents_[run] != largest) {
-      while (static_cast<std::size_t>(level.row_ends[y]) <= run) {
+  Index y = 0;
+  for (std::uint32_t run = 0; run < runs.size(); ++run) {
+    if (components_.set_of(run) != largest) {
+      while (runs.start_of(y + 1) <= run) {
         ++y;
       }
-      std::uint8_t* steps = steps_of(static_cast<Index>(y));
-      std::fill(steps + level.runs[run].begin, steps + level.runs[run].end, step);
+      std::fill(steps_of(y) + runs[run].begin, steps_of(y) + runs[run].end, step);
     }
   }
 }
@@ -99,9 +72,9 @@ void Connectivity::detach(const Runs& level, std::uint8_t step) {
 double Connectivity::error(Levels& reference, Levels& prediction, const Bitmap& pixels) {
   find_runs(reference, prediction);
   // From the top down, so that the lowest threshold at which a pixel falls out has the last word.
-  for (std::size_t step = levels_.size(); step-- > 0;) {
-    join(levels_[step]);
-    detach(levels_[step], static_cast<std::uint8_t>(step));
+  for (std::size_t step = runs_.size(); step-- > 0;) {
+
+    detach(runs_[step], static_cast<std::uint8_t>(step));
   }
   // No difference between bytes lies within a rounding error of the limit for loose opacity.
   const bool exact = !reference.is_bytes() || !prediction.is_bytes();

@@ -8,6 +8,7 @@
 
 #include "families/soft/kernels/matte.hpp"
 #include "masks/levels.hpp"
+#include "masks/row_runs.hpp"
 
 #include <vector>
 
@@ -19,31 +20,20 @@ public:
   double error(Levels& reference, Levels& prediction, const Bitmap& pixels);
 
 private:
-  struct Run {
-    std::int32_t begin;
-    std::int32_t end;
-  };
-  /// The runs of one threshold, in reading order.
-  struct Runs {
-    std::vector<Run> runs;
-    std::vector<std::int32_t> row_ends;
-  };
-
   [[nodiscard]] std::uint8_t* steps_of(Index y) const {
     return steps_.data() + word_bits + y * stride_;
   }
   void find_runs(Levels& reference, Levels& prediction);
-  /// Gives each run the index of its component's first run as its parent.
-  void join(const Runs& level);
+
   /// Lowers the steps of the pixels outside the largest component to `step`.
-  void detach(const Runs& level, std::uint8_t step);
+  void detach(const RowRuns& runs, std::uint8_t step);
 
   /// For each pixel, the number of thresholds that it is connected through. A zero ends each row.
   Buffer<std::uint8_t> steps_;
   Index stride_ = 0;
-  std::array<Runs, connectivity_steps> levels_;
+  std::array<RowRuns, connectivity_steps> runs_; ///< of each threshold
   Buffer<std::int32_t> changes_;
-  std::vector<std::int32_t> parents_;
+  DisjointSets components_;
   std::vector<std::int32_t> areas_;
 };
 

@@ -29,7 +29,7 @@ struct SaliencyScratch {
 };
 
 /// The map cut at one threshold.
-struct Cut {
+struct ThresholdCounts {
   double hits;
   double chosen;
   double object;
@@ -93,7 +93,7 @@ double s_measure(const MapParts& parts) {
   return std::max(0.0, sum / 2 / (object.count + background.count));
 }
 
-void write_curves(const MapParts& parts, Cut cut, std::span<double> curves) {
+void write_curves(const MapParts& parts, ThresholdCounts cut, std::span<double> curves) {
   for (std::size_t level = Saliency::curve_length; level-- > 0;) {
     cut.hits += static_cast<double>(parts.histograms[1][level]);
     cut.chosen += static_cast<double>(parts.histograms[0][level] + parts.histograms[1][level]);
@@ -104,7 +104,7 @@ void write_curves(const MapParts& parts, Cut cut, std::span<double> curves) {
   }
 }
 
-double mean_of(std::span<const double> curve) {
+double curve_mean(std::span<const double> curve) {
   return std::accumulate(curve.begin(), curve.end(), 0.0) / static_cast<double>(curve.size());
 }
 
@@ -133,12 +133,13 @@ template <> SaliencyScores measure(const Saliency& family, Pair& pair) {
   if (!soft.is_open()) {
     return {};
   }
-  if (pair.grid().frame().empty() || soft.valid() != nullptr) {
-    throw std::invalid_argument(
-        pair.grid().frame().empty()
-            ? "saliency is not defined for a frame without pixels"
-            : "saliency is defined on whole frames, but some pixels are ignored; crop both masks, "
-              "or leave out valid and ignore");
+  if (pair.grid().frame().empty()) {
+    throw InputError(InputError::Kind::other, "saliency is not defined for a frame without pixels");
+  }
+  if (soft.valid() != nullptr) {
+    throw InputError(InputError::Kind::option,
+                     "saliency is defined on whole frames, but some pixels are ignored",
+                     {"crop both masks", "leave out valid and ignore"});
   }
   auto& scratch = pair.scratch<SaliencyScratch>();
   soft.read_salient(scratch.object);
@@ -156,8 +157,9 @@ template <> SaliencyScores measure(const Saliency& family, Pair& pair) {
 
   const double top = scale.offset == 0 ? scale.divisor : map.extent()[1];
   map.at_least(std::lerp(scale.offset, top, std::min(2 * all.mean, 1.0)), scratch.chosen);
-  const Cut adaptive{static_cast<double>(scratch.chosen.count_common(scratch.object)),
-                     static_cast<double>(scratch.chosen.count()), object.count, all.count};
+  const ThresholdCounts adaptive{static_cast<double>(scratch.chosen.count_common(scratch.object)),
+                                 static_cast<double>(scratch.chosen.count()), object.count,
+                                 all.count};
 
   const double background_sum = background.count * background.mean;
   scale.exact = !map.is_bytes();
@@ -168,9 +170,9 @@ template <> SaliencyScores measure(const Saliency& family, Pair& pair) {
                                           : scratch.weighted_f.measure(scratch.object, map, scale,
                                                                        background_sum, pair.grid(),
                                                                        pair.threads()),
-                        .mean_f = mean_of(curve_of(curves, f_curve)),
+                        .mean_f = curve_mean(curve_of(curves, f_curve)),
                         .adaptive_f = adaptive.f(),
-                        .mean_e = mean_of(curve_of(curves, e_curve)),
+                        .mean_e = curve_mean(curve_of(curves, e_curve)),
                         .adaptive_e = adaptive.e()};
   conclude(family, curves, scores);
   return scores;

@@ -4,8 +4,10 @@
 #include "families/soft/kernels/saliency.hpp"
 #include "masks/levels.hpp"
 #include "scoring/frame.hpp"
+#include "scoring/rows.hpp"
 
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 namespace maskgauge {
@@ -91,14 +93,12 @@ std::vector<Counts> count_cuts(SweepScratch& scratch, const Bitmap& ignored,
   return cuts;
 }
 
-std::vector<double> row_of(const Gauge& gauge, Pair& pair, const Counts& counts) {
+std::vector<double> overlap_row(const Gauge& gauge, Pair& pair, const Counts& counts) {
   pair.begin_counts(counts);
   const OverlapScores scores = measure(Overlap{}, pair);
   std::vector<double> row;
   while (row.size() < gauge.columns().size()) {
-    OverlapScores::fields(scores, [&](const char* /*name*/, auto value, Better, Unit) {
-      row.push_back(static_cast<double>(value));
-    });
+    put_scores(scores, std::back_inserter(row));
   }
   return row;
 }
@@ -109,11 +109,8 @@ std::vector<Measurement> measure_thresholds(const Gauge& gauge, const Mask& refe
                                             const AnyView& levels,
                                             std::span<const double> thresholds,
                                             const std::optional<Mask>& valid) {
-  const auto is_overlap = [](const Metric& each) {
-    return std::holds_alternative<Overlap>(each.family);
-  };
-  if (gauge.objects().mode != Objects::Mode::binary ||
-      !std::ranges::all_of(gauge.metrics(), is_overlap)) {
+
+  if (gauge.objects().mode != Objects::Mode::binary || !needs_only_counts(gauge.metrics())) {
     throw std::invalid_argument("a histogram gives only the overlap of one binary object");
   }
   if (!std::ranges::all_of(thresholds, [](double each) { return std::isfinite(each); })) {
@@ -136,12 +133,15 @@ std::vector<Measurement> measure_thresholds(const Gauge& gauge, const Mask& refe
   }
 
   const Counts whole = pair.counts();
-  const std::vector<double> absent = row_of(gauge, pair, {.tn = whole.tp + whole.tn});
+  const std::vector<double> absent = overlap_row(gauge, pair, {.tn = whole.tp + whole.tn});
   std::vector<Measurement> measurements;
   for (const Counts& counts : count_cuts(scratch, pair.ignored(), own)) {
-    const std::uint8_t present = whole.tp > 0 ? 1 : counts.fp > 0 ? Measurement::only_predicted : 0;
-    measurements.push_back(
-        {{1}, {present}, row_of(gauge, pair, counts), absent, grid.diagonal() * grid.unit});
+
+    measurements.push_back({{1},
+                            {presence(counts)},
+                            overlap_row(gauge, pair, counts),
+                            absent,
+                            grid.diagonal() * grid.unit});
   }
   return measurements;
 }

@@ -14,7 +14,7 @@ namespace {
 
 using Vector = std::array<double, 3>;
 /// Triangles, each as its normal, whose length is its area.
-using Patch = std::vector<Vector>;
+using Triangles = std::vector<Vector>;
 
 Vector normal_of(const Vector& a, const Vector& b, const Vector& c) {
   Vector normal{};
@@ -26,9 +26,9 @@ Vector normal_of(const Vector& a, const Vector& b, const Vector& c) {
   return normal;
 }
 
-double area_of(const Patch& patch, const Vector& step = {1, 1, 1}) {
+double area_of(const Triangles& triangles, const Vector& step = {1, 1, 1}) {
   double area = 0;
-  for (const auto& [z, y, x] : patch) {
+  for (const auto& [z, y, x] : triangles) {
     const Vector scaled{z * step[1] * step[2], y * step[0] * step[2], x * step[0] * step[1]};
     area += std::sqrt(scaled[0] * scaled[0] + scaled[1] * scaled[1] + scaled[2] * scaled[2]);
   }
@@ -36,15 +36,15 @@ double area_of(const Patch& patch, const Vector& step = {1, 1, 1}) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a cut has at most six corners
-Patch largest_cover(std::span<const Vector> cut) {
-  Patch largest;
+Triangles largest_cover(std::span<const Vector> cut) {
+  Triangles largest;
   for (std::size_t apex = 1; apex + 1 < cut.size(); ++apex) {
-    Patch patch = largest_cover(cut.first(apex + 1));
-    const Patch rest = largest_cover(cut.subspan(apex));
-    patch.insert(patch.end(), rest.begin(), rest.end());
-    patch.push_back(normal_of(cut.front(), cut[apex], cut.back()));
-    if (area_of(patch) > area_of(largest)) {
-      largest = std::move(patch);
+    Triangles triangles = largest_cover(cut.first(apex + 1));
+    const Triangles rest = largest_cover(cut.subspan(apex));
+    triangles.insert(triangles.end(), rest.begin(), rest.end());
+    triangles.push_back(normal_of(cut.front(), cut[apex], cut.back()));
+    if (area_of(triangles) > area_of(largest)) {
+      largest = std::move(triangles);
     }
   }
   return largest;
@@ -63,10 +63,10 @@ struct Edge {
   }
 };
 
-Patch patch_of(unsigned code) {
+Triangles triangles_of(unsigned code) {
   const unsigned wrapped = std::popcount(code) > 4 ? ~code : code;
   const auto is_wrapped = [wrapped](unsigned voxel) { return (wrapped >> voxel & 1) != 0; };
-  Patch patch;
+  Triangles triangles;
   std::array<unsigned, 8> visited{};
   for (unsigned start = 0; start < 24; ++start) {
     Edge edge{start / 3, 1U << start % 3};
@@ -85,25 +85,25 @@ Patch patch_of(unsigned code) {
                                                : Edge{beside ^ edge.axis, across};
       across = third;
     }
-    const Patch cover = largest_cover(cut);
-    patch.insert(patch.end(), cover.begin(), cover.end());
+    const Triangles cover = largest_cover(cut);
+    triangles.insert(triangles.end(), cover.begin(), cover.end());
   }
-  return patch;
+  return triangles;
 }
 
 } // namespace
 
 ElementAreas element_areas(const std::array<double, 3>& step) {
-  static const auto patches = [] {
-    std::array<Patch, ElementAreas().size()> all;
+  static const auto by_code = [] {
+    std::array<Triangles, ElementAreas().size()> all;
     for (unsigned code = 0; code < all.size(); ++code) {
-      all[code] = patch_of(code);
+      all[code] = triangles_of(code);
     }
     return all;
   }();
   ElementAreas areas{};
   for (std::size_t code = 0; code < areas.size(); ++code) {
-    areas[code] = area_of(patches[code], step);
+    areas[code] = area_of(by_code[code], step);
   }
   return areas;
 }

@@ -1,5 +1,6 @@
 #include <maskgauge/surface.hpp>
 
+#include "base/ratios.hpp"
 #include "families/surface/directions.hpp"
 
 #include <cmath>
@@ -9,10 +10,6 @@ namespace maskgauge::detail {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-double ratio(double part, double whole, double if_none) {
-  return whole > 0 ? part / whole : if_none;
-}
 
 } // namespace
 

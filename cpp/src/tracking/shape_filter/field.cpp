@@ -4,15 +4,6 @@
 
 namespace maskgauge::detail {
 
-Box moved(const Box& box, const Point& offset) {
-  Box result = box;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    result.begin[axis] += offset[axis];
-    result.end[axis] += offset[axis];
-  }
-  return result;
-}
-
 Box cells_around(const Box& box, const Point& origin) {
   if (box.empty()) {
     return {};

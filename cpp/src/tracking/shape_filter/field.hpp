@@ -9,8 +9,7 @@ namespace maskgauge::detail {
 constexpr bool covers(const Box& box, Index y, Index x) {
   return y >= box.begin[1] && y < box.end[1] && x >= box.begin[2] && x < box.end[2];
 }
-/// The box moved by `offset`.
-Box moved(const Box& box, const Point& offset);
+
 /// The smallest box around `box` whose sides are a whole number of cells from `origin`.
 Box cells_around(const Box& box, const Point& origin);
 

@@ -18,7 +18,7 @@ constexpr Vector2 operator-(Vector2 first, Vector2 second) {
 constexpr Vector2 operator*(double factor, Vector2 vector) {
   return {factor * vector.x, factor * vector.y};
 }
-constexpr Point operator-(const Point& point) { return {-point[0], -point[1], -point[2]}; }
+
 constexpr Vector2 to_vector(const Point& point) {
   return {static_cast<double>(point[2]), static_cast<double>(point[1])};
 }

@@ -1,21 +1,27 @@
 #include "tracking/shape_filter/observation.hpp"
 
+#include <maskgauge/errors.hpp>
+
 #include "base/element.hpp"
 #include "base/kernels/dispatch.hpp"
 #include "tracking/shape_filter/kernels/log_odds.hpp"
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace maskgauge::detail {
 namespace {
 
 float narrowed(float value) { return value; }
 
-/// Rounding must not take a pixel out of the mask, nor make a bad value a good one.
+/// Rounding must not take a pixel out of the mask, nor make probabilities look like a hard mask.
 float narrowed(double value) {
+  constexpr float above_zero = std::numeric_limits<float>::min();
+  constexpr float below_one = 1 - std::numeric_limits<float>::epsilon() / 2;
   const auto narrow = static_cast<float>(std::clamp(value, -2.0, 2.0));
-  return value > 0.5 ? std::max(narrow, above_half) : narrow;
+  const float least = value > 0.5 ? above_half : value > 0 ? above_zero : narrow;
+  return std::max(value < 1 ? std::min(narrow, below_one) : narrow, least);
 }
 
 float narrowed(std::uint16_t half) {
@@ -52,12 +58,11 @@ void Observation::read(const Mask& measurement, const Grid& grid) {
   }
   try {
     reader_.read_binary(measurement, "measurement", grid, shape_.mask);
-  } catch (const std::invalid_argument& error) {
-    // The reader says what it found, and then gives the remedies for scoring.
-    const std::string message = error.what();
-    throw std::invalid_argument(message.substr(0, message.find(". ")) +
-                                ". Give probabilities as floats from 0 to 1, and labels to a "
-                                "LabelShapeFilter");
+  } catch (const InputError& error) {
+    // The reader's own remedies are those for scoring.
+    throw InputError(error.kind(), error.cause(),
+                     {"give probabilities as floats from 0 to 1",
+                      "give labels to a LabelShapeFilter or a LabelMonitor"});
   }
   soften(grid);
 }
@@ -92,10 +97,11 @@ bool Observation::read_probabilities(const AnyView& view, const Grid& grid) {
   if (invalid_row) {
     const float* row = dense + *invalid_row * width;
     const float* bad = std::find_if(row, row + width, [](float p) { return !(p >= 0 && p <= 1); });
-    throw std::invalid_argument(
+    throw InputError(
+        InputError::Kind::encoding,
         "measurement holds " + std::string(std::isnan(*bad) ? "NaN" : "a value out of range") +
-        " at " + text(Dims{*invalid_row, bad - row}) +
-        ", but probabilities lie from 0 to 1. Rescale or clip it; for logits, apply a sigmoid");
+            " at " + text(Dims{*invalid_row, bad - row}) + ", but probabilities lie from 0 to 1",
+        {"rescale or clip it", "for logits apply a sigmoid"});
   }
   const Box box = (possible.empty() ? Box{{}, {1, 1, 1}} : possible.grown(1)) & grid.frame();
   shape_.log_odds.allocate(box, grid.frame());

@@ -1,5 +1,6 @@
 #include "tracking/shape_filter/weigher.hpp"
 
+#include "masks/morphology.hpp"
 #include "tracking/shape_filter/motion.hpp"
 
 #include <cmath>
@@ -9,18 +10,14 @@ namespace {
 
 /// How far beyond the prediction the measurement may amend it, for a second reading of contrast.
 constexpr Index amended_reach = 24;
-/// On pure noise, that lowered beta by at most 0.03 for segmenters that smooth over 1 to 3 pixels.
-constexpr double most_flattery = 0.04;
+/// The second reading must lower beta by more than this. On pure noise it lowers it by up to 0.03,
+/// for segmenters that smooth over 1 to 3 pixels.
+constexpr double least_improvement = 0.04;
 
 /// Keeps the pixels that lie in a full square of 3 by 3: an opening.
 void keep_solid(Bitmap& mask, Bitmap& scratch) {
-  for (const BitOp op : {BitOp::intersect, BitOp::unite}) {
-    for (const Point& step : {Point{0, 0, 1}, Point{0, 1, 0}}) {
-      scratch.assign(mask);
-      mask.apply(op, scratch, step);
-      mask.apply(op, scratch, -step);
-    }
-  }
+  spread(mask, BitOp::intersect, {0, 1, 1}, scratch);
+  spread(mask, BitOp::unite, {0, 1, 1}, scratch);
 }
 
 } // namespace
@@ -33,10 +30,10 @@ void Weigher::weigh(const Bitmap& shape, const Grid& grid, const FilterInputs& i
   step.gain = gain_(step.contrast);
 }
 
-/// A prediction that misses the object mixes the two sides, and so reads as noise: the gain would
-/// fall just when it should be high. So the prediction gets a second reading, registered and with
-/// its solid differences from the measurement put right. Specks, which would flatter the contrast,
-/// are left out of that, and it counts only if it is lower by more than flattery explains.
+/// A prediction that misses the object mixes inside and outside, so its contrast looks like noise,
+/// and the gain would fall just when it should be high. So the contrast is read again, with the
+/// prediction registered and its solid differences from the measurement corrected. Specks are left
+/// out of that, since they follow the noise and would overstate the contrast.
 void Weigher::weigh_prediction(const Bitmap& predicted, const Bitmap& measured,
                                std::optional<Vector2> residual, const Grid& grid,
                                const FilterInputs& inputs, FilterStep& step) {
@@ -58,7 +55,7 @@ void Weigher::weigh_prediction(const Bitmap& predicted, const Bitmap& measured,
   amended_.apply(BitOp::toggle, difference_);
   amended_.shrink();
   const double second = meter_.bhattacharyya(*inputs.image, grid, amended_, gain_.measure());
-  if (std::isnan(step.contrast) || second < step.contrast - most_flattery) {
+  if (std::isnan(step.contrast) || second < step.contrast - least_improvement) {
     step.contrast = second;
   }
   // With no shape at all, only specks were measured.

@@ -11,13 +11,13 @@ using namespace laplace;
 using Batch = xsimd::batch<double>;
 using Words = xsimd::batch<std::uint64_t>;
 // Complex numbers are how xsimd parts a list of pairs into two vectors, and joins them again.
-using Pair = std::complex<double>;
-using Pairs = xsimd::batch<Pair>;
+using Complex = std::complex<double>;
+using Complexes = xsimd::batch<Complex>;
 
 constexpr std::size_t block_pixels = 64;
 
-Pairs load_pairs(const void* pairs) {
-  return Pairs::load_unaligned(static_cast<const Pair*>(pairs));
+Complexes load_pairs(const void* pairs) {
+  return Complexes::load_unaligned(static_cast<const Complex*>(pairs));
 }
 
 Batch where(const Batch::batch_bool_type& condition, const Batch& value) {
@@ -77,9 +77,9 @@ bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Blo
   bool balanced = true;
   for (std::size_t at = 0; at < count; at += Batch::size) {
     const std::size_t pixel = first + at;
-    const Pairs ids = load_pairs(task.links + pixel);
-    const Pairs shares = load_pairs(task.shares + pixel);
-    const Pairs around[face_count]{
+    const Complexes ids = load_pairs(task.links + pixel);
+    const Complexes shares = load_pairs(task.shares + pixel);
+    const Complexes around[face_count]{
         load_pairs(task.shares + pixel - 1), load_pairs(task.shares + pixel + 1),
         load_pairs(block.vertical[0] + 2 * at), load_pairs(block.vertical[1] + 2 * at)};
     const auto is_high = shares.imag() < shares.real();
@@ -114,12 +114,12 @@ bool find_fluxes(const FlowTask& task, std::size_t first, std::size_t count, Blo
     const Fraction up = normalize(from_below, task.step);
     const Batch inverse = Batch(1.0) / (down.denominator * up.denominator); // One division for two.
     const auto part = [&](Face face) { return from_above[face] - from_below[face]; };
-    const Pairs flows[3]{
+    const Complexes flows[3]{
         {part(west), part(east)},
         {part(north), part(south)},
         {down.numerator * (up.denominator * inverse), up.numerator * (down.denominator * inverse)}};
     for (std::size_t pair = 0; pair < 3; ++pair) {
-      flows[pair].store_aligned(reinterpret_cast<Pair*>(block.flows[pair]) + at);
+      flows[pair].store_aligned(reinterpret_cast<Complex*>(block.flows[pair]) + at);
     }
     code.store_unaligned(block.codes + at);
   }
@@ -142,9 +142,9 @@ bool find_flows(const FlowTask& given) {
                                           : find_fluxes<true>(task, first, count, block);
     for (std::size_t at = 0; at < count; ++at) {
       Flow& flow = task.flows[first + at];
-      std::memcpy(&flow.parts[west], block.flows[0] + 2 * at, sizeof(Pair));
-      std::memcpy(&flow.parts[north], block.flows[1] + 2 * at, sizeof(Pair));
-      std::memcpy(&flow.crossing, block.flows[2] + 2 * at, sizeof(Pair));
+      std::memcpy(&flow.parts[west], block.flows[0] + 2 * at, sizeof(Complex));
+      std::memcpy(&flow.parts[north], block.flows[1] + 2 * at, sizeof(Complex));
+      std::memcpy(&flow.crossing, block.flows[2] + 2 * at, sizeof(Complex));
     }
     for (std::size_t at = 0; at < count; ++at) {
       task.surroundings[first + at].code = static_cast<std::uint16_t>(block.codes[at]);

@@ -86,9 +86,9 @@ Index sum_of_positions(Word word) {
   return total;
 }
 
-Outline outline(const Bits& mask, const Box& frame) {
+Geometry geometry(const Bits& mask, const Box& frame) {
   const Box box = mask.box;
-  Outline found;
+  Geometry found;
   // Each pixel has six faces, less those that it shares with another one or with the frame's edge.
   Index shared = 0;
   Index at_edge = 0;
@@ -143,6 +143,6 @@ Index pick(const Bits& all, const Bits& part, const float* values, float* out) {
 
 } // namespace
 
-MASKGAUGE_EXPORT_KERNELS(PerceptualKernels, take_roots, sum, sum_logs, deepen, outline, pick)
+MASKGAUGE_EXPORT_KERNELS(PerceptualKernels, take_roots, sum, sum_logs, deepen, geometry, pick)
 
 } // namespace maskgauge::detail

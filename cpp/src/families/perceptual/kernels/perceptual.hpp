@@ -5,7 +5,7 @@
 namespace maskgauge::detail {
 
 /// A mask's area, the sums of its pixels' coordinates, and its faces to the rest of the frame.
-struct Outline {
+struct Geometry {
   Index area = 0;
   Point moments{};
   Index faces = 0;
@@ -19,7 +19,7 @@ struct PerceptualKernels {
   double (*sum_logs)(const float* values, Index count, double scale, double offset);
   /// depth = max(depth, min(sqrt(squared), cap)).
   void (*deepen)(float* depths, const float* squared, Index count, float cap);
-  Outline (*outline)(const Bits& mask, const Box& frame);
+  Geometry (*geometry)(const Bits& mask, const Box& frame);
   /// Of `values`, one for each pixel of `all`, copies those of `part`, which has the same box.
   /// Returns their number.
   Index (*pick)(const Bits& all, const Bits& part, const float* values, float* out);

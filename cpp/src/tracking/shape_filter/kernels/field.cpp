@@ -29,9 +29,9 @@ Index floor_of(float value) {
 }
 
 /// A square of a plane's values: in place if it lies within the plane, and else a copy.
-template <Index side> class Patch {
+template <Index side> class Excerpt {
 public:
-  Patch(const Plane& plane, Index y, Index x) {
+  Excerpt(const Plane& plane, Index y, Index x) {
     const Box& box = plane.box;
     const bool within_x = x >= box.begin[2] && x + side <= box.end[2];
     if (within_x && y >= box.begin[1] && y + side <= box.end[1]) {
@@ -76,8 +76,8 @@ public:
 
   /// Interpolated along x only.
   [[nodiscard]] Strip line(Index row, Index column) const {
-    const Strip first = patch_(row + rim, column + rim);
-    return first + across_ * (patch_(row + rim, column + rim + 1) - first);
+    const Strip first = excerpt_(row + rim, column + rim);
+    return first + across_ * (excerpt_(row + rim, column + rim + 1) - first);
   }
   [[nodiscard]] Strip between(Strip above, Strip below) const {
     return above + down_ * (below - above);
@@ -93,22 +93,22 @@ public:
   }
   /// The nearest stored values, which will do for a gradient.
   [[nodiscard]] Strip nearest(Index row, Index column) const {
-    return patch_(row + rim + (down_ > 0.5F ? 1 : 0), column + rim + (across_ > 0.5F ? 1 : 0));
+    return excerpt_(row + rim + (down_ > 0.5F ? 1 : 0), column + rim + (across_ > 0.5F ? 1 : 0));
   }
 
 private:
   Carried(const Moved& field, Index y, Index x, float back_y, float back_x)
       : across_(back_x - static_cast<float>(floor_of(back_x))),
         down_(back_y - static_cast<float>(floor_of(back_y))),
-        patch_(field.plane, y - field.offset[1] + floor_of(back_y) - rim,
-               x - field.offset[2] + floor_of(back_x) - rim) {}
+        excerpt_(field.plane, y - field.offset[1] + floor_of(back_y) - rim,
+                 x - field.offset[2] + floor_of(back_x) - rim) {}
 
   float across_;
   float down_;
-  Patch<cell_side + 1 + 2 * rim> patch_;
+  Excerpt<cell_side + 1 + 2 * rim> excerpt_;
 };
 
-Patch<cell_side> cell_of(const Moved& field, Index y, Index x) {
+Excerpt<cell_side> cell_of(const Moved& field, Index y, Index x) {
   return {field.plane, y - field.offset[1], x - field.offset[2]};
 }
 
@@ -190,7 +190,7 @@ float total(const float (&part)[cell_side]) {
   return ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
 }
 
-FlowSums cell_moments(const Carried<1>& from, const Patch<cell_side>& to) {
+FlowSums cell_moments(const Carried<1>& from, const Excerpt<cell_side>& to) {
   float parts[5][cell_side];
   for (Index column = 0; column < cell_side; column += strip_lanes) {
     Strip sums[5] = {0.F, 0.F, 0.F, 0.F, 0.F};

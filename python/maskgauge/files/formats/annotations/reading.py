@@ -8,7 +8,7 @@ import time
 from functools import lru_cache
 
 from maskgauge import _core
-from maskgauge.errors import InputError, ReadError
+from maskgauge.errors import ReadError
 from maskgauge.files.formats import limits
 from maskgauge.files.formats.annotations import images, videos
 from maskgauge.files.formats.annotations.entries import File
@@ -77,7 +77,7 @@ def _read(origin: Origin) -> list[Clip]:
         document, text = parse(_large(origin, size) if size > _LARGE else files.bytes_of(name))
         return _layout_of(File(origin, text), document)
     except Exception as error:
-        if not isinstance(error, InputError) and str(error).startswith(origin.path):
+        if str(error).startswith(origin.path):  # The core has named the file and the entry.
             raise ReadError(f"cannot read {error}") from None
         raise named(error, origin.path) from error
 

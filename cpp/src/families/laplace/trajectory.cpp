@@ -1,4 +1,4 @@
-#include "families/laplace/trace.hpp"
+#include "families/laplace/trajectory.hpp"
 
 #include <cmath>
 #include <limits>
@@ -49,7 +49,7 @@ private:
 
 } // namespace
 
-Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_t face) {
+Trajectory trajectory_at(const Network& network, const Flow* flows, Id pixel, std::size_t face) {
   const bool rising = network.links[pixel][face] == inner;
   std::array<double, 2> at{0.5, 0.5}; // x and y within the pixel
   at[face / 2] = static_cast<double>(face % 2);

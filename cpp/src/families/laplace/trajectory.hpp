@@ -11,6 +11,6 @@
 namespace maskgauge::detail::laplace {
 
 /// The trajectory that ends in the middle of a face on a contour, listed from u = 0 to u = 1.
-Trajectory trace(const Network& network, const Flow* flows, Id pixel, std::size_t face);
+Trajectory trajectory_at(const Network& network, const Flow* flows, Id pixel, std::size_t face);
 
 } // namespace maskgauge::detail::laplace
