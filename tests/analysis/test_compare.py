@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import maskgauge as mg
+from maskgauge.analysis.statistics import DRIFT_ALLOWANCE
 from maskgauge.analysis.units import split
 from maskgauge.files.sources import Files
 from results import bars, run, save, save_bars, scored, steady
@@ -91,7 +92,7 @@ def test_one_sequence_is_cut_into_blocks():
     blocks = int(result.resampled.split()[0])
     means = [lengths[np.arange(200) * blocks // 200 == x].mean() / 100 for x in range(blocks)]
     low, high = stats.ttest_1samp(means, 0).confidence_interval()
-    assert 0.99 <= (standing.high - standing.low) / (high - low) < 1.5
+    assert 0.99 <= (standing.high - standing.low) / (DRIFT_ALLOWANCE * (high - low)) < 1.5
 
 
 @pytest.mark.parametrize("frames", [1, 70, 300])
@@ -258,9 +259,10 @@ def test_pooled_counts_of_one_video_are_left_out_by_blocks(tmp_path):
     lengths = np.random.default_rng(0).integers(30, 95, 100)
     reference, path = save_bars(tmp_path, a={"s": lengths})
     report = mg.evaluate(reference, path, protocol="cdnet")
-    blocks = np.arange(100) * 3 // 100
-    found = np.array([lengths[blocks != block].mean() for block in range(3)])
-    assert split([report], "f_measure").values[0] == pytest.approx(-2 * 2 * found / (100 + found))
+    blocks = np.arange(100) * 5 // 100
+    found = np.array([lengths[blocks != block].mean() for block in range(5)])
+    values = split([report], "f_measure").values[0] / DRIFT_ALLOWANCE
+    assert values == pytest.approx(-4 * 2 * found / (100 + found))
 
 
 def test_pooled_counts_of_a_real_video(data):

@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from maskgauge.analysis.statistics import Resampler, correlation_time, count_blocks, holm
+from maskgauge.analysis.statistics import (
+    BLOCKS,
+    DRIFT_ALLOWANCE,
+    Resampler,
+    correlation_time,
+    holm,
+    is_long_enough,
+)
 
 TRIALS = 1000
 # Frames, and the correlation of neighbours.
@@ -60,38 +67,53 @@ def test_real_differences_are_found(sequences, effect):
 
 
 def correlated(frames, memory):
-    noise = np.random.default_rng(4).normal(size=(SERIES_TRIALS, frames + 200))
-    return signal.lfilter([1], [1, -memory], noise)[:, 200:]
+    """Series of variance 1, in which neighbours have the correlation `memory`."""
+    noise = np.random.default_rng([4, int(1000 * memory)]).normal(size=(SERIES_TRIALS, frames))
+    noise[:, 1:] *= np.sqrt(1 - memory**2)
+    return signal.lfilter([1], [1, -memory], noise)
 
 
-def blocks(series):
-    """The blocks' means, for each group of series that are cut into equally many."""
-    counts = np.array([count_blocks(len(each), [each]) for each in series])
-    for count in set(counts) - {0}:
-        parts = np.array_split(series[counts == count], count, axis=1)
-        yield np.transpose([part.mean(axis=1) for part in parts])
+def block_tests(series):
+    """The shares of the trials that get a test, that find a difference, and that miss 0."""
+    tested = series[[is_long_enough(len(each), [each]) for each in series]]
+    means = tested.mean(axis=1)
+    blocks = np.transpose([part.mean(axis=1) for part in np.array_split(tested, BLOCKS, axis=1)])
+    resampler, values = Resampler(BLOCKS), DRIFT_ALLOWANCE * blocks
+    below, above = resampler.margins(values)
+    apart = np.sum(resampler.p_values(values, means) < 0.05)
+    missed = np.sum((means - below > 0) | (means + above < 0))
+    shares = np.array([len(tested), apart, missed]) / len(series)
+    print("{:.1%} tested, {:.1%} told apart, {:.1%} of intervals miss".format(*shares))
+    return shares
 
 
 @pytest.mark.parametrize(("frames", "memory"), SERIES)
 def test_equal_methods_on_one_sequence(frames, memory):
     series = correlated(frames, memory)
-    cut = list(blocks(series))
-    tested = sum(map(len, cut)) / len(series)
-    apart = sum(np.sum(p_values(means) < 0.05) for means in cut) / len(series)
-    missed = sum((1 - coverage(means, 0)) * len(means) for means in cut) / len(series)
+    tested, apart, missed = block_tests(series)
     naive = np.mean(stats.ttest_1samp(series, 0, axis=1).pvalue < 0.05)
-    print(
-        f"{frames} frames, correlation {memory}: {tested:.1%} tested, {apart:.1%} told apart, "
-        f"{missed:.1%} of intervals miss; frame by frame, {naive:.1%}"
-    )
-    assert max(apart, missed) <= 0.06
+    print(f"frame by frame, {naive:.1%}")
+    assert max(apart, missed) <= 0.05 * max(tested, 0.05)
     assert tested > 0.8 or (frames, memory) not in LONG_SERIES
     assert naive > 0.2 or not memory
 
 
+@pytest.mark.parametrize("size", [0.15, 0.3, 0.5])
+@pytest.mark.parametrize(("frames", "memory"), [(100, 0.98), (300, 0.99), (1000, 0.995)])
+def test_a_slow_drift_under_larger_noise_is_no_finding(frames, memory, size):
+    tested, apart, missed = block_tests(correlated(frames, 0) + size * correlated(frames, memory))
+    assert tested > 0.5
+    assert max(apart, missed) <= 0.05
+
+
+@pytest.mark.parametrize(("frames", "effect"), [(100, 1), (400, 0.5)])
+def test_real_differences_on_one_sequence_are_found(frames, effect):
+    assert block_tests(correlated(frames, 0) + effect)[1] > 0.9
+
+
 @pytest.mark.parametrize("frames", [10, 30, 70])
 def test_a_short_sequence_is_never_tested(frames):
-    assert not list(blocks(correlated(frames, 0.9)))
+    assert not any(is_long_enough(frames, [each]) for each in correlated(frames, 0.9))
 
 
 def test_a_method_that_always_wins_is_told_apart_however_unevenly():

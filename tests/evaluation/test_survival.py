@@ -86,6 +86,53 @@ def test_keep_going_leaves_out_a_sequence_in_doubt_or_missing(paths):
     assert "nothing could be scored" in refusal(*paths, "--keep-going")
 
 
+def stills(tmp_path, white=255):
+    return [save(tmp_path / x, white * clip(shift, 60)) for shift, x in enumerate("ab")]
+
+
+def assert_only_one_is_lost(paths, whole, lost, **options):
+    reports = [mg.evaluate(*paths, keep_going=True, threads=x, **options) for x in (1, 3)]
+    assert reports[0] == reports[1]
+    assert [failure.sequence for failure in reports[0].failures] == [lost]
+    assert reports[0].summary() == whole.select({*whole.lengths} - {lost}).summary()
+    with pytest.raises(mg.InputError, match=lost):
+        mg.evaluate(*paths, **options)
+
+
+@pytest.mark.parametrize("part", [512, 16, 1])
+def test_a_still_that_contradicts_its_folder_costs_only_itself(tmp_path, monkeypatch, part):
+    monkeypatch.setattr("maskgauge.evaluation.routes.STILLS_IN_A_PART", part)
+    paths = stills(tmp_path)
+    whole = mg.evaluate(*paths, stills=True)
+    save(paths[1], clip(objects=(255, 128))[:1], names=["00005"])
+    assert_only_one_is_lost(paths, whole, "00005", stills=True)
+
+
+@pytest.mark.parametrize("lost", ["00000", "00005", "00059"])
+def test_an_unfit_still_costs_only_itself_whether_or_not_it_is_sampled(tmp_path, lost):
+    paths = stills(tmp_path)
+    whole = mg.evaluate(*paths, stills=True)
+    (paths[1] / f"{lost}.png").unlink()
+    np.save(paths[1] / f"{lost}.npy", clip()[0] / 2)
+    assert_only_one_is_lost(paths, whole, lost, stills=True)
+
+
+def test_a_still_with_an_unknown_class_costs_only_itself(tmp_path):
+    paths, options = stills(tmp_path, 1), {"protocol": "semantic", "labels": [0, 1]}
+    whole = mg.evaluate(*paths, **options)
+    save(paths[1], 7 * clip()[:1], names=["00031"])
+    assert_only_one_is_lost(paths, whole, "00031", **options)
+
+
+def test_a_folder_of_soft_stills_fails_once_with_its_remedy(tmp_path):
+    paths = (
+        save(tmp_path / "a", clip(0, 60)),
+        save(tmp_path / "b", clip(0, 60) / 2, npy, None, ".npy"),
+    )
+    message = refusal(*paths, "--stills", "--keep-going")
+    assert message.count("fractions") == message.count("--threshold 0.5") == 1
+
+
 @pytest.mark.parametrize("protocol", [None, "davis", "davis-unsupervised"])
 def test_only_what_has_changed_is_scored_again(paths, tmp_path, protocol):
     options = {"resume": tmp_path / "kept", "protocol": protocol}

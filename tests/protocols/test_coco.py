@@ -78,7 +78,7 @@ def test_an_export_pairs_by_its_names(tmp_path):
 
 
 def test_threads_workers_resuming_and_merging_change_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("maskgauge.evaluation.run.STILLS_IN_A_PART", 5)
+    monkeypatch.setattr("maskgauge.evaluation.routes.STILLS_IN_A_PART", 5)
     paths = written(tmp_path, *detection_files(2))
     report = mg.evaluate(*paths, protocol="coco", threads=1)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -124,3 +124,15 @@ def test_real_scenes_score_as_in_the_kit(data, task):
     report = mg.evaluate(folder / "gt.json", folder / "pred.json", protocol="panoptic")
     by_class = {int(label): scores for label, scores in kit["per_class"].items()}
     assert_equals_kit(report, [kit[x] for x in ("All", "Things", "Stuff")], by_class)
+
+
+def test_categories_pair_by_name_in_any_case(tmp_path, scenes):
+    documents, _ = scenes
+    expected = mg.evaluate(*written(tmp_path, documents), protocol="panoptic").summary()
+    documents[1]["categories"] = [
+        {"id": 12 - each["id"], "name": each["name"].upper()} for each in CATEGORIES
+    ] + [{"id": 99, "name": "never predicted"}]
+    for annotation in documents[1]["annotations"]:
+        for segment in annotation["segments_info"]:
+            segment["category_id"] = 12 - segment["category_id"]
+    assert mg.evaluate(*written(tmp_path, documents), protocol="panoptic").summary() == expected

@@ -117,3 +117,49 @@ def test_a_refused_batch_changes_nothing(form):
         scorer.update_batch(form([SQUARE] * 2), form([SQUARE, SQUARE + 2 * SHIFTED]))
     scorer.update(SQUARE, SQUARE)
     assert scorer.summary() == mg.score_sequence([SQUARE] * 2, [SHIFTED, SQUARE]).summary()
+
+
+CLASSES = SQUARE + 2 * box((22, 28), (5, 30)), SHIFTED + 2 * box((23, 28), (5, 30))
+
+
+@pytest.mark.parametrize(("count", "axis"), [(3, 0), (4, 0), (21, 0), (21, 2)])
+@pytest.mark.parametrize("dtype", [bool, "u1", "f4"])
+def test_one_hot_masks_never_pass_for_a_volume(count, axis, dtype):
+    r, c = (np.moveaxis(np.eye(count, dtype=dtype)[x], 2, axis) for x in CLASSES)
+    for call in (mg.score, mg.score_labels, mg.match):
+        with pytest.raises(mg.InputError, match=f"each class.*argmax over axis {axis}") as caught:
+            call(r, c)
+    assert mg.score_labels(r.argmax(axis), c.argmax(axis)) == mg.score_labels(*CLASSES)
+    assert mg.score(r, c, **caught.value.remedies[-1].keywords)["tp"] == np.equal(*CLASSES).sum()
+    with pytest.raises(mg.InputError, match=r"each class|channels"):
+        mg.Scorer().update_batch(r[None], c[None])
+
+
+@pytest.mark.parametrize(
+    "planes",
+    [
+        [CLASSES[0] == 1, CLASSES[0] == 2],
+        [box((3, 4), (3, 4)), SQUARE & False, box((9, 10), (9, 10))],
+        [box((12, 18), (12, 18)), SQUARE, box((14, 16), (14, 16))],
+        [np.where(box((0, 5), (0, 40)), 255, CLASSES[0] == x) for x in range(6)],
+        [SQUARE | True, *[SQUARE & False] * 5],
+    ],
+    ids=["no background", "specks", "nested", "void", "only background"],
+)
+def test_other_planes_of_classes_are_refused_too(planes):
+    with pytest.raises(mg.InputError, match="a plane for each class"):
+        mg.score(np.stack(planes), np.stack(planes), ignore=255)
+
+
+@pytest.mark.parametrize("depth", [2, 4, 12])
+def test_thin_volumes_are_still_scored(depth):
+    moving = np.stack([np.roll(SQUARE, x, 1) for x in range(depth)])
+    one_slice = moving * (np.arange(depth) == 1)[:, None, None]
+    speck = np.stack([box((3, 4), (3, 4))] * depth)
+    for volume in (moving, one_slice, speck, moving & False, moving | True):
+        assert mg.score(volume, volume)["tp"] == volume.sum()
+
+
+def test_small_lesions_in_thick_slices_are_a_volume():
+    volume = np.stack([box((3, 5), (3, 5)), *[SQUARE & False] * 7, box((9, 12), (9, 12))])
+    assert mg.score(volume, volume)["tp"] == 13

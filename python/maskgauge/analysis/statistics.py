@@ -26,8 +26,11 @@ MOST_RESAMPLED = 1000
 LEAST_SPREAD = 0.1
 # A short sequence hides its own drift, and seems to have a short memory when it has a long one.
 FEWEST_FRAMES = 100
-FEWEST_BLOCKS, MOST_BLOCKS = 3, 10
-CORRELATION_TIMES_PER_BLOCK = 32
+FEWEST_CORRELATION_TIMES = 32
+BLOCKS = 5
+# A drift that hides under larger noise moves a sequence's mean further than its blocks' spread
+# suggests. By this factor, tests hold their level for any that fades within half of the sequence.
+DRIFT_ALLOWANCE = 2.5
 
 
 class Resampler:
@@ -99,12 +102,8 @@ def correlation_time(series: Floats) -> float:
     return max(1, 2 * float(pairs[np.logical_and.accumulate(pairs > 0)].sum()) - 1)
 
 
-def count_blocks(frames: int, series: Iterable[Floats]) -> int:
-    """Into how many blocks to cut a sequence, so that they are long beside every series' memory.
-
-    It is 0 for a sequence that is shorter than one such block, and so supports no test.
-    """
-    if frames < FEWEST_FRAMES:
-        return 0
-    blocks = int(frames / (CORRELATION_TIMES_PER_BLOCK * max(map(correlation_time, series))))
-    return blocks and min(MOST_BLOCKS, max(FEWEST_BLOCKS, blocks))
+def is_long_enough(frames: int, series: Iterable[Floats]) -> bool:
+    """Whether one sequence supports a test: it must be long beside every series' memory."""
+    return frames >= FEWEST_FRAMES and all(
+        frames >= FEWEST_CORRELATION_TIMES * correlation_time(each) for each in series
+    )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from maskgauge.analysis.series import aligned, frame_score, timelines
-from maskgauge.analysis.statistics import Floats, count_blocks
+from maskgauge.analysis.statistics import BLOCKS, DRIFT_ALLOWANCE, Floats, is_long_enough
 from maskgauge.evaluation.figures import Figures
 from maskgauge.evaluation.share import changes
 from maskgauge.evaluation.summaries import share_under
@@ -63,25 +63,22 @@ def split(reports: Sequence[Report], score: str) -> Units:
         return nothing
     frames, series = aligned(lines)
     used = ~np.isnan(series).all(axis=0)
-    blocks = count_blocks(int(used.sum()), [*series, *np.diff(series, axis=0)])
-    if not blocks:
+    if not is_long_enough(int(used.sum()), [*series, *np.diff(series, axis=0)]):
         return nothing
-    block = np.maximum(np.cumsum(used) - 1, 0) * blocks // used.sum()
+    block = np.maximum(np.cumsum(used) - 1, 0) * BLOCKS // used.sum()
     of_frame = dict(zip(frames.tolist(), block.tolist(), strict=True))
-    values = np.array([_by_block(x, score, names[0], of_frame, blocks) for x in reports])
-    return Units(values, f"{blocks} blocks of frames")
+    values = np.array([_by_block(x, score, names[0], of_frame) for x in reports])
+    return Units(DRIFT_ALLOWANCE * values, f"{BLOCKS} blocks of frames")
 
 
-def _by_block(
-    report: Report, score: str, sequence: str, of_frame: dict[str, int], blocks: int
-) -> Floats:
+def _by_block(report: Report, score: str, sequence: str, of_frame: dict[str, int]) -> Floats:
     """Scores the sequence once without each block, as if those were so many sequences."""
     own = np.flatnonzero(report["sequence"] == sequence)
     if not report.counted[own].any():
-        return np.zeros(blocks)
+        return np.zeros(BLOCKS)
     starts = changes(report["frame"][own])
     block = np.array([of_frame[x] for x in report["frame"][own][starts]])[np.cumsum(starts) - 1]
-    without, place = np.nonzero(np.arange(blocks)[:, None] != block)
+    without, place = np.nonzero(np.arange(BLOCKS)[:, None] != block)
     kept = own[place]
     needed = [x for x in report.kinds if x in report and (x == score or report.protocol.per_object)]
     rows = {name: report[name][kept] for name in ("frame", "label", *needed)}
@@ -94,6 +91,6 @@ def _by_block(
     lengths = {str(x): report.lengths[sequence] - int(size) for x, size in enumerate(sizes)}
     share = share_under(report.protocol, lengths, {x: report.kinds[x] for x in needed}, rows)
     share.absent = report.absent
-    figures = Figures(share, report.settings).by_group([score], np.arange(blocks), blocks)
-    values: Floats = (1 - blocks) * figures[score]
+    figures = Figures(share, report.settings).by_group([score], np.arange(BLOCKS), BLOCKS)
+    values: Floats = (1 - BLOCKS) * figures[score]
     return values

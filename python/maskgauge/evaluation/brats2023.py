@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from maskgauge import _core
@@ -14,7 +11,6 @@ from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.pooling import lengths_of, naming_frame
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
-from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.protocols.brats2023 import KINDS, RULES
 from maskgauge.scoring.aggregation import Pool
@@ -53,6 +49,3 @@ class Brats2023(Method):
         rows |= {x: np.array([row[x] for case in cases for row in case]) for x in cases[0][0]}
         pool = Pool({x: rows[x] for x in ("sequence", "label", *KINDS)}, None)
         return Share.of(lengths_of(measured), KINDS, rows, {"lesions": pool})
-
-    def summarize(self, shares: Sequence[Share]) -> dict[str, Any]:
-        return summarize(shares, self.settings)

@@ -14,7 +14,6 @@ from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.pooling import lengths_of, naming_frame, stacked
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
-from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.formats.stored import Stored
 from maskgauge.files.paired import PairedClip
@@ -95,7 +94,7 @@ class Classes(Method):
     def summarize(self, shares: Sequence[Share]) -> dict[str, Any]:
         if not any(share.pools["confusion"].size for share in shares):
             raise EncodingError("every pixel of the reference is void, so nothing is scored")
-        return summarize(shares, self.settings)
+        return super().summarize(shares)
 
 
 def _class_rows(cells: Columns, frames: Sequence[str], ignore: Sequence[int]) -> Columns:

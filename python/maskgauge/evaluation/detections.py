@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,8 @@ from maskgauge.evaluation.matched_pairs import (
     matches_of,
     pairs_share,
 )
-from maskgauge.evaluation.method import Batch, Measured, Method
+from maskgauge.evaluation.method import Method
 from maskgauge.evaluation.share import Share
-from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.paired import PairedClip
 from maskgauge.protocols.coco import POOL
 from maskgauge.scoring.aggregation import Pool, ScoreKind
@@ -87,12 +85,3 @@ class RankedDetections(Method):
 
     def names(self, clip: PairedClip) -> dict[int, str]:
         return category_names(clip)
-
-    def measure(self, batch: Batch) -> Any:
-        raise AssertionError("it reads every clip itself")
-
-    def conclude(self, measured: Measured) -> Any:
-        raise AssertionError("it reads every clip itself")
-
-    def summarize(self, shares: Sequence[Share]) -> dict[str, Any]:
-        return summarize(shares, self.settings)

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from maskgauge._core import default_threads
-from maskgauge.errors import OptionError, ReadError
+from maskgauge.errors import OptionError
 from maskgauge.evaluation.plan import make_plan
 from maskgauge.evaluation.report import Report
 from maskgauge.evaluation.resume import Store
 from maskgauge.evaluation.run import Run
 from maskgauge.evaluation.settings import Options, Settings
 from maskgauge.evaluation.stretch import Watcher
-from maskgauge.evaluation.thresholds import Thresholds
+from maskgauge.evaluation.thresholds import sweep_methods
 from maskgauge.evaluation.workers import Progress, Workers
 from maskgauge.files.output import StrPath
 from maskgauge.scoring.metrics import Metrics
@@ -119,34 +119,33 @@ def evaluate_many(
     watchers = []
     if watch and not executor:
         watchers = list(map(watch, map(os.path.abspath, paths), settings))
-    methods, clips, step = [each.method() for each in settings], plan.clips, 1
-    plain = resume is None and not any(watchers)
-    if thresholds is not None and plain and Thresholds.can_serve(common, clips):
-        step = len(thresholds)  # One pass over each prediction serves them all.
-        methods = [Thresholds(common, thresholds) for _ in predictions]
-        clips = [clip._replace(predictions=clip.predictions[::step]) for clip in clips]
+    methods, clips = [each.method() for each in settings], plan.clips
+    # Results that are kept or watched are those of single thresholds.
+    if thresholds is not None and resume is None and not any(watchers):
+        methods, clips = sweep_methods(common, thresholds, clips) or (methods, clips)
     total = sum(len(clip.frames) for clip in clips)
     with Workers(executor, threads or default_threads(), total, progress) as workers:
         run = Run(methods, workers, None if resume is None else Store(resume), keep_going, watchers)
         run.score(clips)
-    failures = [*plan.failures, *run.failures]
-    if not all(run.shares):
-        causes = dict.fromkeys(failure.message for failure in failures)
-        raise ReadError("\n  ".join(["nothing could be scored:", *causes]), *run.remedies)
+    run.check_scored(plan.failures)
 
-    def report(which: int) -> Report:
-        method, shares = methods[which // step], run.shares[which // step]
-        if isinstance(method, Thresholds):
-            shares = [each[which % step] for each in shares]
-        names = method.names(clips[0]) | common.region_names()
-        return Report(
+    fields = (
+        {
+            "settings": dict(vars(own)),
+            "readings": run.readings(which, own.threshold),
+            "names": method.names(clips[0]) | common.region_names(),
+            "failures": [*plan.failures, *run.failures],
+            **method.summarize(shares),
+        }
+        for which, method in enumerate(methods)
+        for own, shares in method.by_report(run.shares[which])
+    )
+    return [
+        Report(
             reference=os.path.abspath(reference),
-            prediction=os.path.abspath(paths[which]),
-            settings=dict(vars(settings[which])),
-            notes=plan.notes[which],
-            readings=run.readings(which // step, settings[which].threshold),
-            failures=list(failures),
-            **{"names": names, **method.summarize(shares)},
+            prediction=os.path.abspath(path),
+            notes=notes,
+            **own,
         )
-
-    return [report(which) for which in range(len(paths))]
+        for path, notes, own in zip(paths, plan.notes, fields, strict=True)
+    ]

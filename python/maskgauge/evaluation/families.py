@@ -10,7 +10,7 @@ from maskgauge._core import FrameError, Gauge, Measurements, SoftMask, Trace
 from maskgauge.errors import InputError
 from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.settings import Settings
-from maskgauge.evaluation.summaries import record, summarize
+from maskgauge.evaluation.summaries import record
 from maskgauge.files.encoding.doubts import nothing_scored
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.reader import FramePair
@@ -76,6 +76,3 @@ class Families(Method):
         if measured.clip.region is not None and not any(counts):
             raise nothing_scored(measured.clip.name)
         return share
-
-    def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
-        return summarize(shares, self.settings)

@@ -13,7 +13,6 @@ from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.pooling import lengths_of, naming_frame, stacked
 from maskgauge.evaluation.settings import Settings
 from maskgauge.evaluation.share import Share
-from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.encoding.rules import SIDE_NAMES, VOID
 from maskgauge.files.formats.panoptic import Category, PanopticFiles
 from maskgauge.files.paired import PairedClip
@@ -117,9 +116,6 @@ class Instances(Method):
         pool |= {"label": totals[:, 1].astype(np.int64), "sums": totals[:, 2:]}
         kinds = figure_kinds(vars(self.settings))
         return Share.of(lengths_of(measured), kinds, rows, {"matches": Pool(pool, self.keys)})
-
-    def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
-        return summarize(shares, self.settings)
 
     def as_scored(self, clip: PairedClip, frame: FramePair) -> FramePair:
         reference, prediction = (

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.paired import PairedClip
@@ -43,8 +43,11 @@ class Measured(NamedTuple):
     scored. The report keeps it, so that its masks can be read again."""
 
 
-class Method(ABC):
-    """A method is pickled for workers, as are its pieces. Its shares are kept by `resume`."""
+class Method:
+    """Has `measure` and `conclude` for masks, or `reads` and `measure_clip` for annotations.
+
+    A method is pickled for workers, as are its pieces. Its shares are kept by `resume`.
+    """
 
     needs_lead_in = False
     """Whether a frame's measurement depends on the frame before it."""
@@ -76,14 +79,18 @@ class Method(ABC):
         """A frame with the labels that the report's rows have, to show it."""
         return frame
 
-    @abstractmethod
     def measure(self, batch: Batch) -> Any:
         """Runs in a worker, and gives a piece. No result may depend on where batches are cut."""
+        raise NotImplementedError
 
-    @abstractmethod
     def conclude(self, measured: Measured) -> Any:
         """Gives the clip's share of the report."""
+        raise NotImplementedError
 
-    @abstractmethod
+    def by_report(self, shares: Sequence[Any]) -> list[tuple[Settings, Sequence[Any]]]:
+        """The settings and the shares of each report that one pass gives."""
+        return [(self.settings, shares)]
+
     def summarize(self, shares: Sequence[Any]) -> dict[str, Any]:
         """Gives the fields of a Report that hold its numbers."""
+        return summarize(shares, self.settings)

@@ -15,7 +15,7 @@ from maskgauge.evaluation.plan import make_plan
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.decoding import decode_rows
 from maskgauge.files.encoding.census import Census
-from maskgauge.files.encoding.doubts import Findings
+from maskgauge.files.encoding.encoding import Findings
 from maskgauge.files.encoding.readings import encodings_of
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.paired import PairedClip

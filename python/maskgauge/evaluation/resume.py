@@ -15,6 +15,7 @@ from maskgauge.evaluation.method import Method
 from maskgauge.files.output import StrPath, atomic_write
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.region import REGION
+from maskgauge.files.sample import Sample
 
 Key: TypeAlias = tuple[str, bytes]  # an entry's path, and a digest of what it was made from
 
@@ -63,6 +64,16 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def _settled(sample: Sample | None, which: int) -> Any:
+    """What a part's result takes from its folder's sample."""
+    if sample is None:
+        return None
+    return [
+        (encoding.as_data(), sorted(encoding.objects(census)), backdrop, sorted(census.signs))
+        for encoding, census, backdrop in sample.findings[which]
+    ]
+
+
 class Store:
     """An entry is one part of one prediction. A damaged or outdated one is just scored again."""
 
@@ -75,7 +86,7 @@ class Store:
         # Another build may score in another way.
         self._build = _stamp(_core.__file__), _stamp(__file__)
 
-    def key(self, clip: PairedClip, which: int, method: Method, more: Any = None) -> Key:
+    def key(self, clip: PairedClip, which: int, method: Method, sample: Sample | None) -> Key:
         """Taken before the files are read, so that a change in between is noticed next time."""
         feeds = clip.reference, clip.predictions[which]
         places = [
@@ -93,7 +104,9 @@ class Store:
             paths += clip.region.files_of([REGION])
         absent = [place for place, item in enumerate(feeds[1].items) if item is None]
         frames = list(clip.frames), list(clip.numbers), clip.cases, clip.category, absent
-        stamp = _digest(self._build, frames, paths, list(map(_stamp, paths)), more)
+        stamp = _digest(
+            self._build, frames, paths, list(map(_stamp, paths)), _settled(sample, which)
+        )
         return os.path.join(self._folder, name + _SUFFIX), stamp
 
     def load(self, key: Key) -> Any:

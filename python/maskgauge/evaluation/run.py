@@ -4,40 +4,36 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from maskgauge.errors import InputError, PairingError, ReadError, Remedy
-from maskgauge.evaluation.method import Measured, Method
+from maskgauge.evaluation.method import Method
 from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.resume import Key, Store
-from maskgauge.evaluation.stretch import Outcome, Stretch, Watcher
+from maskgauge.evaluation.routes import (
+    FromAnnotations,
+    FromMasks,
+    PartResult,
+    Route,
+    check_findings,
+)
+from maskgauge.evaluation.stretch import Outcome, Stretch, Watcher, merge_findings
 from maskgauge.evaluation.workers import Workers
 from maskgauge.files.decoding import decode_rows
-from maskgauge.files.encoding.doubts import Findings, check_run
-from maskgauge.files.encoding.labeller import check_unchanged
+from maskgauge.files.encoding.doubts import check_run
+from maskgauge.files.encoding.encoding import Findings
 from maskgauge.files.encoding.readings import reading_of
 from maskgauge.files.paired import PairedClip
-from maskgauge.files.sample import Sample, blamed_on, take_sample
 
-STILLS_IN_A_PART = 512
-MOST_FAILURES = 200  # to name, where the run does not keep going
-
-
-class PartResult(NamedTuple):
-    """A part's result for one prediction. A part is a sequence, a volume, or some stills."""
-
-    share: Any
-    findings: tuple[Findings, Findings] | None  # None if the method read the part itself
-    matches: dict[int, int]
+MOST_FAILURES = 200  # to name in an error
 
 
 class _Part(NamedTuple):
     clip: PairedClip
-    sample: Sample | None
+    route: Route
     results: list[PartResult | None]  # for each prediction
-    keys: list[Key]
-    undecoded: bool
+    keys: list[Key]  # the same, if the run keeps its results
 
 
 class Run:
@@ -51,37 +47,30 @@ class Run:
         keep_going: bool,
         watchers: Sequence[Watcher | None] = (),
     ) -> None:
-        self.methods, self._workers, self._store = methods, workers, store
-        self._keep_going, self._watchers = keep_going, watchers
-        self._rules = [each.rules() for each in methods]
+        self._methods, self._workers, self._store = methods, workers, store
+        self._keep_going = keep_going
+        self._from_masks = FromMasks(methods, workers, keep_going, watchers)
+        self._from_annotations = FromAnnotations(methods, workers, keep_going, watchers)
+        self._rules = self._from_masks.rules
         self.failures: list[Failure] = []
-        self.remedies: tuple[Remedy, ...] = ()  # of the first failure that an option would mend
+        self._remedies: tuple[Remedy, ...] = ()  # of the first failure that an option would mend
         self.shares: list[list[Any]] = [[] for _ in methods]
         self._findings: list[dict[str, tuple[Findings, Findings]]] = [{} for _ in methods]
         self._matches: list[dict[str, list[list[int]]]] = [{} for _ in methods]
 
     def score(self, clips: Sequence[PairedClip]) -> None:
+        """Fills `shares`, and with `keep_going` also `failures`."""
         parts: list[_Part] = []
         waiting: deque[_Part] = deque()
 
         def stretches() -> Iterator[Stretch]:
-            for part in (part for clip in clips for part in self._parts(clip)):
-                parts.append(part._replace(sample=None))
+            for part, stretch in (each for clip in clips for each in self._parts(clip)):
+                parts.append(part)
                 if None not in part.results:
                     self._workers.skip(len(part.clip.frames))
                     continue
                 waiting.append(part)
-                # Once the run is lost, the other files are only read, to name all that are bad.
-                lost = self.failures and not self._keep_going and self._store is None
-                methods = [] if lost and not part.undecoded else self.methods
-                yield Stretch(
-                    part.clip,
-                    methods,
-                    self._rules,
-                    part.sample,
-                    undecoded=part.undecoded,
-                    watchers=self._watchers,
-                )
+                yield part.route.unscored(stretch) if self._is_lost else stretch
 
         for outcome in self._workers.measure(stretches()):
             self._take(waiting.popleft(), outcome)
@@ -89,10 +78,15 @@ class Run:
                 break
         if self.failures and not self._keep_going:
             raise self._all_failures()
-        for part in parts:
-            self._gather(part)
+        for name, own in groupby(parts, lambda part: part.clip.name):
+            self._gather(name, list(own))
         for findings, rules in zip(self._findings, self._rules, strict=True):
             check_run(findings, rules)
+
+    @property
+    def _is_lost(self) -> bool:
+        """Whether no result will be used, so that files are only read, to name all bad ones."""
+        return bool(self.failures) and not self._keep_going and self._store is None
 
     def readings(self, which: int, threshold: float | None) -> dict[str, Any]:
         """How each clip was read, as a report keeps it."""
@@ -103,30 +97,22 @@ class Run:
             readings[name]["matches"] = matches
         return readings
 
-    def _parts(self, clip: PairedClip) -> Iterator[_Part]:
-        count = len(clip.frames)
-        size = count if clip.cases is None else 1 if clip.volumes else STILLS_IN_A_PART
-        sample = None
-        undecoded = all(x.reads(clip.with_prediction(y)) for y, x in enumerate(self.methods))
-        if undecoded and clip.cases is not None:  # Such a part is not cut among the workers.
-            size = min(size, max(count // 16, 32))
-        # A folder of cases has one encoding, so it is sampled as a whole.
-        if count > size and not undecoded:
-            try:
-                sample = take_sample(clip, self._rules)
-            except InputError as error:
-                self._fail(clip.name, error)
-                self._workers.skip(count)
-                return
-        for start in range(0, count, size):
-            part = clip.part(range(start, min(start + size, count)))
-            results: list[PartResult | None] = [None] * len(self.methods)
-            keys = []
-            for which, method in enumerate(self.methods if self._store else ()):
-                assert self._store is not None
-                keys.append(self._store.key(part, which, method, _settled(sample, which)))
-                results[which] = self._store.load(keys[-1])
-            yield _Part(part, sample, results, keys, undecoded)
+    def _parts(self, clip: PairedClip) -> Iterator[tuple[_Part, Stretch]]:
+        reads = all(x.reads(clip.with_prediction(y)) for y, x in enumerate(self._methods))
+        route = self._from_annotations if reads else self._from_masks
+        try:
+            stretches = route.parts(clip)
+        except InputError as error:
+            self._fail(clip.name, error)
+            self._workers.skip(len(clip.frames))
+            return
+        for stretch in stretches:
+            part = _Part(stretch.clip, route, [None] * len(self._methods), [])
+            if self._store is not None:
+                for which, method in enumerate(self._methods):
+                    part.keys.append(self._store.key(part.clip, which, method, stretch.sample))
+                    part.results[which] = self._store.load(part.keys[which])
+            yield part, stretch
 
     def _fail(self, sequence: str, error: InputError) -> None:
         """An error that an option would mend is the same in all frames, and so ends the run."""
@@ -135,97 +121,67 @@ class Run:
             has_option or not isinstance(error, (ReadError, PairingError))
         ):
             raise error
-        if has_option and not self.remedies:
-            self.remedies = error.remedies
+        if has_option and not self._remedies:
+            self._remedies = error.remedies
         self.failures.append(Failure(sequence, error.cause if has_option else str(error)))
 
     def _take(self, part: _Part, outcome: Outcome) -> None:
-        clip = part.clip
-        places = (
-            {number: place for place, number in enumerate(clip.numbers)} if outcome.unread else {}
-        )
-        if self._workers.is_remote and not part.undecoded and (outcome.unread or outcome.error):
-            _check_workers_see(clip, outcome, places)
-        for number, error in outcome.unread:
-            self._fail(clip.sequence_at(places[number]), error)
-        if outcome.error is not None:
-            error, count = outcome.error, len(clip.frames)
-            if self._keep_going and clip.cases is not None and count > 1:
-                error = error.within(f"all {count} cases from {clip.cases[0]} to {clip.cases[-1]}")
-            self._fail(clip.sequence_at(0) if count == 1 else clip.name, error)
+        clip = self._without_failures(part.clip, outcome)
+        if not clip.frames or self._is_lost:
             return
-        if outcome.unread:
-            unread = {number for number, _ in outcome.unread}
-            clip = clip.part([place for number, place in places.items() if number not in unread])
-        if not clip.frames or (self.failures and not self._keep_going and self._store is None):
-            return
-        for which, method in enumerate(self.methods):
+        for which in range(len(self._methods)):
             try:
-                result = PartResult(outcome.pieces[which][0], None, {}) if part.undecoded else None
-                if result is None:
-                    findings, own = outcome.findings[which], clip.with_prediction(which)
-                    self._check(clip.name, findings, which)
-                    measured = self._measured(own, which, outcome.pieces[which], findings)
-                    result = PartResult(method.conclude(measured), findings, measured.matches)
+                part.results[which] = part.route.conclude(clip, outcome, which)
             except InputError as error:
-                self._fail(clip.name, error)
+                self._fail_part(clip, error)
                 continue
             outcome.pieces[which] = []
-            part.results[which] = result
-            if self._store is not None and not outcome.unread:
+            if self._store is not None and clip is part.clip:
                 self._store.save(part.keys[which], part.results[which])
 
-    def _check(self, name: str, findings: tuple[Findings, Findings], which: int) -> None:
-        """Stretches that fit the sample one by one may still contradict it together."""
-        first, second = findings
-        with blamed_on(name):
-            encodings, censuses = (first.encoding, second.encoding), (first.census, second.census)
-            check_unchanged(encodings, censuses, self._rules[which])
+    def _without_failures(self, clip: PairedClip, outcome: Outcome) -> PairedClip:
+        """Notes what failed, and gives the frames that were measured."""
+        failed = sorted(outcome.unread + outcome.refused, key=lambda each: each.number)
+        if not failed and outcome.error is None:
+            return clip
+        places = {number: place for place, number in enumerate(clip.numbers)}
+        if self._workers.is_remote:
+            _check_workers_see(clip, outcome, places)
+        for number, error in failed:
+            self._fail(clip.sequence_at(places[number]), error)
+        if outcome.error is not None:
+            self._fail_part(clip, outcome.error)
+            return clip.part([])
+        numbers = {each.number for each in failed}
+        return clip.part([place for number, place in places.items() if number not in numbers])
 
-    def _measured(
-        self, clip: PairedClip, which: int, pieces: list[Any], findings: tuple[Findings, Findings]
-    ) -> Measured:
-        truth, claim = (each.encoding.objects(each.census) for each in findings)
-        if regions := self._rules[which].regions:
-            truth, claim = ({y for x, y in regions if x in side} for side in (truth, claim))
-        return Measured(clip, pieces, truth, claim, partial(self._again, clip, which, findings), {})
+    def _fail_part(self, clip: PairedClip, error: InputError) -> None:
+        count = len(clip.frames)
+        if self._keep_going and clip.cases is not None and count > 1:
+            error = error.within(f"all {count} cases from {clip.cases[0]} to {clip.cases[-1]}")
+        self._fail(clip.sequence_at(0) if count == 1 else clip.name, error)
 
-    def _again(
-        self,
-        clip: PairedClip,
-        which: int,
-        findings: tuple[Findings, Findings],
-        method: Method,
-        renaming: Mapping[int, int],
-    ) -> Measured:
-        sample = Sample([findings], None)
-        self._workers.add(len(clip.frames))
-        stretch = Stretch(clip, [method], [self._rules[which]], sample, renaming=renaming)
-        [outcome] = self._workers.measure([stretch])
-        if error := outcome.error or next((each.error for each in outcome.unread), None):
-            raise error
-        measured = self._measured(clip, which, outcome.pieces[0], findings)
-        return measured._replace(prediction_labels=set(renaming.values()) - {0})
-
-    def _gather(self, part: _Part) -> None:
-        for which, result in enumerate(part.results):
-            if result is None:
-                continue
-            self.shares[which].append(result.share)
-            if result.findings is None:
-                continue
-            if self._rules[which].own_numbers and part.clip.cases is None:
-                self._matches[which][part.clip.name] = sorted(map(list, result.matches.items()))
-            known = self._findings[which].setdefault(part.clip.name, result.findings)
-            if known is not result.findings:
-                for own, more in zip(known, result.findings, strict=True):
-                    own.census.merge(more.census)
-                self._check(part.clip.name, known, which)
+    def _gather(self, name: str, parts: Sequence[_Part]) -> None:
+        """Takes the results of all of a clip's parts, unless they contradict each other."""
+        results = [[*filter(None, own)] for own in zip(*(x.results for x in parts), strict=True)]
+        findings = [_merged(own) for own in results]
+        try:
+            for own, rules in zip(findings, self._rules, strict=True):
+                if own is not None and parts[0].clip.cases is not None:
+                    check_findings(name, own, rules)
+        except InputError as error:
+            self._fail(name, error)
+            return
+        for which, own in enumerate(findings):
+            self.shares[which] += (result.share for result in results[which])
+            if own is not None:
+                self._findings[which][name] = own
+                if self._rules[which].own_numbers and parts[0].clip.cases is None:
+                    matches = results[which][0].matches or {}
+                    self._matches[which][name] = sorted(map(list, matches.items()))
 
     def _all_failures(self) -> InputError:
-        messages = list(dict.fromkeys(failure.message for failure in self.failures))
-        if len(messages) > MOST_FAILURES:
-            messages[MOST_FAILURES:] = ["and more"]
+        messages = _messages(self.failures)
         if len(messages) > 1:
             messages = ["these frames cannot be scored:", *messages]
         remedies = [Remedy("to score all the others, use {}", keep_going=True)]
@@ -233,20 +189,24 @@ class Run:
             remedies.append(Remedy("to keep finished work for the next run, {}", resume=...))
         return ReadError("\n  ".join(messages), *(remedies if self._workers.total > 1 else ()))
 
+    def check_scored(self, unpaired: Sequence[Failure]) -> None:
+        """Raises if a prediction has no share at all. `unpaired` are the plan's failures."""
+        if not all(self.shares):
+            messages = _messages([*unpaired, *self.failures])
+            raise ReadError("\n  ".join(["nothing could be scored:", *messages]), *self._remedies)
 
-def _settled(sample: Sample | None, which: int) -> Any:
-    """What a part's result takes from its folder's sample."""
-    if sample is None:
-        return None
-    return [
-        (
-            x.encoding.as_data(),
-            sorted(x.encoding.objects(x.census)),
-            x.backdrop,
-            sorted(x.census.signs),
-        )
-        for x in sample.findings[which]
-    ]
+
+def _messages(failures: Sequence[Failure]) -> list[str]:
+    messages = list(dict.fromkeys(failure.message for failure in failures))
+    return messages if len(messages) <= MOST_FAILURES else [*messages[:MOST_FAILURES], "and more"]
+
+
+def _merged(results: Sequence[PartResult]) -> tuple[Findings, Findings] | None:
+    """What all the parts held. It is gathered in the first one's findings."""
+    findings = [result.findings for result in results if result.findings is not None]
+    for more in findings[1:]:
+        merge_findings(findings[0], more)
+    return findings[0] if findings else None
 
 
 def _check_workers_see(clip: PairedClip, outcome: Outcome, places: Mapping[int, int]) -> None:

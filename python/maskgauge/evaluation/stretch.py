@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from maskgauge.errors import InputError, ReadError
 from maskgauge.evaluation.method import Batch, Method
-from maskgauge.files.encoding.doubts import Findings
+from maskgauge.files.encoding.encoding import Findings
 from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.paired import PairedClip
 from maskgauge.files.reader import FramePair, Reader, Unread
@@ -31,6 +31,7 @@ class Stretch(NamedTuple):
     decoders: int = 1  # the threads that decoding a video may use
     undecoded: bool = False  # whether the methods read the clip themselves
     watchers: Sequence[Watcher | None] = ()  # none, or one for each prediction
+    keep_going: bool = False
 
 
 @dataclass
@@ -40,29 +41,41 @@ class Outcome:
     pieces: list[list[Any]] = field(default_factory=list)  # for each prediction
     findings: list[tuple[Findings, Findings]] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
+    refused: list[Unread] = field(default_factory=list)  # cases that were read, but are unfit
     error: InputError | None = None  # what ended it early
 
     def extend(self, later: Outcome) -> None:
         self.unread += later.unread
+        self.refused += later.refused
         self.error = self.error or later.error
         if self.error is not None:
             return
-        for own, more in zip(self.pieces, later.pieces, strict=False):
+        for own, more in zip(self.pieces, later.pieces, strict=True):
             own += more
-        for own_pair, later_pair in zip(self.findings, later.findings, strict=True):
-            for mine, theirs in zip(own_pair, later_pair, strict=True):
-                mine.census.merge(theirs.census)
+        # A stretch whose cases were all refused has no findings.
+        for own_pair, later_pair in zip(self.findings, later.findings, strict=False):
+            merge_findings(own_pair, later_pair)
+        self.findings = self.findings or later.findings
 
 
-def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
-    clip, methods, rules, sample, lead_in, renaming, decoders, _, watchers = stretch
-    sample = sample or take_sample(clip, rules)
+def merge_findings(own: tuple[Findings, Findings], more: tuple[Findings, Findings]) -> None:
+    for mine, theirs in zip(own, more, strict=True):
+        mine.census.merge(theirs.census)
+
+
+def _check_running(stop: threading.Event | None) -> None:
+    if stop is not None and stop.is_set():
+        raise InterruptedError
+
+
+def _measure_masks(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
+    clip, methods, rules, sample, lead_in, renaming, decoders, _, watchers, _ = stretch
+    assert sample is not None
     reader = Reader(clip, sample, rules)
     pieces: list[list[Any]] = [[] for _ in methods]
     memories: list[dict[str, Any]] = [{} for _ in methods]
     for batch in reader.batches(max(threads, decoders)):
-        if stop is not None and stop.is_set():
-            raise InterruptedError
+        _check_running(stop)
         for which, method in enumerate(methods):
             frames, memory = batch[which], memories[which]
             leads = lead_in and bool(frames) and frames[0].place == 0
@@ -71,7 +84,7 @@ def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Ou
             if renaming is not None:
                 frames = [x._replace(prediction=x.prediction.relabeled(renaming)) for x in frames]
             if frames:
-                own = clip._replace(predictions=[clip.predictions[which]])
+                own = clip.with_prediction(which)
                 pieces[which].append(method.measure(Batch(own, frames, leads, memory, threads)))
                 if watchers and (watcher := watchers[which]):
                     watcher(own, [method.as_scored(own, frame) for frame in frames[leads:]])
@@ -84,26 +97,28 @@ def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Ou
 
 
 def _measure_undecoded(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
-    def shares(clip: PairedClip) -> list[list[Any]]:
-        if stop is not None and stop.is_set():
-            raise InterruptedError
-        alone = map(clip.with_prediction, range(len(stretch.methods)))
-        return [[x.measure_clip(y, threads)] for x, y in zip(stretch.methods, alone, strict=True)]
+    _check_running(stop)
+    clip, methods = stretch.clip, enumerate(stretch.methods)
+    return Outcome([[x.measure_clip(clip.with_prediction(y), threads)] for y, x in methods])
 
-    clip = stretch.clip
+
+def _measure(stretch: Stretch, threads: int, stop: threading.Event | None) -> Outcome:
+    """Where separate cases fail together, each is measured alone, so one costs only itself."""
+    clip, measure = stretch.clip, _measure_undecoded if stretch.undecoded else _measure_masks
+    if stretch.sample is None and not stretch.undecoded:
+        stretch = stretch._replace(sample=take_sample(clip, stretch.rules, stretch.keep_going))
+    outcome = Outcome([[] for _ in stretch.methods])
     try:
-        return Outcome(shares(clip))
-    except ReadError:
-        if clip.cases is None:
+        return measure(stretch, threads, stop)
+    except InputError as error:
+        if clip.cases is None or not (stretch.keep_going or isinstance(error, ReadError)):
             raise
-    good, unread = [], []
-    for place, number in enumerate(clip.numbers):  # One bad image does not cost the others.
-        try:
-            shares(clip.part([place]))
-            good.append(place)
-        except ReadError as error:
-            unread.append(Unread(number, error))
-    return Outcome(shares(clip.part(good)) if good else [], unread=unread)
+        if len(clip.frames) == 1:
+            outcome.refused.append(Unread(clip.numbers[0], error))
+            return outcome
+    for place in range(len(clip.frames)):
+        outcome.extend(_measure(stretch._replace(clip=clip.part([place])), threads, stop))
+    return outcome
 
 
 def measure_stretches(
@@ -112,8 +127,7 @@ def measure_stretches(
     outcomes = []
     for stretch in stretches:
         try:
-            measure = _measure_undecoded if stretch.undecoded else _measure
-            outcomes.append(measure(stretch, threads, stop))
+            outcomes.append(_measure(stretch, threads, stop))
         except InputError as error:
             outcomes.append(Outcome(error=error))
     return outcomes

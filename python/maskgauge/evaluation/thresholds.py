@@ -8,12 +8,30 @@ from typing import Any
 
 from maskgauge._core import Measurements, measure_thresholds
 from maskgauge.evaluation.families import Families
-from maskgauge.evaluation.method import Batch, Measured
+from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.encoding.levels import levels_of
 from maskgauge.files.encoding.rules import Rules
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.paired import PairedClip
+
+
+def sweep_methods(
+    settings: Settings, thresholds: Sequence[float], clips: Sequence[PairedClip]
+) -> tuple[list[Method], list[PairedClip]] | None:
+    """One method for each prediction, in place of one for each of its thresholds, and their clips.
+
+    None unless overlap alone is asked for, and the thresholds cut levels and not confidences.
+    """
+    sources = (feed.source for clip in clips for feed in clip.feeds)
+    if (
+        settings.protocol is not None
+        or any(metric["family"] != "overlap" for metric in settings.metrics)
+        or any(isinstance(source, Annotated) for source in sources)
+    ):
+        return None
+    clips = [clip._replace(predictions=clip.predictions[:: len(thresholds)]) for clip in clips]
+    return [Thresholds(settings, thresholds) for _ in clips[0].predictions], clips
 
 
 class Thresholds(Families):
@@ -24,16 +42,6 @@ class Thresholds(Families):
         super().__init__(replace(settings, threshold=min(thresholds)))
         self._thresholds = thresholds
         self._has_one_object = True
-
-    @staticmethod
-    def can_serve(settings: Settings, clips: Sequence[PairedClip]) -> bool:
-        """In annotations, a threshold applies to confidences."""
-        sources = (feed.source for clip in clips for feed in clip.feeds)
-        return (
-            settings.protocol is None
-            and all(metric["family"] == "overlap" for metric in settings.metrics)
-            and not any(isinstance(source, Annotated) for source in sources)
-        )
 
     def rules(self) -> Rules:
         return super().rules()._replace(keeps_levels=True)
@@ -56,3 +64,7 @@ class Thresholds(Families):
         conclude = super().conclude
         columns = zip(*measured.pieces, strict=True)
         return [conclude(measured._replace(pieces=[column])) for column in columns]
+
+    def by_report(self, shares: Sequence[Any]) -> list[tuple[Settings, Sequence[Any]]]:
+        cuts = zip(self._thresholds, zip(*shares, strict=True), strict=True)
+        return [(replace(self.settings, threshold=threshold), own) for threshold, own in cuts]

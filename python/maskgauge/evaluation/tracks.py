@@ -18,7 +18,6 @@ from maskgauge.evaluation.matched_pairs import (
 )
 from maskgauge.evaluation.method import Batch, Measured, Method
 from maskgauge.evaluation.share import Share
-from maskgauge.evaluation.summaries import summarize
 from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.layout.pairing import frame_numbers
@@ -182,9 +181,6 @@ class Tracks(Method):
         }
         share.pools[SUMS] = Pool(totals, ("category",))
         return share
-
-    def summarize(self, shares: Sequence[Share]) -> dict[str, Any]:
-        return summarize(shares, self.settings)
 
 
 def _pairs(stretches: Mapping[str, Any], ids: Any) -> dict[str, Any]:

@@ -83,7 +83,7 @@ class Workers:
             yield whole._replace(decoders=self._share_of_threads(count))
             return
         try:
-            sample = whole.sample or take_sample(clip, whole.rules)
+            sample = whole.sample or take_sample(clip, whole.rules, whole.keep_going)
         except InputError as error:
             self._given += count
             yield Outcome(error=error)

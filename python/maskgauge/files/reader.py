@@ -105,6 +105,8 @@ class Reader:
         return [fitted(row, self.rules) for row in fresh]
 
     def _faults(self, place: int, row: Row) -> list[InputError]:
+        if self.sample.refused and (error := self.sample.refused.get(self.clip.numbers[place])):
+            return [error]
         reference = row[0]
         if not isinstance(reference, (Stored, Soft)):
             return [*{id(x): x for x in row if isinstance(x, ReadError)}.values()]

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from maskgauge.errors import InputError, ReadError
 from maskgauge.files.decoding import Row, batch_size, decode_rows, opened, shape_of
+from maskgauge.files.encoding.backgrounds import checked_backgrounds
 from maskgauge.files.encoding.census import Census
-from maskgauge.files.encoding.doubts import Findings, backdrop_error, check_two_tones
-from maskgauge.files.encoding.encoding import Encoding
-from maskgauge.files.encoding.evidence import backdrop_of, check_blending, is_layered
+from maskgauge.files.encoding.encoding import Encoding, Findings
+from maskgauge.files.encoding.evidence import check_blending, is_layered
 from maskgauge.files.encoding.forms import forms_of
 from maskgauge.files.encoding.levels import hardened, tops_in_doubt
 from maskgauge.files.encoding.names import numbered_as
@@ -26,6 +26,7 @@ from maskgauge.files.resizing import fitted
 _SAMPLE_PIXELS = 1_600_000
 _FEWEST, _FEWEST_STILLS, _MOST = 3, 8, 16
 _MOST_DAMAGED = 16
+_MOST_REFUSED = 4  # If more cases of a sample are unfit, the fault lies with their folder.
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Sample:
     findings: list[tuple[Findings, Findings]]  # for each prediction
     first: tuple[str, tuple[int, ...]] | None  # the name and the shape of a frame
     rows: dict[int, Row] = field(default_factory=dict)  # by frame number, so none is read twice
+    refused: dict[int, InputError] = field(default_factory=dict)  # cases, by frame number
 
     def note_first(self, clip: PairedClip, place: int, row: Row) -> None:
         column = int(row[0] is None)  # Masks alone are a prediction without a reference.
@@ -41,7 +43,14 @@ class Sample:
             self.first = source.describe(items[place]), shape_of(decoded)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sample, (self.findings, self.first)
+        return Sample, (self.findings, self.first, {}, self.refused)
+
+
+class _UnfitFrameError(Exception):
+    """A sampled frame is refused for what it holds itself, whatever the others hold."""
+
+    def __init__(self, number: int, error: InputError) -> None:
+        self.number, self.error = number, error
 
 
 @contextmanager
@@ -81,7 +90,10 @@ class _Candidate:
         self.frames: dict[int, tuple[Stored | None, Stored | None]] = {}
 
     def add(self, place: int, row: Row, *, keep: bool) -> None:
-        pair = hard_pair(row, self.which, self.rules, self.censuses, self.clip, place)
+        try:
+            pair = hard_pair(row, self.which, self.rules, self.censuses, self.clip, place)
+        except InputError as error:
+            raise _UnfitFrameError(self.clip.numbers[place], error) from None
         new = [x.add(y.contents) for x, y in zip(self.censuses, pair, strict=True) if y]
         if keep or (any(new) and len(self.frames) < 2 * _MOST):
             self.frames[place] = pair
@@ -102,16 +114,8 @@ class _Candidate:
         with blamed_on(clip.name):
             encodings = settle(*self.censuses, rules)
             first, second = map(Findings, encodings, self.censuses)
-            if rules.labels is None and rules.backgrounds is None:
-                first, second = (
-                    each._replace(backdrop=backdrop_of(self._of(side), *each[:2]))
-                    for side, each in enumerate((first, second))
-                )
-                if first.backdrop:
-                    raise backdrop_error(first.backdrop, second.backdrop)
-                if second.backdrop and 0 not in second.encoding.form.values(second.census):
-                    raise backdrop_error(0, second.backdrop)
-                check_two_tones((first, second))
+            frames = self._of(REFERENCE), self._of(PREDICTION)
+            first, second = checked_backgrounds((first, second), frames, rules)
         if rules.says_nothing and not rules.own_numbers:
             self._look_for_layers(first, second)
         return first, second
@@ -130,8 +134,11 @@ class _Candidate:
                 place = max(own, key=lambda each: len(own[each].contents.values))
                 unscored = self.rules.ignore | self.censuses[side].void
                 encoding = Encoding(forms[side], dict.fromkeys(unscored, 0))
-                with blamed_on(source.describe(items[place])):
+                try:
                     check_blending(own[place], encoding, side)
+                except InputError as error:
+                    named = error.within(source.describe(items[place]))
+                    raise _UnfitFrameError(self.clip.numbers[place], named) from None
 
     def _look_for_layers(self, *findings: Findings) -> None:
         whole = [(x, y) for x, y in self.frames.values() if x and y]
@@ -182,7 +189,8 @@ class _Sampler:
             for decoded in row:
                 if isinstance(decoded, ReadError):
                     if any(remedy.keywords for remedy in decoded.remedies):
-                        raise decoded  # An option is lacking, and all frames would say so.
+                        # An option is lacking, and the other frames are likely to say so too.
+                        raise _UnfitFrameError(self.clip.numbers[place], decoded)
                     self.damaged += 1
             self.sample.note_first(self.clip, place, row)
             for candidate in self.candidates:
@@ -201,8 +209,24 @@ class _Sampler:
             start, size = places.stop, min(2 * size, batch_size(self.shape))
 
 
-def take_sample(clip: PairedClip, rules: Sequence[Rules]) -> Sample:
-    """`rules` has those of each prediction. A damaged file is passed over; scoring names it."""
+def take_sample(clip: PairedClip, rules: Sequence[Rules], keep_going: bool = False) -> Sample:
+    """`rules` has those of each prediction. A damaged file is passed over; scoring names it.
+
+    With `keep_going`, so are a few separate cases whose values cannot be used.
+    """
+    refused: dict[int, InputError] = {}
+    most = min(_MOST_REFUSED, len(clip.frames) - 1) if keep_going and clip.cases else 0
+    others = clip
+    while len(refused) <= most:
+        try:
+            return replace(_sample_of(others, rules), refused=refused)
+        except _UnfitFrameError as unfit:
+            refused[unfit.number] = unfit.error
+        others = clip.part([x for x, number in enumerate(clip.numbers) if number not in refused])
+    raise next(iter(refused.values()))
+
+
+def _sample_of(clip: PairedClip, rules: Sequence[Rules]) -> Sample:
     with opened(clip.feeds) as feeds:
         sampler = _Sampler(clip, feeds, rules)
         sampler.take([0], keep=True)

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from maskgauge import _core
 from maskgauge.errors import InputError, OptionError, PairingError, Remedy
 from maskgauge.scoring.soft import NO_SCALE, Scale
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 Stack: TypeAlias = Literal["frames", "volume"] | None
 
 MOST_CHANNELS = 4
 ONE_CHANNEL = Remedy("give one channel (for scores by class, take the argmax)")
+BY_PLANE = Remedy("score each plane by itself")
 AS_VOLUME = Remedy("use {} if it is a volume", stack="volume")
 
 
@@ -51,19 +55,68 @@ def _is_grey_in_planes(mask: Any, shape: tuple[int, ...]) -> bool:
     return bool((planes[0] == planes[1:]).all() and planes.min() != planes.max())
 
 
+def _class_axis(shape: tuple[int, ...]) -> int | None:
+    """The first or the last axis, if it is the shortest, as one of classes would be."""
+    return next((x for x in (0, 2) if shape[x] < min(shape[1], shape[2 - x])), None)
+
+
+def _holds_classes(planes: NDArray[Any], ignore: Sequence[int]) -> bool:
+    """Whether the planes divide the image among them, or are a few that are apart or nested.
+
+    Many planes that are merely apart are as likely to be thick slices with small lesions. Nearly
+    every volume shows on a coarse grid that it is none of these, and so is not read twice.
+    """
+    from numpy import count_nonzero
+
+    are_few = len(planes) <= MOST_CHANNELS
+    for step in (max(1, min(planes.shape[1:]) // 8), 8, 1):
+        grid = planes[:, ::step, ::step]
+        is_covered = bool(grid.any(axis=0).all())
+        if not (are_few or is_covered):
+            return False
+        for value in ignore:
+            grid = grid * (grid != value)
+        total = count_nonzero(grid)
+        shared = total > count_nonzero(grid.any(axis=0))
+        if shared and not (are_few and _are_nested(grid)):
+            return False
+    areas = list(map(count_nonzero, grid))
+    if shared:
+        return len({0, *areas}) > len(areas)
+    return bool(max(areas) < total or (is_covered and total))  # One plane may be the background.
+
+
+def _are_nested(planes: NDArray[Any]) -> bool:
+    masks = planes != 0
+    return not any((x > y).any() and (y > x).any() for x, y in itertools.combinations(masks, 2))
+
+
+def _check_no_classes(reference: Any, shape: tuple[int, ...], ignore: Sequence[int]) -> None:
+    if (axis := _class_axis(shape)) is None or not is_array(reference):
+        return
+    planes = _core.as_array(reference, "reference").swapaxes(0, axis)
+    if _holds_classes(planes, ignore):
+        is_one_hot = (planes.sum(axis=0) == 1).all()
+        by_label = Remedy(f"give the argmax over axis {axis} to score_labels()")
+        raise InputError(
+            f"reference has the shape {shape}, and seems to hold a plane for each class",
+            by_label if is_one_hot else BY_PLANE,
+            AS_VOLUME,
+        )
+
+
 def check_no_channels(reference: Any, gauge: _core.Gauge, stack: Stack) -> None:
     """Refuses a mask that would be scored as a volume, but may be an image with channels."""
     shape = shape_of(reference)
-    if (
-        (stack is not None or is_3d(shape))
-        and not says_volume(gauge, stack)
-        and (ends_in_channels(shape) or _is_grey_in_planes(reference, shape))
-    ):
+    if (stack is None and not is_3d(shape)) or says_volume(gauge, stack):
+        return
+    if ends_in_channels(shape) or _is_grey_in_planes(reference, shape):
         raise InputError(
             f"reference has the shape {shape}, which seems to include channels",
             ONE_CHANNEL,
             AS_VOLUME,
         )
+    _check_no_classes(reference, shape, gauge.arguments[2])
 
 
 def is_array(value: object) -> bool:

@@ -329,3 +329,39 @@ def test_a_threshold_that_no_level_can_reach_is_refused(saved, keyword):
 
 def test_a_background_beyond_any_type_is_named(saved):
     assert "64 bits" in refusal(*saved(TRUTH, GUESS), "--background", 10**30)
+
+
+@pytest.mark.parametrize("options", [{}, {"stills": True}, {"protocol": "davis"}])
+@pytest.mark.parametrize(("first", "second"), [(1, 1), (0, 1), (1, 0)])
+def test_a_background_of_1_is_no_object(tmp_path, options, first, second):
+    paths = save(tmp_path / "a", clip(0) + first), save(tmp_path / "b", clip(1) + second)
+    plain = save(tmp_path / "c", clip(0)), save(tmp_path / "d", clip(1))
+    [remedy, _], cause = advised(*paths, **options)
+    assert "1 lies all around" in cause
+    report = mg.evaluate(*paths, **options, **remedy)
+    assert report.summary() == mg.evaluate(*plain, **options).summary()
+
+
+@pytest.mark.parametrize("options", [{}, {"protocol": "instances"}])
+def test_labels_that_count_from_a_background_of_1(tmp_path, options):
+    frames = [clip(shift, objects=(1, 2)) for shift in (0, 1)]
+    paths = [save(tmp_path / x, y + 1) for x, y in zip("ab", frames, strict=True)]
+    plain = [save(tmp_path / x, y) for x, y in zip("cd", frames, strict=True)]
+    [remedy, _], _ = advised(*paths, **options)
+    report = mg.evaluate(*paths, **options, **remedy)
+    assert report.summary() == mg.evaluate(*plain, **options).summary()
+
+
+def test_two_labels_without_a_background_need_a_word(tmp_path):
+    truth, guess = (1 + (np.indices((24, 40))[1] >= x) for x in (20, 24))
+    paths = save(tmp_path / "a", [truth]), save(tmp_path / "b", [guess])
+    assert advised(*paths)[0] == [{"background": ...}, {"labels": "all"}]
+    assert list(mg.evaluate(*paths, background=1)["iou"]) == [0.8]
+    assert list(mg.evaluate(*paths, labels="all")["iou"]) == [20 / 24, 0.8]
+    assert list(mg.evaluate(*paths, protocol="semantic")["iou"]) == [20 / 24, 0.8]
+
+
+def test_a_class_map_without_0_is_scored_even_against_a_poor_prediction(tmp_path):
+    truth = 1 + np.indices((24, 42))[1] // 14
+    paths = save(tmp_path / "a", [truth]), save(tmp_path / "b", [1 + clip(shape=(24, 42))[0]])
+    assert list(mg.evaluate(*paths)["label"]) == [1, 2, 3]

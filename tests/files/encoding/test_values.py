@@ -89,10 +89,10 @@ def test_zero_can_be_ignored(saved):
     assert_scores(mg.evaluate(*saved(references, predictions), ignore=0), expected)
 
 
-def test_two_classes_that_fill_the_frame_are_both_objects(saved):
+def test_two_classes_that_fill_the_frame_are_both_objects_if_that_is_said(saved):
     references, predictions = 1 + clip(), 1 + clip(1)
     expected = mg.score_sequence(references, predictions, labels="all")
-    assert_scores(mg.evaluate(*saved(references, predictions)), expected)
+    assert_scores(mg.evaluate(*saved(references, predictions), labels="all"), expected)
 
 
 def test_the_same_colours_at_other_indices(saved):

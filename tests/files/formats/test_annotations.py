@@ -129,6 +129,28 @@ def test_names_decide_between_exports(tmp_path, categories):
     assert iou(*written(tmp_path, other, other["annotations"][1::2])) == 0.5
 
 
+def renamed(document, *names):
+    pairs = zip(document["categories"], names, strict=True)
+    return document | {"categories": [each | {"name": name} for each, name in pairs]}
+
+
+@pytest.mark.parametrize("names", [("Big Cat", "dog"), ("BIG_CAT", "Dog "), ("big-cat", "DOG")])
+def test_a_category_is_the_same_in_another_case(tmp_path, names):
+    sides = renamed(export(), "big cat", "dog"), renamed(export((2, 1), (2, 1), score=1), *names)
+    assert iou(*written(tmp_path, *sides)) == 1
+    assert mg.evaluate(*written(tmp_path, *sides), protocol="coco").summary()[
+        "ap"
+    ] == pytest.approx(1)
+
+
+def test_categories_that_one_file_tells_apart_by_case_stay_apart(tmp_path):
+    both = renamed(export(), "cat", "Cat")
+    assert iou(*written(tmp_path, both, renamed(export((2, 1), (2, 1)), "cat", "Cat"))) == 1
+    for sides in ((both, renamed(export(), "CAT", "dog")), (export(), both)):
+        with pytest.raises(mg.InputError, match="do not pair one to one"):
+            mg.evaluate(*written(tmp_path, *sides))
+
+
 def test_results_may_write_an_id_as_text(tmp_path):
     results = [x | {"image_id": str(x["image_id"])} for x in export()["annotations"]]
     assert iou(*written(tmp_path, export(iscrowd=0.0), results)) == 1

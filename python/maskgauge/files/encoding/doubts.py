@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from maskgauge.errors import EncodingError, Remedy
+from maskgauge.files.encoding.backgrounds import backdrop_error
 from maskgauge.files.encoding.census import Census
-from maskgauge.files.encoding.encoding import Encoding, colour_text, is_white
+from maskgauge.files.encoding.encoding import Findings, is_white
 from maskgauge.files.encoding.forms import Form
 from maskgauge.files.encoding.levels import check_tops, check_whites, cut_remedy, too_dark
 from maskgauge.files.encoding.rules import (
@@ -19,7 +20,6 @@ from maskgauge.files.encoding.rules import (
     REFERENCE,
     SIDE_NAMES,
     VOID,
-    Background,
     Rules,
     listed,
 )
@@ -29,14 +29,6 @@ from maskgauge.files.layout.pairing import some
 
 _FAR = 99  # The least value that people choose for void because it is no label.
 _AS_THEY_ARE = Remedy("{} to score the values as they are", labels="all")
-
-
-class Findings(NamedTuple):
-    """How one side of a sequence was read, and what it held."""
-
-    encoding: Encoding
-    census: Census
-    backdrop: Background = 0
 
 
 _Pair: TypeAlias = tuple[Findings, Findings]
@@ -234,32 +226,3 @@ def _nothing_shared(truth: set[int], claim: set[int]) -> EncodingError:
         Remedy("{} to match those of each image", protocol="instances"),
         _AS_THEY_ARE,
     )
-
-
-def backdrop_error(reference: Background, prediction: Background) -> EncodingError:
-    """For the values that look like each side's background, of which one may be 0."""
-    whose = "both sides" if reference and prediction else f"the {SIDE_NAMES[not reference]}"
-    given = reference if reference == prediction else (reference, prediction)
-    return EncodingError(
-        f"in {whose}, {reference or prediction} lies all around the image, like a background",
-        Remedy("use {} if it is the background", background=given),
-        Remedy("{} if it is an object", background=0),
-    )
-
-
-def check_two_tones(pair: _Pair) -> None:
-    """Refuses a picture in two colours or shades, neither black: either may be the background."""
-    for side, (encoding, census, _) in enumerate(pair):
-        form, values = encoding.form, encoding.form.values(census)
-        if len(values) != 2 or len(encoding.labels(values)) != 2:
-            continue
-        dark, light = sorted(values)
-        if form.has_colours or (form.name == "grey" and 0 < dark < 128 <= light <= WHITE):
-            shown = " and ".join(
-                colour_text(x) if form.has_colours else str(x) for x in (dark, light)
-            )
-            raise EncodingError(
-                f"the {SIDE_NAMES[side]} has the values {shown}, and no background",
-                Remedy("name that with {}", background=...),
-                Remedy("use {} if both are objects", labels="all"),
-            )

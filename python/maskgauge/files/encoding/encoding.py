@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from maskgauge.files.encoding.census import Census, white_of
 from maskgauge.files.encoding.forms import Form
 from maskgauge.files.encoding.levels import level_of
-from maskgauge.files.encoding.rules import VOID, listed
+from maskgauge.files.encoding.rules import VOID, Background, listed
 from maskgauge.files.formats.stored import CROWD, GREY, WHITE, Contents
 
 # From a file's numbers to labels, for `PackedMask.relabeled`; None where they are the same.
@@ -125,6 +125,14 @@ class Encoding:
 
 
 Encodings: TypeAlias = tuple[Encoding, Encoding]
+
+
+class Findings(NamedTuple):
+    """How one side of a sequence was read, and what it held."""
+
+    encoding: Encoding
+    census: Census
+    backdrop: Background = 0
 
 
 def _holds(ascending: tuple[int, ...], number: int) -> bool:

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from maskgauge import _core
 from maskgauge.errors import EncodingError, Remedy
-from maskgauge.files.encoding.census import Census, numbers_of
-from maskgauge.files.encoding.encoding import Encoding, colour_text, is_white
+from maskgauge.files.encoding.census import numbers_of
+from maskgauge.files.encoding.encoding import Encoding
 from maskgauge.files.encoding.levels import cut_remedy
-from maskgauge.files.encoding.rules import VOID, Background
+from maskgauge.files.encoding.rules import VOID
 from maskgauge.files.formats.stored import WHITE, Stored
 
 _Counts: TypeAlias = NDArray[np.int64]
@@ -54,7 +54,7 @@ def check_blending(frame: Stored, encoding: Encoding, side: int) -> None:
         return
     many, plain = len(numbers) > _MANY_VALUES, form.keeps(frame.contents.kind)
     shades = len(numbers) > 3 and numbers[-1] >= _VISIBLE
-    if not (many or shades) and plain and form.name == "grey" and not _is_bright(numbers[-1]):
+    if not (many or shades) and plain and form.name == "grey" and not is_bright(numbers[-1]):
         return
     found, _ = _survey(frame, encoding, _LINES)
     seen = found.sampled > 0
@@ -67,7 +67,7 @@ def check_blending(frame: Stored, encoding: Encoding, side: int) -> None:
     hollow = inside < 0.1 * sampled
     is_peak = shades and plain and main == len(area) - 1 and hollow[fringe].all()
     fringed = (
-        (not plain or form.name != "grey" or _is_bright(number[main]) or is_peak)
+        (not plain or form.name != "grey" or is_bright(number[main]) or is_peak)
         and inside[main] > 0.25 * sampled[main]
         and np.mean(hollow[fringe]) > 0.5
         and beside_other[fringe].sum() > 0.5 * sampled[fringe].sum()
@@ -81,7 +81,7 @@ def check_blending(frame: Stored, encoding: Encoding, side: int) -> None:
     )
     if ramps or fringed or streaked:
         cut = Remedy("say where to cut, as in {}", threshold=0.5)
-        if is_peak and not _is_bright(peak := int(number[main])):
+        if is_peak and not is_bright(peak := int(number[main])):
             cut = cut_remedy(side, "say where to cut, as in {}", peak / 2)
         raise EncodingError(
             f"it has {len(numbers)} values that blend into each other, like a soft mask",
@@ -90,38 +90,26 @@ def check_blending(frame: Stored, encoding: Encoding, side: int) -> None:
         )
 
 
-def _is_bright(level: int) -> bool:
+def is_bright(level: int) -> bool:
     return any(0.9 * white <= level <= white for white in (WHITE, 0xFFFF))
 
 
-def backdrop_of(frames: Sequence[Stored], encoding: Encoding, census: Census) -> Background:
-    """An object that surrounds the others as a background would, in all frames; else 0.
-
-    Beside other labels, only a colour, white or a negative value is taken for one, since a class
-    may well fill the border. A mask's only label must fill nearly all of it.
-    """
-    form, found, encloses = encoding.form, set(), True
+def surrounding_value(frames: Sequence[Stored], encoding: Encoding) -> tuple[int | None, bool]:
+    """The object that has most of the border in all frames, and whether it has nearly all of it."""
+    found, encloses = set(), True
     for frame in frames:
         if len(numbers_of(frame.contents)) < 2 or frame.contents.kind in ("ids", "cut"):
             continue
         counts, border = _survey(frame, encoding, 0)
         if counts.on_border.max(initial=0) <= 0.75 * border:
-            return 0
+            return None, False
         encloses = encloses and counts.on_border.max() > 0.98 * border
         counts, _ = _survey(frame, encoding, _LINES)
         main = counts.on_border.argmax()
         if counts.inside[main] < 0.5 * counts.sampled[main]:  # Speckle.
-            return 0
-        found.add(form.file_values(frame.contents)[int(counts.number[main])])
-    if len(found) != 1:
-        return 0
-    value = found.pop()
-    reordered = form.name == "index" and not any(x == (0, 0) for x in census.entries)
-    drawn = form.name == "grey" and bool(census.entries) and encoding.label(value) != value
-    if form.has_colours:
-        return colour_text(value)
-    inverted = (encloses or _is_bright(value)) and form.values(census) == {0, value}
-    return value if is_white(form, value) or inverted or value < 0 or reordered or drawn else 0
+            return None, False
+        found.add(encoding.form.file_values(frame.contents)[int(counts.number[main])])
+    return (found.pop(), encloses) if len(found) == 1 else (None, False)
 
 
 def is_layered(frames: Sequence[tuple[Stored, Stored]], label: int, encoding: Encoding) -> bool:

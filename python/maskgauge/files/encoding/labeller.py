@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from maskgauge._core import PackedMask
 from maskgauge.errors import EncodingError, Remedy
 from maskgauge.files.encoding.census import Census, white_of
-from maskgauge.files.encoding.doubts import Findings
-from maskgauge.files.encoding.encoding import Encoding, Encodings, Renaming
+from maskgauge.files.encoding.encoding import Encoding, Encodings, Findings, Renaming
 from maskgauge.files.encoding.evidence import check_blending
 from maskgauge.files.encoding.rules import PREDICTION, REFERENCE, SIDE_NAMES, Rules, listed
 from maskgauge.files.encoding.settle import settle

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -11,6 +13,7 @@ from maskgauge.files.formats.stored import Stored
 from maskgauge.files.layout.pairing import composed, some
 
 _Names: TypeAlias = tuple[tuple[int, str], ...]
+_BETWEEN_WORDS = re.compile(r"\b[ -]+\b|_+|\s+")
 
 
 def numbered_as(reference: Stored, prediction: Stored, rules: Rules) -> Stored:
@@ -37,11 +40,28 @@ def numbered_as(reference: Stored, prediction: Stored, rules: Rules) -> Stored:
     )
 
 
+def _folded(name: str) -> str:
+    """One spelling for "Traffic light" and "traffic_light"."""
+    return _BETWEEN_WORDS.sub(" ", name.strip()).casefold()
+
+
 @lru_cache(maxsize=16)
 def numbers_by_name(theirs: _Names, own: _Names) -> dict[int, int] | None:
-    """A name that the reference lacks gets a number after its last."""
+    """The reference's number for each own one, or None if the names do not pair one to one.
+
+    A name that the reference lacks gets a number after its last.
+    """
     known = {composed(name): number for number, name in theirs}
-    names = {number: composed(name) for number, name in own}
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in known:
+        spellings[_folded(name)].append(name)
+    names = {}
+    for number, written in own:
+        name = composed(written)
+        alike = [name] if name in known else spellings.get(_folded(name), [name])
+        if len(alike) > 1:
+            return None
+        names[number] = alike[0]
     distinct = len(known) == len(theirs) and len(set(names.values())) == len(names)
     if not distinct or known.keys().isdisjoint(names.values()):
         return None

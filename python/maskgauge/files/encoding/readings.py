@@ -8,8 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from maskgauge.files.encoding.census import grey_level
-from maskgauge.files.encoding.doubts import Findings
-from maskgauge.files.encoding.encoding import Encoding, Encodings
+from maskgauge.files.encoding.encoding import Encoding, Encodings, Findings
 from maskgauge.files.encoding.forms import Form, FormName
 from maskgauge.files.encoding.rules import SIDE_NAMES
 from maskgauge.files.formats.stored import GREY, WHITE

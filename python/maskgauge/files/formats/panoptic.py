@@ -11,6 +11,7 @@ import msgspec
 
 from maskgauge.errors import PairingError, ReadError, Remedy
 from maskgauge.files.archives import Archive
+from maskgauge.files.encoding.names import numbers_by_name
 from maskgauge.files.formats.stored import GREY, Contents, Soft, Stack, Stored
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.pairing import in_order, some
@@ -154,11 +155,12 @@ def _categories(document: _Document, *, is_reference: bool) -> list[Category]:
 
 
 def _renumbering(own: Sequence[Category], reference: Sequence[Category]) -> dict[int, int]:
-    """From a file's categories to the reference's. Where both name them alike, the names decide."""
-    by_name = {each.name: each.id for each in reference}
-    if own and len(by_name) == len(reference) and all(x.name and x.name in by_name for x in own):
-        return {each.id: by_name[each.name] for each in own}
-    return {each.id: each.id for each in reference}
+    """From a file's categories to the reference's. Where the ids differ, the names decide."""
+    listed = {each.id: each.id for each in reference}
+    theirs, ours = (tuple((x.id, x.name) for x in each if x.name) for each in (reference, own))
+    numbers = numbers_by_name(theirs, ours) or {}
+    shared = {number: other for number, other in numbers.items() if other in listed}
+    return listed if shared.items() <= listed.items() else shared
 
 
 def _images(document: _Document, categories: dict[int, int]) -> list[Image]:

@@ -64,6 +64,7 @@ def stack_question(what: str) -> ReadError:
         f"it holds {what}",
         Remedy("use {} if they are a video's frames", stack="frames"),
         Remedy("{} if they are a volume to score", stack="volume"),
+        Remedy("save one image of labels if they are classes"),
     )
 
 
