@@ -4,11 +4,12 @@ and docs/monitor.md.
 Run with MASKGAUGE_DATA set, naming one part or both:
 
   filter   what it changes in J&F, quality and flicker, as a stream and looking ahead
-  monitor  how well the risk, each of its parts and plain IoU rank the frames by their true error
+  monitor  how well the risk, its parts, contrast and plain IoU rank the frames by their true error
 
-The data are ten sequences of DAVIS 2016. All constants were chosen on five of them, with five
-methods; --tuning shows those. The figures are from the other five, on which three methods are
-unseen as well. The exit status is 1 if the unseen methods miss a target.
+The data are ten sequences of DAVIS 2016. The constants were tuned on five of them, with five
+methods; --tuning shows those. The figures are from the other five, where the same methods served
+to choose among variants. Three more methods are unseen: they settled no constant. The exit status
+is 1 if those miss a target.
 """
 
 import argparse
@@ -107,6 +108,9 @@ def signals(masks: Frames, images: Frames, truths: Frames) -> dict[str, np.ndarr
     monitor = mg.Monitor()
     rows = [monitor.update(mask, image) for mask, image in zip(masks, images, strict=True)]
     found = {name: np.array([row[name] for row in rows[1:]]) for name in ("risk", *PARTS)}
+    found["contrast alone"] = np.array(
+        [mg.bhattacharyya(*each, margin=10) for each in zip(images[1:], masks[1:], strict=True)]
+    )
     found["1 - IoU with the last mask"] = (
         1 - mg.score_sequence(masks[:-1], masks[1:], ["overlap"])["iou"]
     )

@@ -200,6 +200,17 @@ def test_cython_writes_maps(loops, clip):
     np.testing.assert_array_equal(out, probabilities(masks))
 
 
+def test_cython_runs_the_default_filter_and_the_monitors(loops, clip):
+    images, masks = 200 * clip[0], clip[1]
+    flow = np.full((*masks.shape[1:], 2), 0.5, np.float32)
+    out = np.empty(masks.shape, np.float32)
+    risks = loops.followed(masks, images, flow, out)
+    frames = masks, images, [flow] * len(masks)
+    steps = mg.look_ahead(map(mg.ShapeFilter().update, *frames), 1)
+    np.testing.assert_array_equal(out, [step.probability for step in steps])
+    assert risks[::2] == risks[1::2] == [x["risk"] for x in map(mg.Monitor().update, *frames)]
+
+
 def test_the_wheel_has_every_header_and_notice(installed):
     def headers(folder):
         return {path.name: path.read_bytes() for path in (folder / "include/maskgauge").iterdir()}

@@ -247,7 +247,7 @@ cdef extern from * namespace "maskgauge" nogil:
     double bhattacharyya(Input image, Input mask) except +
     double bhattacharyya(Input image, Input mask, ContrastOptions) except +
 
-    # The shape filter. It has no default constructor, so make one with `new`.
+    # The shape filter. Without a gain it is the default filter, which needs an image and a flow.
 
     cppclass GainSchedule:
         GainSchedule(double gain) except +
@@ -271,8 +271,10 @@ cdef extern from * namespace "maskgauge" nogil:
         void write_mask(Output[uint8_t] out) except +
         void write_probability(Output[float] out) except +
         void write_deformation(Output[float] out) except +
+        FilterStep revised(FilterStep& next) except +
 
     cppclass ShapeFilter:
+        ShapeFilter() except +
         ShapeFilter(double gain) except +
         ShapeFilter(double gain, FilterOptions) except +
         ShapeFilter(GainSchedule& gain) except +
@@ -281,4 +283,20 @@ cdef extern from * namespace "maskgauge" nogil:
         FilterStep update(Input measurement, FilterInputs) except +
         FilterStep coast() except +
         FilterStep coast(FilterInputs) except +
+        void reset() except +
+
+    # The monitor, which takes the default filter's inputs
+
+    cppclass Risk:
+        double risk, unsteadiness, beta, drift, fragmentation
+        bool vanished
+
+    cppclass Monitor:
+        Monitor() except +
+        Risk update(Input mask, FilterInputs) except +
+        void reset() except +
+
+    cppclass LabelMonitor:
+        LabelMonitor() except +
+        map[int64_t, Risk] update(Input labels, FilterInputs) except +
         void reset() except +

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import maskgauge as mg
-from footage import SHAPE, disc, flickering, flow_of, shot, texture, wrong_pixels
+from footage import SHAPE, SPEED, disc, flickering, flow_of, shot, texture, wrong_pixels
 
 IMAGES, TRUTHS = shot()
 FOUND = flickering(TRUTHS)
@@ -47,6 +47,13 @@ def test_flicker_is_removed():
     streamed, revised = (wrong_pixels(masks_of(x), TRUTHS) for x in (steps, mg.look_ahead(steps)))
     assert revised == streamed == 0 < wrong_pixels(FOUND, TRUTHS)
     np.testing.assert_array_equal(steps[9].mask, steps[9].probability > 0.5)
+
+
+def test_motion_trims_a_coarse_mask_where_colour_cannot():
+    images, truths = shot(back=(70, 110, 80), front=(70, 110, 80))
+    coarse = [disc(48, 40 + SPEED * time, 26) for time in range(len(truths))]
+    steps = mg.look_ahead(steps_of(flickering(coarse), images))
+    assert wrong_pixels(masks_of(steps), truths) < 0.7 * wrong_pixels(coarse, truths)
 
 
 def test_a_lasting_change_is_accepted_against_prediction_and_colour():
@@ -195,7 +202,10 @@ def test_frames_of_any_size_serve(shape):
 def test_every_instruction_set_gives_the_same_bits():
     program = (
         "import hashlib, maskgauge as mg, footage as f; images, true = f.shot(5);"
-        "steps = map(mg.ShapeFilter().update, f.flickering(true), images, map(f.flow_of, true));"
+        # Smooth flow and rough flow are sampled in different ways.
+        "flows = [f.flow_of(x) + f.texture(n, (99,) * 3)[..., :2] / (99, 4)[n % 2] % 5"
+        " for n, x in enumerate(true)];"
+        "steps = map(mg.ShapeFilter().update, f.flickering(true), images, flows);"
         "print(hashlib.sha1(b''.join(x.probability for x in mg.look_ahead(steps))).hexdigest())"
     )
     outputs = {

@@ -24,10 +24,17 @@ def test_the_risk_is_the_mean_of_its_parts_and_low_for_true_masks():
     assert min(row["risk"] for row in watched(flickering(TRUTHS))[1:]) > 0.35
 
 
-def test_beta_is_the_contrast_near_the_mask():
+def test_the_first_beta_is_the_contrast_near_the_mask():
     mask = np.roll(TRUTHS[0], 9, 0)
     expected = mg.bhattacharyya(IMAGES[0], mask, margin=5)
     assert mg.Monitor().update(mask, IMAGES[0])["beta"] == expected > 0.3
+
+
+def test_a_camouflaged_object_is_told_from_the_ground_by_its_motion():
+    images, truths = shot(back=(70, 110, 80), front=(70, 110, 80))
+    first, *later = (row["beta"] for row in watched(truths, images))
+    assert max(later) < 0.2 < 0.9 < first
+    assert min(row["beta"] for row in watched([disc(48, 130, 22)] * 16, images)) > 0.8
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ struct Risk {
   double risk = 0;
   /// How much the mask changes where the picture does not.
   double unsteadiness = 0;
-  /// Bhattacharyya's beta between the mask and its surroundings: 1 if they look the same.
+  /// Bhattacharyya's beta between the mask and its surroundings: 1 if they look and move alike.
   double beta = 0;
   /// How far the colours within the mask are from those that it has had.
   double drift = 0;

@@ -2,7 +2,7 @@
 
 #include "contrast/contrast.hpp"
 #include "tracking/footage/alignment.hpp"
-#include "tracking/footage/history.hpp"
+#include "tracking/footage/recent_mean.hpp"
 #include "tracking/footage/votes.hpp"
 #include "tracking/shape_filter/arguments.hpp"
 
@@ -27,7 +27,8 @@ struct Watch {
   Layer votes{{}, background_vote};
   /// Those of the frame before, moved into the same frame as `votes`.
   std::optional<Layer> earlier_votes;
-  ColourCounts colours;
+  BinCounts colours{colour_bins};
+  RecentMean motion_beta;
   RecentMean unsteadiness;
   RecentMean drift;
   RecentMean fragmentation;
@@ -54,12 +55,12 @@ double unsteadiness(const Picture& picture, const Watch& before, Watch& next) {
   const auto against = [&](const Layer& moved) {
     return saturated(disagreement(votes, past.forecast(moved)), middle_disagreement);
   };
-  next.earlier_votes = past.moved(before.votes);
+  next.earlier_votes = std::move(past.moved(before.votes)[0]);
   double now = against(*next.earlier_votes);
   next.unsteadiness = before.unsteadiness.with(now);
   if (before.earlier_votes) {
     // A mask that returns to what it was two frames ago is the mending of an error.
-    now = std::min(now, against(past.moved(*before.earlier_votes)));
+    now = std::min(now, against(past.moved(*before.earlier_votes)[0]));
   }
   return half_remembered(now, next.unsteadiness);
 }
@@ -100,7 +101,7 @@ public:
       labels ? seen_.read(*labels, label, grid) : seen_.read(mask, grid);
       if (!seen_.shape().mask.box().empty()) {
         risks[label] = assess(before, *inputs.image, grid, watches[label]);
-        floats += seen_.shape().mask.box().volume() + colour_bins;
+        floats += seen_.shape().mask.box().volume() + Index{colour_bins};
         check_room(floats, objects.size(), shape);
       } else if (before != nullptr && (objects.size() == 1 || before->missed < patience_)) {
         Watch& watch = watches[label] = *before;
@@ -134,12 +135,16 @@ private:
       }
     });
     Risk risk;
+    double motion_beta = 1;
     if (before != nullptr) {
       risk.unsteadiness = unsteadiness(picture, *before, next);
       const double drift = saturated(1 - next.colours.likeness(before->colours), middle_drift);
       next.drift = before->drift.with(drift);
       risk.drift = half_remembered(drift, next.drift);
       next.colours.remember(before->colours);
+      const double now = picture.motions.count(next.votes).beta();
+      next.motion_beta = before->motion_beta.with(now);
+      motion_beta = half_remembered(now, next.motion_beta);
       next.fragmentation = before->fragmentation;
     }
     const double fragmentation = saturated(pieces_beyond_first(next.votes), middle_pieces);
@@ -147,7 +152,8 @@ private:
     risk.fragmentation = half_remembered(fragmentation, next.fragmentation);
     const auto margin = static_cast<double>(beta_margin * picture.grid.factor);
     const double beta = meter_.bhattacharyya(image, grid, seen_.shape().mask, {.margin = margin});
-    risk.beta = std::isnan(beta) ? 1 : beta; // The mask fills the frame.
+    // NaN where the mask fills the frame. The product is the beta of two independent features.
+    risk.beta = std::isnan(beta) ? 1 : beta * motion_beta;
     risk.risk = (risk.unsteadiness + risk.beta + risk.drift + risk.fragmentation) / 4;
     return risk;
   }

@@ -89,9 +89,9 @@ def monitor(
     """Say which of the masks in MASKS are likely to be wrong, without a reference.
 
     Each frame and object gets a risk from 0 to 1, the mean of four parts: unsteadiness (the mask
-    changes where the picture does not), beta (it looks like its surroundings), drift (its colours
-    are not those it had) and fragmentation (it falls into pieces). An object that vanishes has the
-    risk 1. A steady mask of the wrong object goes unnoticed.
+    changes where the picture does not), beta (it looks and moves like its surroundings), drift
+    (its colours are not those it had) and fragmentation (it falls into pieces). An object that
+    vanishes has the risk 1. A steady mask of the wrong object goes unnoticed.
     """
     rules = risk_rules(require)
     check_outputs(csv, json, html, junit, inputs=(masks, images))

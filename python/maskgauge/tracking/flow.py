@@ -36,9 +36,13 @@ class DisFlow:
         if first.shape != self._shape:  # DIS keeps settings that it fitted to an earlier size.
             self._dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
             self._dis.setFinestScale(1)  # The preset's own is 2, but the frames come reduced.
+            # Small patches and little smoothing keep an object's motion within its edge.
+            self._dis.setPatchSize(4)
+            self._dis.setPatchStride(3)
+            self._dis.setVariationalRefinementAlpha(5)
             # With these, the whole filter takes little longer than the preset does alone.
-            self._dis.setGradientDescentIterations(12)
-            self._dis.setVariationalRefinementIterations(2)
+            self._dis.setGradientDescentIterations(6)
+            self._dis.setVariationalRefinementIterations(1)
             self._shape = first.shape
         height, width = first.shape
         below, right = (max(_LEAST_SIDE - side, 0) for side in first.shape)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from maskgauge._core import _Mask
 
-LOOK_AHEAD = 4
+LOOK_AHEAD = 8
 
 
 class FilterStep:

@@ -74,3 +74,27 @@ def filtered(Frames masks, Frames images, float[:, :, :] out):
             shapes.get().update(frame(masks, t), inputs).write_probability(plane(out, t))
             contrasts.push_back(mg.bhattacharyya(frame(images, t), frame(masks, t)))
     return contrasts
+
+
+def followed(Frames masks, Frames images, const float[:, :, :] flow, float[:, :, :] out):
+    """Writes the default filter's probabilities, a frame ahead, and returns both monitors' risks."""
+    cdef mg.ShapeFilter shapes
+    cdef mg.Monitor monitor
+    cdef mg.LabelMonitor labels
+    cdef mg.FilterInputs inputs
+    cdef mg.FilterStep last, step
+    cdef vector[double] risks
+    cdef Py_ssize_t t
+    with nogil:
+        inputs.flow = mg.view(&flow[0, 0, 0], mg.dims(flow.shape[0], flow.shape[1], 2),
+                              mg.dims(flow.strides[0], flow.strides[1], flow.strides[2]))
+        for t in range(masks.shape[0]):
+            inputs.image = frame(images, t)
+            step = shapes.update(frame(masks, t), inputs)
+            if t > 0:
+                last.revised(step).write_probability(plane(out, t - 1))
+            last = step
+            risks.push_back(monitor.update(frame(masks, t), inputs).risk)
+            risks.push_back(labels.update(frame(masks, t), inputs)[1].risk)
+        last.write_probability(plane(out, masks.shape[0] - 1))
+    return risks

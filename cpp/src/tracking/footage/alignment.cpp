@@ -31,7 +31,7 @@ static_assert(Layer::rim >= 5);
 /// How far apart colours may be, in levels of 255, for the same surface in two frames, and for the
 /// same side of an edge in one.
 constexpr float match_tolerance = 13;
-constexpr float edge_tolerance = 45;
+constexpr float edge_tolerance = 33;
 /// The share of matching taps at which a forecast is trusted by half.
 constexpr float doubt = 0.1F;
 /// A forecast contradicts a vote only by as much as it is surer than this.
@@ -58,10 +58,6 @@ Box Alignment::surroundings(const Picture& picture, const Box& box) {
 Alignment::Alignment(const Picture& picture, const Colours& other, const Flow& flow, const Box& box)
     : picture_(picture), other_(other), flow_(flow), box_(box) {}
 
-Layer Alignment::moved(const Layer& layer) const {
-  return flow_.pull(layer, surroundings(picture_, box_));
-}
-
 Forecast Alignment::forecast(const Layer& votes) const {
   return weigh(picture_.colours, other_, votes, box_, near_taps,
                std::max(match_tolerance, picture_.noise), doubt);
@@ -69,8 +65,8 @@ Forecast Alignment::forecast(const Layer& votes) const {
 
 Box arrival(const Picture& picture, const Layer& votes) {
   const Box near = votes.box().grown(picture.flow.reach()) & picture.grid.frame;
-  const Layer moved = picture.flow.pull(votes, near);
-  return bounds_where(near, [&](Index y, Index x) { return moved.at(y, x) > 0; });
+  const auto moved = picture.flow.pull(near, votes);
+  return bounds_where(near, [&](Index y, Index x) { return moved[0].at(y, x) > 0; });
 }
 
 Layer smoothed(const Picture& picture, const Layer& values) {

@@ -25,8 +25,10 @@ public:
 
   /// The squares that a forecast for `box` draws on.
   static Box surroundings(const Picture& picture, const Box& box);
-  /// A layer of the other frame, moved by the flow alone.
-  [[nodiscard]] Layer moved(const Layer& layer) const;
+  /// Layers of the other frame, moved by the flow alone.
+  template <class... Layers> [[nodiscard]] auto moved(const Layers&... layers) const {
+    return flow_.pull(surroundings(picture_, box_), layers...);
+  }
   /// Flow is least exact at an object's edge. So each square takes the votes of those near its
   /// place that have its colour. `votes` is what `moved` gave.
   [[nodiscard]] Forecast forecast(const Layer& votes) const;

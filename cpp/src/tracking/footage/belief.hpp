@@ -1,7 +1,8 @@
 // What the default filter holds of one object after one frame, and how evidence changes it.
 #pragma once
 
-#include "tracking/footage/history.hpp"
+#include "tracking/footage/picture.hpp"
+#include "tracking/footage/recent_mean.hpp"
 #include "tracking/footage/votes.hpp"
 
 namespace maskgauge::detail {
@@ -19,14 +20,16 @@ struct Belief {
   std::shared_ptr<const Layer> measured;
   /// The same on the coarse grid.
   Layer votes;
+  /// The evidence of like squares nearby. Its box is empty on a frame that has none.
+  Layer pooled;
   /// What all other evidence adds to the votes.
   Layer correction;
   /// The weighted mean of this frame's votes and its forecasts, which the next frame goes by.
   Layer shape;
   /// The sum of those weights.
   Layer weight;
-  ColourCounts inside;
-  ColourCounts outside;
+  /// Of the object and of the rest of its box, over recent frames.
+  SideCounts colours{BinCounts(colour_bins), BinCounts(colour_bins)};
   RecentMean disagreement;
   /// From 0, which leaves the measurement as it is, to 1.
   float strength = 0;

@@ -7,13 +7,13 @@
 namespace maskgauge::detail {
 
 Flow::Flow(const AnyView& vectors, const CoarseGrid& grid)
-    : x_(grid.reduce(vectors, 0)), y_(grid.reduce(vectors, 1)),
-      last_{static_cast<float>(grid.frame.end[1] - 1), static_cast<float>(grid.frame.end[2] - 1)} {
+    : last_{static_cast<float>(grid.frame.end[1] - 1), static_cast<float>(grid.frame.end[2] - 1)} {
+  std::ranges::move(grid.reduce(vectors, 2), steps_.begin());
   const float outside = last_.y + last_.x + 2;
   const float scale = 1 / static_cast<float>(grid.factor);
-  for (Layer* layer : {&x_, &y_}) {
+  for (Layer& layer : steps_) {
     for (Index y = 0; y < grid.frame.end[1]; ++y) {
-      float* row = &layer->at(y, 0);
+      float* row = &layer.at(y, 0);
       std::int32_t longest = 0;
       for (Index x = 0; x < grid.frame.end[2]; ++x) {
         const float step = row[x] * scale;
@@ -29,24 +29,24 @@ Flow::Flow(const AnyView& vectors, const CoarseGrid& grid)
 
 Flow Flow::inverted(const Box& box) const {
   Flow other;
-  other.x_ = other.y_ = Layer(box);
+  std::array next{Layer(box), Layer(box)};
+  other.steps_ = next;
   other.last_ = last_;
   other.reach_ = reach_;
   // The answer v satisfies v(p) = -flow(p + v(p)). Three rounds of that come close enough.
   for (int round = 0; round < 3; ++round) {
-    Layer x = other.warp(x_, box, HUGE_VALF, -1);
-    other.y_ = other.warp(y_, box, HUGE_VALF, -1);
-    other.x_ = std::move(x);
+    other.warp(std::array{x().plane(), y().plane()}, HUGE_VALF, -1, next);
+    other.steps_.swap(next);
   }
   return other;
 }
 
-Layer Flow::warp(const Layer& layer, const Box& box, float overshoot, float scale) const {
-  Layer out(box, layer.beyond());
+void Flow::warp(std::span<const Plane> sources, float overshoot, float scale,
+                std::span<Layer> outs) const {
+  std::vector<Plane> planes(outs.size());
+  std::ranges::transform(outs, planes.begin(), &Layer::plane);
   kernels<FootageKernels>().warp(
-      {layer.plane(), layer.beyond(), y_.plane(), x_.plane(), last_, overshoot, scale},
-      out.plane());
-  return out;
+      {outs[0].beyond(), y().plane(), x().plane(), last_, overshoot, scale}, sources, planes);
 }
 
 } // namespace maskgauge::detail

@@ -71,7 +71,7 @@ FilterStep FlowTracker::advance(const FilterStep& last, bool observed,
                 : belief->missed > 0 ? TrackStatus::coasting
                                      : TrackStatus::corrected;
   step.gain = belief->gain();
-  step.contrast = belief->inside.likeness(belief->outside);
+  step.contrast = belief->colours.beta();
   step.position = empty ? last.position : centroid(track->shape.mask);
   step.velocity = before == nullptr ? Vector2{} : step.position - last.position;
   step.track_ = track;

@@ -4,6 +4,7 @@
 #include "contrast/kernels/pixels.hpp"
 
 #include <cmath>
+#include <cstring>
 
 namespace maskgauge::detail {
 namespace {
@@ -11,39 +12,63 @@ namespace {
 /// The side of a square frame that has as many pixels as a coarse grid should.
 constexpr double coarse_side = 320;
 
-/// The mean of each square of `out`. add_row(y, sums) adds a row of the squares' pixels to `sums`.
-template <class Sum, class AddRow>
-void average(const CoarseGrid& grid, Layer& out, AddRow add_row) {
-  const Box& box = out.box();
+/// The mean of each square of `outs`. add_row(y, sums) adds a row of the squares' pixels to `sums`,
+/// where each pixel has `channels` numbers, one for each out.
+template <class Sum, Index channels, class AddRow>
+void average(const CoarseGrid& grid, Layer* outs, AddRow add_row) {
+  const Box& box = outs[0].box();
   const Box pixels = grid.pixels_of(box);
   const Index width = pixels.length(2);
   const Index factor = grid.factor;
-  std::vector<Sum> columns(static_cast<std::size_t>(width));
+  std::vector<Sum> columns(static_cast<std::size_t>(width * channels));
   for (Index y = box.begin[1]; y < box.end[1]; ++y) {
     std::ranges::fill(columns, 0);
     const Index rows = std::min(factor, pixels.end[1] - y * factor);
     for (Index row = 0; row < rows; ++row) {
       add_row(y * factor + row, columns.data());
     }
-    float* mean = &out.at(y, box.begin[2]);
-    const auto add_up = [&](Index begin, Index end, auto count) {
+    const auto add_up = [&](Index channel, Index begin, Index end, auto count) {
+      float* __restrict mean = &outs[channel].at(y, box.begin[2]);
       const auto size = static_cast<float>(rows * count);
       for (Index square = begin; square < end; ++square) {
-        const Sum* column = columns.data() + begin * factor + (square - begin) * count;
+        const Sum* column =
+            columns.data() + (begin * factor + (square - begin) * count) * channels + channel;
         Sum sum = column[0];
         for (Index x = 1; x < count; ++x) {
-          sum += column[x];
+          sum += column[x * channels];
         }
         mean[square] = static_cast<float>(sum) / size;
       }
     };
     // With a constant count the loop turns into vector code.
     const Index whole = width / factor;
-    factor == 1   ? add_up(0, whole, std::integral_constant<Index, 1>{})
-    : factor == 2 ? add_up(0, whole, std::integral_constant<Index, 2>{})
-                  : add_up(0, whole, factor);
-    add_up(whole, box.length(2), width % factor);
+    for (Index channel = 0; channel < channels; ++channel) {
+      factor == 1   ? add_up(channel, 0, whole, std::integral_constant<Index, 1>{})
+      : factor == 2 ? add_up(channel, 0, whole, std::integral_constant<Index, 2>{})
+                    : add_up(channel, 0, whole, factor);
+      add_up(channel, whole, box.length(2), width % factor);
+    }
   }
+}
+
+/// For an image whose rows hold nothing but `channels` values of the type Value for each pixel.
+template <class Value, class Sum, Index channels>
+bool average_dense(const CoarseGrid& grid, const AnyView& image, std::span<Layer> outs) {
+  constexpr Index size = sizeof(Value);
+  if (image.type != ElementType::of<Value>() || std::ssize(outs) != channels ||
+      image.byte_strides[1] != channels * size || (channels > 1 && image.byte_strides[2] != size)) {
+    return false;
+  }
+  const Index length = grid.pixels.end[2] * channels;
+  average<Sum, channels>(grid, outs.data(), [&](Index y, Sum* __restrict sums) {
+    const std::byte* row = image.data + y * image.byte_strides[0];
+    for (Index index = 0; index < length; ++index) {
+      Value value{};
+      std::memcpy(&value, row + index * size, size);
+      sums[index] += value;
+    }
+  });
+  return true;
 }
 
 /// The two squares between whose centres a pixel lies, along one axis.
@@ -91,23 +116,32 @@ Layer CoarseGrid::reduce(const Layer& fine) const {
   Layer out(covering(fine.box()), fine.beyond());
   const Box box = pixels_of(out.box());
   const Layer whole = fine.within(box);
-  average<float>(*this, out, [&](Index y, float* sums) {
+  average<float, 1>(*this, &out, [&](Index y, float* sums) {
     const float* row = &whole.at(y, box.begin[2]);
     std::transform(row, row + box.length(2), sums, sums, std::plus{});
   });
   return out;
 }
 
-Layer CoarseGrid::reduce(const AnyView& image, Index channel) const {
-  Layer out(frame);
+std::vector<Layer> CoarseGrid::reduce(const AnyView& image, Index channels) const {
+  std::vector<Layer> outs(static_cast<std::size_t>(channels));
+  std::ranges::generate(outs, [&] { return Layer(frame); });
+  // The usual frame and the usual flow.
+  if (average_dense<std::uint8_t, std::int32_t, 3>(*this, image, outs) ||
+      average_dense<float, double, 2>(*this, image, outs)) {
+    return outs;
+  }
   std::vector<double> row(static_cast<std::size_t>(pixels_of(frame).length(2)));
-  const Index shift = image.shape.size() == 3 ? channel * image.byte_strides[2] : 0;
-  average<double>(*this, out, [&](Index y, double* sums) {
-    kernels<PixelKernels>().widen(image.type, image.data + y * image.byte_strides[0] + shift,
-                                  image.byte_strides[1], std::ssize(row), row.data());
-    std::transform(row.begin(), row.end(), sums, sums, std::plus{});
-  });
-  return out;
+  const std::byte* first = image.data;
+  for (Layer& out : outs) {
+    average<double, 1>(*this, &out, [&](Index y, double* sums) {
+      kernels<PixelKernels>().widen(image.type, first + y * image.byte_strides[0],
+                                    image.byte_strides[1], std::ssize(row), row.data());
+      std::transform(row.begin(), row.end(), sums, sums, std::plus{});
+    });
+    first += channels > 1 ? image.byte_strides[2] : 0;
+  }
+  return outs;
 }
 
 void CoarseGrid::add_enlarged(const Layer& coarse, const Plane& fine) const {

@@ -78,8 +78,8 @@ struct CoarseGrid {
   [[nodiscard]] Box pixels_of(const Box& squares) const;
   /// The mean of each square that the layer touches.
   [[nodiscard]] Layer reduce(const Layer& fine) const;
-  /// The mean of each square, for one channel of an image of the frame's size.
-  [[nodiscard]] Layer reduce(const AnyView& image, Index channel) const;
+  /// The mean of each square, for the first `channels` of an image of the frame's size.
+  [[nodiscard]] std::vector<Layer> reduce(const AnyView& image, Index channels) const;
   /// Adds `coarse`, interpolated, to `fine`, whose box is pixels_of(coarse.box()).
   void add_enlarged(const Layer& coarse, const Plane& fine) const;
 

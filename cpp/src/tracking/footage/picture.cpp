@@ -15,12 +15,13 @@ constexpr float cut_ratio = 3;
 constexpr float least_cut = 12;
 /// A repeated frame differs by nothing, and must not make the next one look like a cut.
 constexpr float noise_decay = 0.8F;
+constexpr std::array<double, 2> byte_range{0, 255};
 
 /// 8-bit images have a scale of their own. For others it is the span of the values seen so far.
 std::array<double, 2> range_of(const AnyView& image, std::span<const Layer> channels,
                                const Picture* before) {
   if (image.type == ElementType::of<std::uint8_t>()) {
-    return {0, 255};
+    return byte_range;
   }
   std::array<double, 2> range = before != nullptr ? before->range : std::array{HUGE_VAL, -HUGE_VAL};
   for (const Layer& channel : channels) {
@@ -35,21 +36,28 @@ std::array<double, 2> range_of(const AnyView& image, std::span<const Layer> chan
   return range;
 }
 
+/// Makes `range` that from 0 to 255.
+void stretch(Layer& channel, const std::array<double, 2>& range) {
+  const double black = range[0];
+  const double scale = range[1] > black ? 255 / (range[1] - black) : 0;
+  for (Index y = 0; y < channel.box().end[1]; ++y) {
+    float* row = &channel.at(y, 0);
+    std::transform(row, row + channel.box().end[2], row,
+                   [=](float value) { return static_cast<float>((value - black) * scale); });
+  }
+}
+
 void read_colours(const AnyView& image, const Picture* before, Picture& out) {
   const Box frame = out.grid.frame;
-  std::vector<Layer> channels;
   const Index count = image.shape.size() == 3 && image.shape[2] >= 3 ? 3 : 1;
-  channels.reserve(static_cast<std::size_t>(count));
-  for (Index channel = 0; channel < count; ++channel) {
-    channels.push_back(out.grid.reduce(image, channel));
-  }
+  std::vector<Layer> channels = out.grid.reduce(image, count);
   out.range = range_of(image, channels, before);
-  const double black = out.range[0];
-  const double scale = out.range[1] > black ? 255 / (out.range[1] - black) : 0;
-  const auto level = [=](float value) { return static_cast<float>((value - black) * scale); };
+  if (out.range != byte_range) {
+    std::ranges::for_each(channels, [&](Layer& channel) { stretch(channel, out.range); });
+  }
   const auto bin = [](float value) { return static_cast<int>(value) >> 4; };
 
-  out.colours.fill(Layer(frame, no_colour));
+  std::ranges::generate(out.colours, [&] { return Layer(frame, no_colour); });
   out.bins.resize(static_cast<std::size_t>(frame.volume()));
   out.grey.resize(out.bins.size());
   const Index width = frame.end[2];
@@ -57,21 +65,21 @@ void read_colours(const AnyView& image, const Picture* before, Picture& out) {
     const float* reds = &channels.front().at(y, 0);
     const float* greens = &channels[channels.size() / 2].at(y, 0);
     const float* blues = &channels.back().at(y, 0);
-    float* __restrict brightness = &out.colours[0].at(y, 0);
-    float* __restrict warmth = &out.colours[1].at(y, 0);
-    float* __restrict tint = &out.colours[2].at(y, 0);
-    std::uint16_t* __restrict bins = out.bins.data() + y * width;
-    std::uint8_t* __restrict grey = out.grey.data() + y * width;
-    for (Index x = 0; x < width; ++x) {
-      const float red = level(reds[x]);
-      const float green = level(greens[x]);
-      const float blue = level(blues[x]);
-      brightness[x] = (2 * green + (red + blue)) / 4;
-      warmth[x] = (red - blue) * (hue_weight / 2);
-      tint[x] = (2 * green - (red + blue)) * (hue_weight / 4);
-      bins[x] = static_cast<std::uint16_t>(bin(red) << 8 | bin(green) << 4 | bin(blue));
-      grey[x] = static_cast<std::uint8_t>(brightness[x]);
-    }
+    // With one output each, the loops turn into vector code.
+    const auto write = [=]<class T>(T* row, auto mix) {
+      for (Index x = 0; x < width; ++x) {
+        row[x] = static_cast<T>(mix(reds[x], greens[x], blues[x]));
+      }
+    };
+    const auto brightness = [](float r, float g, float b) { return (2 * g + (r + b)) / 4; };
+    write(&out.colours[0].at(y, 0), brightness);
+    write(&out.colours[1].at(y, 0),
+          [](float r, float, float b) { return (r - b) * (hue_weight / 2); });
+    write(&out.colours[2].at(y, 0),
+          [](float r, float g, float b) { return (2 * g - (r + b)) * (hue_weight / 4); });
+    write(out.bins.data() + y * width,
+          [&](float r, float g, float b) { return bin(r) << 8 | bin(g) << 4 | bin(b); });
+    write(out.grey.data() + y * width, brightness);
   }
 }
 
@@ -121,6 +129,7 @@ Dims Footage::begin_frame(const Dims& known, const Mask* measurement, const Filt
     const float usual = last_->usual_noise;
     if (picture->noise <= std::max(least_cut, cut_ratio * usual)) {
       picture->before = last_;
+      picture->motions = MotionBins(picture->flow);
       picture->usual_noise = std::max({picture->noise, noise_decay * usual, 1.F});
     } else {
       // Cut upon cut is rather footage that is very noisy.

@@ -1,7 +1,7 @@
 // A frame of footage, as the default filter and the monitor see it.
 #pragma once
 
-#include "tracking/footage/flow.hpp"
+#include "tracking/footage/motion_bins.hpp"
 
 #include <maskgauge/shape_filter.hpp>
 
@@ -11,7 +11,7 @@
 namespace maskgauge::detail {
 
 /// Sixteen levels of each of three channels.
-inline constexpr Index colour_bins = 4096;
+inline constexpr std::size_t colour_bins = 4096;
 /// Far from every colour. It stands for what lies outside the frame.
 inline constexpr float no_colour = 1e4F;
 
@@ -19,7 +19,7 @@ inline constexpr float no_colour = 1e4F;
 using Colours = std::array<Layer, 3>;
 
 inline Colours pull(const Colours& colours, const Flow& flow, const Box& box) {
-  return {flow.pull(colours[0], box), flow.pull(colours[1], box), flow.pull(colours[2], box)};
+  return flow.pull(box, colours[0], colours[1], colours[2]);
 }
 
 /// All on the coarse grid. Never written to once it is made.
@@ -42,6 +42,8 @@ struct Picture {
   std::weak_ptr<const Picture> before;
   /// To the frame before.
   Flow flow;
+  /// Empty where `before` is.
+  MotionBins motions;
   /// The colours of the frame before, pulled along that flow.
   Colours colours_before;
   /// How much the colours differ from those, on average.

@@ -14,8 +14,14 @@ public:
   GainTracker(GainSchedule gain, const FilterOptions& options);
 
   Dims begin_frame(const Dims& known, const Mask* measurement, const FilterInputs& inputs) override;
-  void observe(const Mask& measurement) override { seen_.read(measurement, grid_); }
-  void observe(const PackedMask& labels, Label label) override { seen_.read(labels, label, grid_); }
+  void observe(const Mask& measurement) override {
+    seen_.read(measurement, grid_);
+    seen_.soften(grid_);
+  }
+  void observe(const PackedMask& labels, Label label) override {
+    seen_.read(labels, label, grid_);
+    seen_.soften(grid_);
+  }
   FilterStep advance(const FilterStep& last, bool observed, const FilterInputs& inputs) override;
 
 private:

@@ -64,13 +64,11 @@ void Observation::read(const Mask& measurement, const Grid& grid) {
                      {"give probabilities as floats from 0 to 1",
                       "give labels to a LabelShapeFilter or a LabelMonitor"});
   }
-  soften(grid);
 }
 
 void Observation::read(const PackedMask& labels, Label label, const Grid& grid) {
   soft_ = false;
   reader_.read_equal(labels, {&label, 1}, grid, shape_.mask);
-  soften(grid);
 }
 
 /// False for floats that hold a hard mask.
@@ -116,6 +114,9 @@ bool Observation::read_probabilities(const AnyView& view, const Grid& grid) {
 /// A hard mask's log-odds are its signed distance, negated and clipped. Without that slope the gain
 /// could only pick the prediction or the measurement, pixel by pixel.
 void Observation::soften(const Grid& grid) {
+  if (soft_) {
+    return;
+  }
   const Box box = shape_.mask.box().grown(static_cast<Index>(certain) + 1) & grid.frame();
   shape_.log_odds.allocate(box, grid.frame());
   if (box.empty()) {

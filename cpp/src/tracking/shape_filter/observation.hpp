@@ -12,8 +12,9 @@ public:
   void read(const Mask& measurement, const Grid& grid);
   /// One object of a label image.
   void read(const PackedMask& labels, Label label, const Grid& grid);
+  /// Gives a hard mask its log-odds, which are empty if it is. Probabilities have theirs once read.
+  void soften(const Grid& grid);
 
-  /// Its log-odds are empty if it is an empty mask.
   [[nodiscard]] const Shape& shape() const { return shape_; }
   /// Gives the shape away, and takes the memory of `other` for the next one.
   void swap_shape(Shape& other) { std::swap(shape_, other); }
@@ -22,7 +23,6 @@ public:
 
 private:
   bool read_probabilities(const AnyView& view, const Grid& grid);
-  void soften(const Grid& grid);
 
   Shape shape_;
   bool soft_ = false;

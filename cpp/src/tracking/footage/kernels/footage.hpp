@@ -31,8 +31,7 @@ struct Position {
 };
 
 struct Warp {
-  Plane source; ///< with two pixels around its box that hold `beyond`
-  float beyond = 0;
+  float beyond = 0; ///< what the three pixels around each source's box hold
   Plane flow_y;
   Plane flow_x;
   Position last; ///< the frame's last pixel
@@ -43,8 +42,9 @@ struct Warp {
 };
 
 struct FootageKernels {
-  /// Writes the source, interpolated where the flow leads from each pixel of `out`, times `scale`.
-  void (*warp)(const Warp& warp, const Plane& out);
+  /// Writes each source, interpolated where the flow leads from each pixel of its out, times
+  /// `scale`. The sources share a box and a stride, and so do the outs.
+  void (*warp)(const Warp& warp, std::span<const Plane> sources, std::span<const Plane> outs);
   /// A cross-bilateral filter (Eisemann and Durand, 2004) with a few scattered taps. For each pixel
   /// of the box of `mean`: with w the mean weight of the taps, `trust` is w / (w + doubt), and
   /// `mean` is that times their weighted mean.
