@@ -1,6 +1,7 @@
 #include "contrast/kernels/contrast.hpp"
 
 #include "base/kernels/lanes.hpp"
+#include "base/kernels/words.hpp"
 
 #include <bit>
 #include <cstring>
@@ -59,11 +60,12 @@ public:
       const Codes side = xsimd::select(is_inside, Codes(0), Codes(std::uint32_t{pair_values}));
       (Codes::load_aligned(codes + lane) + side).store_aligned(codes + lane);
     }
-    const std::uint32_t* volatile from = codes;
-    const std::uint32_t* f = from;
+    // Hidden from the compiler, which would pick the codes out of the vectors one by one.
+    const std::uint32_t* volatile hidden = codes;
+    const std::uint32_t* stored = hidden;
 #pragma GCC unroll 32
     for (Index index = 0; index < line; ++index) {
-      ++tables[f[index]];
+      ++tables[stored[index]];
     }
   }
   XSIMD_INLINE void count_masked(const std::byte* values, Index count, Word inside, Count* tables) {
@@ -208,12 +210,11 @@ Index take_levels(Count* inside, Count* outside, Index length, int first_value, 
   GreyLevel* level = out;
   auto [in, beyond] = out->below;
   for (Index begin = 0; begin < length; begin += word_bits) {
-    Word unused = 0;
-    for (Index at = 0; at < word_bits; at += Index{Counts::size}) {
+    const Word unused = word_where<Count>([&](Index at) {
       const Counts either = Counts::load_unaligned(inside + begin + at) |
                             Counts::load_unaligned(outside + begin + at);
-      unused |= (either == Counts(0)).mask() << at;
-    }
+      return either == Counts(0);
+    });
     if (unused == all_bits) {
       continue;
     }

@@ -1,6 +1,6 @@
 #include "masks/kernels/cut.hpp"
 
-#include "base/kernels/simd.hpp"
+#include "base/kernels/words.hpp"
 
 namespace maskgauge::detail {
 namespace {
@@ -8,12 +8,10 @@ namespace {
 template <class T> void cut(const T* levels, Index length, T least, Word* words) {
   using Batch = xsimd::batch<T>;
   const auto word_at = [=](Index x) {
-    Word bits = 0;
-    for (std::size_t lane = 0; lane < word_bits; lane += Batch::size) {
+    return word_where<T>([=](Index lane) {
       const auto loaded = Batch::load_unaligned(levels + x + lane);
-      bits |= Word{(xsimd::max(loaded, Batch(least)) == loaded).mask()} << lane;
-    }
-    return bits;
+      return xsimd::max(loaded, Batch(least)) == loaded;
+    });
   };
   Index x = 0;
   for (; x + word_bits <= length; x += word_bits) {

@@ -1,7 +1,7 @@
 #include "masks/kernels/levels.hpp"
 
 #include "base/element.hpp"
-#include "masks/kernels/words.hpp"
+#include "base/kernels/words.hpp"
 
 #include <cmath>
 #include <cstring>

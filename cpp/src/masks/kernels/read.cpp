@@ -1,7 +1,7 @@
 #include "masks/kernels/read.hpp"
 
-#include "base/kernels/simd.hpp"
 #include "base/kernels/strided.hpp"
+#include "base/kernels/words.hpp"
 
 #include <bit>
 #include <cstring>
@@ -17,13 +17,7 @@ template <class T> struct Chunk {
   Word within;
 
   template <class Test> [[nodiscard]] XSIMD_INLINE Word where(Test test) const {
-    Word bits = 0;
-    for (std::size_t lane = 0; lane < word_bits; lane += Batch::size) {
-      const auto* bytes = reinterpret_cast<const std::uint8_t*>(data) + lane * sizeof(T);
-      const auto loaded = xsimd::batch<std::uint8_t>::load_unaligned(bytes);
-      bits |= Word{test(xsimd::bitwise_cast<T>(loaded)).mask()} << lane;
-    }
-    return bits >> skipped;
+    return word_where<T>([&](Index lane) { return test(load_at<T>(data, lane)); }) >> skipped;
   }
   [[nodiscard]] Word equal(Word value, Word significant = all_bits) const {
     const Batch wanted(static_cast<T>(value));

@@ -1,6 +1,6 @@
 #include "overlap/kernels/pairs.hpp"
 
-#include "base/kernels/simd.hpp"
+#include "base/kernels/words.hpp"
 
 #include <bit>
 #include <cstring>
@@ -26,17 +26,12 @@ template <class Use> void with_element(int bytes, Use use) {
 
 /// At which of 64 places either array differs from its next element.
 template <class T> XSIMD_INLINE Word changes(const std::byte* one, const std::byte* other) {
-  const auto load = [](const std::byte* first, std::size_t place) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(first) + place * sizeof(T);
-    return xsimd::bitwise_cast<T>(xsimd::batch<std::uint8_t>::load_unaligned(bytes));
-  };
-  Word same = 0;
-  for (std::size_t lane = 0; lane < word_bits; lane += xsimd::batch<T>::size) {
-    const auto change =
-        (load(one, lane) ^ load(one, lane + 1)) | (load(other, lane) ^ load(other, lane + 1));
-    same |= Word{(change == xsimd::batch<T>(0)).mask()} << lane;
-  }
-  return ~same;
+  return ~word_where<T>([=](Index lane) {
+    const auto change = [=](const std::byte* first) {
+      return load_at<T>(first, lane) ^ load_at<T>(first, lane + 1);
+    };
+    return (change(one) | change(other)) == xsimd::batch<T>(0);
+  });
 }
 
 Index mark_run_ends(const std::byte* one, const std::byte* other, Index count, int element_bytes,

@@ -1,7 +1,7 @@
 #include "overlap/kernels/tally.hpp"
 
-#include "base/kernels/simd.hpp"
 #include "base/kernels/strided.hpp"
+#include "base/kernels/words.hpp"
 
 #include <bit>
 #include <cstring>
@@ -17,7 +17,7 @@ template <class T>
 std::uint32_t narrow_as(const std::byte* first, Index stride, Index count,
                         SmallLabel* __restrict out) {
   const auto convert = [&](auto step) {
-    using Bits = std::conditional_t<std::is_integral_v<T>, T, std::uint32_t>;
+    using Bits = std::conditional_t<std::is_integral_v<T>, T, xsimd::as_unsigned_integer_t<T>>;
     Bits any = 0;
     for (Index index = 0; index < count; ++index) {
       T value{};
@@ -29,10 +29,10 @@ std::uint32_t narrow_as(const std::byte* first, Index stride, Index count,
       } else {
         // Adding this leaves a small whole number in the low bits, and is defined for any value.
         constexpr T shift = T{1} / std::numeric_limits<T>::epsilon();
-        const auto label =
-            static_cast<SmallLabel>(std::bit_cast<xsimd::as_unsigned_integer_t<T>>(value + shift));
-        out[index] = label;
-        any |= label | (static_cast<T>(label) == value ? 0 : not_small);
+        const T shifted = value + shift;
+        const Bits label = std::bit_cast<Bits>(shifted) ^ std::bit_cast<Bits>(shift);
+        out[index] = static_cast<SmallLabel>(label);
+        any |= label | (shifted - shift == value ? Bits{0} : Bits{not_small});
       }
     }
     return std::in_range<SmallLabel>(any) ? static_cast<std::uint32_t>(any) : not_small;
@@ -109,14 +109,13 @@ void add(const SmallLabel* reference, const SmallLabel* prediction, Index count,
     start = end;
   };
   for (Index base = 0; base < count; base += word_bits) {
-    Word same = 0;
-    for (Index lane = 0; lane < word_bits; lane += Index{Batch::size}) {
+    const Word same = word_where<SmallLabel>([&](Index lane) {
       const auto change = [&](const SmallLabel* labels) {
         return Batch::load_unaligned(labels + base + lane) ^
                Batch::load_unaligned(labels + base + lane - 1);
       };
-      same |= Word{((change(reference) | change(prediction)) == Batch(0)).mask()} << lane;
-    }
+      return (change(reference) | change(prediction)) == Batch(0);
+    });
     Word ends = ~same & bit_range(0, count - base);
     if (std::popcount(ends) > most_runs && base + word_bits < count) {
       end_run(base);

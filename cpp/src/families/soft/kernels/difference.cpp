@@ -1,6 +1,6 @@
 #include "families/soft/kernels/difference.hpp"
 
-#include "masks/kernels/words.hpp"
+#include "base/kernels/words.hpp"
 
 #include <cmath>
 

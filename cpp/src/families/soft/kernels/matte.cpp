@@ -1,7 +1,7 @@
 #include "families/soft/kernels/matte.hpp"
 
+#include "base/kernels/words.hpp"
 #include "families/soft/kernels/tile_sums.hpp"
-#include "masks/kernels/words.hpp"
 
 #include <bit>
 

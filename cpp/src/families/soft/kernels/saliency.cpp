@@ -1,8 +1,8 @@
 #include "families/soft/kernels/saliency.hpp"
 
 #include "base/kernels/exponential.hpp"
+#include "base/kernels/words.hpp"
 #include "families/soft/kernels/tile_sums.hpp"
-#include "masks/kernels/words.hpp"
 
 #include <bit>
 #include <cstring>

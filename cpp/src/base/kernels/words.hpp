@@ -7,10 +7,27 @@
 namespace maskgauge::detail {
 namespace { // NOLINT(misc-anonymous-namespace-in-header): one copy per instruction set
 
+/// The vector that starts at an element of an array, which need not be aligned for its type.
+template <class T> XSIMD_INLINE xsimd::batch<T> load_at(const std::byte* first, Index element) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(first) + element * Index{sizeof(T)};
+  return xsimd::bitwise_cast<T>(xsimd::batch<std::uint8_t>::load_unaligned(bytes));
+}
+
 /// A bit for each of 64 elements, where test(offset) compares a vector of them.
 template <class T, class Test> XSIMD_INLINE Word word_where(Test test) {
+  constexpr Index size = xsimd::batch<T>::size;
   Word bits = 0;
-  for (Index lane = 0; lane < word_bits; lane += Index{xsimd::batch<T>::size}) {
+#if XSIMD_WITH_AVX2 && !XSIMD_WITH_AVX512F
+  if constexpr (sizeof(T) == 2) { // There, xsimd looks each four lanes up in a table.
+    for (Index lane = 0; lane < word_bits; lane += 2 * size) {
+      const __m256i mixed = _mm256_packs_epi16(test(lane), test(lane + size));
+      const int in_order = _mm256_movemask_epi8(_mm256_permute4x64_epi64(mixed, 0b11'01'10'00));
+      bits |= Word{static_cast<std::uint32_t>(in_order)} << lane;
+    }
+    return bits;
+  }
+#endif
+  for (Index lane = 0; lane < word_bits; lane += size) {
     bits |= Word{test(lane).mask()} << lane;
   }
   return bits;
