@@ -138,3 +138,30 @@ def test_the_page_opens_on_the_riskiest_moment_and_keeps_names_as_text():
     reel = json.loads(page.partition('id="data">')[2].partition("</script>")[0])["reels"][0]
     assert reel["parts"][0]["frames"][reel["start"]] == "11"
     assert all(reel["pictures"])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "filter found out --images late.mkv",
+        "monitor found --images late.mkv",
+        "contrast late.mkv found",
+    ],
+)
+def test_frames_that_do_not_pair_are_called_images_and_masks(line):
+    with write_video("late.mkv", 12) as write:
+        for image in [*IMAGES[:2], *IMAGES]:
+            write(image)
+    refusal = run(line, 2)
+    assert f"the images have {len(FOUND) + 2} frames, but the masks {len(FOUND)}" in refusal
+    assert "give both the same frames" in refusal
+    assert "reference" not in refusal
+
+
+def test_the_offset_that_is_advised_pairs_each_mask_with_its_frame():
+    save("late", [*IMAGES[:1], *IMAGES])
+    Path("late/00.png").unlink()
+    refusal = run("filter found out --images late", 2)
+    assert "the images count from 1, but the masks from 0; use --offset 1 if" in refusal
+    run("filter found out --images late --offset 1")
+    np.testing.assert_array_equal(load("out"), 255 * expected(mg.ShapeFilter(), FOUND))

@@ -14,7 +14,7 @@ from maskgauge.evaluation.report import Failure
 from maskgauge.evaluation.settings import Settings
 from maskgauge.files.formats.annotations.source import Annotated
 from maskgauge.files.layout.listing import PREDICTIONS, Listing, list_clips
-from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.matching import SCORED, match_clips, match_frames
 from maskgauge.files.layout.pairing import composed, frame_numbers, some
 from maskgauge.files.level_source import as_levels
 from maskgauge.files.output import StrPath
@@ -182,7 +182,7 @@ class _Pairing:
             try:
                 if found is not None:
                     direct = wanted.form == offered.form == "file"
-                    items = match_frames(clip, found, direct, self._settings.alignment)
+                    items = match_frames(clip, found, SCORED, direct, self._settings.alignment)
             except PairingError as error:
                 self.lost[index] = error.cause, range(len(chosen))
                 self.remedies += error.remedies

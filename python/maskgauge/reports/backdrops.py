@@ -14,7 +14,7 @@ from maskgauge.display import counted, printable
 from maskgauge.errors import InputError, OptionError, PairingError, Remedy
 from maskgauge.files.layout.alignment import Alignment
 from maskgauge.files.layout.listing import IMAGES, list_clips
-from maskgauge.files.layout.matching import match_clips, match_frames
+from maskgauge.files.layout.matching import PICTURED, match_clips, match_frames
 from maskgauge.files.output import StrPath
 from maskgauge.files.resizing import have_same_proportions
 from maskgauge.files.sources import Clip, Files
@@ -34,10 +34,10 @@ LONGEST_PICTURE_SIDE = 1280
 def _matched(masks: Clip, images: Clip, direct: bool, alignment: Alignment) -> list[Any]:
     """Images that are not numbered as the reference is may be numbered as the prediction is."""
     try:
-        return match_frames(masks, images, direct)
+        return match_frames(masks, images, PICTURED, direct)
     except PairingError as error:
         if alignment.given:
-            return match_frames(masks, images, direct, alignment)
+            return match_frames(masks, images, PICTURED, direct, alignment)
         # Any other offset would move the prediction too.
         harmless = [x for x in error.remedies if x.keywords in ({}, {"offset": 0})]
         raise PairingError(

@@ -74,7 +74,7 @@ def test_the_advice_pairs_each_frame_with_itself(tmp_path, reference, prediction
 
 def test_unlike_counts_are_given(tmp_path):
     paths = side(tmp_path / "a", ALL, 0), side(tmp_path / "b", range(17))
-    assert "17 frames, 3 fewer than the reference's 20" in refusal(*paths)
+    assert "the predictions have 17 frames, but the references 20" in refusal(*paths)
     assert "missing 17, 18, 19" in refusal(*paths, "--offset", 0)
     assert "positive" in refusal(*paths, "--step", 0)
 

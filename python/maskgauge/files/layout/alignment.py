@@ -49,6 +49,13 @@ def _origin(numbers: Sequence[int]) -> int:
     return int(min(numbers, default=0) == 1)
 
 
+class Sides(NamedTuple):
+    """What errors call the two sides, in the plural."""
+
+    wanted: str
+    offered: str
+
+
 class Alignment(NamedTuple):
     """The reference's frame n goes with the other side's frame `step * n + offset`.
 
@@ -85,21 +92,22 @@ class Alignment(NamedTuple):
         rest = f", which leaves out {counted(left_out, 'reference frame')}" if left_out else ""
         return [f"frames are paired with {' and '.join(given)}{rest}"]
 
-    def pair(self, wanted: Clip, offered: Clip) -> list[int | None]:
+    def pair(self, wanted: Clip, offered: Clip, sides: Sides) -> list[int | None]:
         """For each wanted frame, the index of the offered one."""
         ours, theirs = _numbers(wanted), _numbers(offered)
         offset = self.offset
         if offset is None:
             offset = _origin(theirs) - _origin(ours)
             if offset and not (is_video(wanted) or is_video(offered)):
-                raise _other_origin(offset)
+                raise _other_origin(offset, sides)
         by_number: dict[int | None, int] = {number: index for index, number in enumerate(theirs)}
         return [by_number.get(target) for target in self._targets(ours, offset)]
 
 
-def _other_origin(offset: int) -> PairingError:
+def _other_origin(offset: int, sides: Sides) -> PairingError:
     return PairingError(
-        f"its frames count from {int(offset > 0)}, but the reference's from {int(offset < 0)}",
+        f"the {sides.offered} count from {int(offset > 0)}, "
+        f"but the {sides.wanted} from {int(offset < 0)}",
         Remedy("use {} if both first frames are the same one", offset=offset),
         Remedy("{} if the numbers are right as they are", offset=0),
     )
@@ -123,7 +131,7 @@ def _step_remedy(advice: str, ours: Sequence[int], first: int, step: Fraction) -
     return [Remedy(advice, **keywords)]
 
 
-def check_numbering(wanted: Clip, offered: Clip, pairs: Sequence[int | None]) -> None:
+def check_numbering(wanted: Clip, offered: Clip, pairs: Sequence[int | None], sides: Sides) -> None:
     """Refuses folders in which frames seem to be missing because their numbers are shifted.
 
     To score these as empty would compare all other frames with their neighbours.
@@ -138,7 +146,7 @@ def check_numbering(wanted: Clip, offered: Clip, pairs: Sequence[int | None]) ->
     is_stepped = len(ours) == len(theirs) and _spacing(ours) != _spacing(theirs)
     lacks_an_end = pairs[0 if offset > 0 else -1] is None
     if {ours[0], theirs[0]} == {0, 1} and lacks_an_end and not is_stepped:
-        raise _other_origin(offset)
+        raise _other_origin(offset, sides)
     if len(ours) != len(theirs):
         return
     advice = "use {} if they are the same frames"
@@ -149,7 +157,8 @@ def check_numbering(wanted: Clip, offered: Clip, pairs: Sequence[int | None]) ->
         remedies = _step_remedy(advice, ours, theirs[0], Fraction(_spacing(theirs), _spacing(ours)))
     if remedies:
         raise PairingError(
-            f"its frames are numbered {some(theirs, 3)}, but the reference's {some(ours, 3)}",
+            f"the {sides.offered} are numbered {some(theirs, 3)}, "
+            f"but the {sides.wanted} {some(ours, 3)}",
             *remedies,
             Remedy("{} if the numbers are right as they are", offset=0),
         )
@@ -178,7 +187,7 @@ def _count_remedies(ours: Sequence[int], theirs: Sequence[int], in_video: bool) 
     return remedies or [Remedy("say which frames go together with {}", offset=..., step=...)]
 
 
-def pair_with_video(wanted: Clip, offered: Clip) -> Sequence[int]:
+def pair_with_video(wanted: Clip, offered: Clip, sides: Sides) -> Sequence[int]:
     """Frame for frame. A video's frames have no names, so nothing else can pair them."""
     ours, theirs = len(wanted.frames), len(offered.frames)
     if ours == theirs:
@@ -187,7 +196,7 @@ def pair_with_video(wanted: Clip, offered: Clip) -> Sequence[int]:
     remedies = [Remedy("give both the same frames")]
     if numbers[0] and numbers[1]:
         remedies = _count_remedies(numbers[0], numbers[1], is_video(offered))
-    difference = f"{abs(theirs - ours)} {'more' if theirs > ours else 'fewer'}"
     raise PairingError(
-        f"it has {counted(theirs, 'frame')}, {difference} than the reference's {ours}", *remedies
+        f"the {sides.offered} have {counted(theirs, 'frame')}, but the {sides.wanted} {ours}",
+        *remedies,
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from maskgauge.errors import PairingError, Remedy
 from maskgauge.files.formats.annotations.source import Annotated
-from maskgauge.files.layout.alignment import is_video, pair_with_video
+from maskgauge.files.layout.alignment import Sides, is_video, pair_with_video
 from maskgauge.files.layout.pairing import frame_numbers, some
 from maskgauge.files.sources import Clip
 
@@ -70,7 +70,7 @@ def _check_rate(sav: Clip, other: Clip, is_reference: bool) -> None:
         )
 
 
-def pair_annotated(wanted: Clip, offered: Clip) -> Sequence[int | None] | None:
+def pair_annotated(wanted: Clip, offered: Clip, sides: Sides) -> Sequence[int | None] | None:
     """For each wanted frame, the place of the offered one. None leaves it to their names."""
     if not any(isinstance(clip.source, Annotated) for clip in (wanted, offered)):
         return None
@@ -95,7 +95,7 @@ def pair_annotated(wanted: Clip, offered: Clip) -> Sequence[int | None] | None:
     if places := _places_in(offered, wanted):
         return _by_key(range(len(wanted.frames)), places)
     if "place" in kinds:
-        return pair_with_video(wanted, offered)
+        return pair_with_video(wanted, offered, sides)
     sav, other = (wanted, offered) if _step(wanted) > 1 else (offered, wanted)
     _check_rate(sav, other, sav is wanted)
     return None

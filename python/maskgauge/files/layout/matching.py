@@ -9,13 +9,21 @@ from typing import Any
 
 from maskgauge.errors import InputError, PairingError, Remedy
 from maskgauge.files.formats.video import Video
-from maskgauge.files.layout.alignment import Alignment, check_numbering, is_video, pair_with_video
+from maskgauge.files.layout.alignment import (
+    Alignment,
+    Sides,
+    check_numbering,
+    is_video,
+    pair_with_video,
+)
 from maskgauge.files.layout.annotation_frames import pair_annotated
 from maskgauge.files.layout.listing import Listing
 from maskgauge.files.layout.pairing import case_of, pair_cases, pair_names, some
 from maskgauge.files.sources import Clip, Files
 
 BY_NAME = Alignment()
+SCORED = Sides("references", "predictions")
+PICTURED = Sides("masks", "images")
 
 
 def _root_clip(listing: Listing) -> Clip | None:
@@ -112,24 +120,26 @@ def _across_folders(wanted: Listing, offered: Listing) -> list[Clip | None]:
     return gathered
 
 
-def _pair_frames(wanted: Clip, offered: Clip, alignment: Alignment) -> Sequence[int | None]:
-    for clip in (wanted, offered):
-        _check_distinct(clip.frames, "it has the frame")
+def _pair_frames(
+    wanted: Clip, offered: Clip, sides: Sides, alignment: Alignment
+) -> Sequence[int | None]:
+    for clip, side in zip((wanted, offered), sides, strict=True):
+        _check_distinct(clip.frames, f"the {side} have the frame")
         if isinstance(clip.source, Video):
             clip.source.count()  # It raises if the video is damaged.
     if alignment.given:
-        return alignment.pair(wanted, offered)
-    if (found := pair_annotated(wanted, offered)) is not None:
+        return alignment.pair(wanted, offered, sides)
+    if (found := pair_annotated(wanted, offered, sides)) is not None:
         return found
     if is_video(wanted) or is_video(offered):
-        return pair_with_video(wanted, offered)
+        return pair_with_video(wanted, offered, sides)
     pairs = pair_names(wanted.frames, offered.frames)
-    check_numbering(wanted, offered, pairs)
+    check_numbering(wanted, offered, pairs, sides)
     return pairs
 
 
 def match_frames(
-    wanted: Clip, offered: Clip, direct: bool = False, alignment: Alignment = BY_NAME
+    wanted: Clip, offered: Clip, sides: Sides, direct: bool, alignment: Alignment = BY_NAME
 ) -> list[Any]:
     """For each wanted frame, the offered item or None. `direct` pairs two single files.
 
@@ -138,7 +148,7 @@ def match_frames(
     if direct:
         return list(offered.items)
     try:
-        found = _pair_frames(wanted, offered, alignment)
+        found = _pair_frames(wanted, offered, sides, alignment)
     except InputError as error:
         raise PairingError(f"{wanted.name}: {error.cause}", *error.remedies) from None
     return [None if index is None else offered.items[index] for index in found]
