@@ -3,7 +3,7 @@
 // stores.
 #include "codecs/kernels/inflate.hpp"
 
-#include "base/kernels/simd.hpp"
+#include "base/kernels/words.hpp"
 
 #include <bit>
 
@@ -214,10 +214,8 @@ std::int32_t* find_changes(const std::uint8_t* bytes, Index size, Index step,
       count += same.mask() != ~std::uint64_t{0} >> (word - vector_size) ? 1 : 0;
     }
     for (Index index = 0; index < count; ++index) {
-      std::uint64_t same = 0;
-      for (Index lane = 0; lane < word; lane += vector_size) {
-        same |= repeats(bytes + changing[index] + lane, step).mask() << lane;
-      }
+      const Word same = word_where<std::uint8_t>(
+          [&](Index lane) { return repeats(bytes + changing[index] + lane, step); });
       positions = list_bits(~same, changing[index], positions);
     }
   }

@@ -62,9 +62,8 @@ template <class T> bool extend_as(const std::byte* values, Index count, double* 
       }
       return Numbers::load_unaligned(wide);
     } else {
-      const auto* bytes = reinterpret_cast<const std::uint8_t*>(values) + first * Index{sizeof(T)};
-      prefetch(bytes, prefetch_lead);
-      return xsimd::bitwise_cast<T>(xsimd::batch<std::uint8_t>::load_unaligned(bytes));
+      prefetch(values + first * Index{sizeof(T)}, prefetch_lead);
+      return load_at<T>(values, first);
     }
   };
   if (count >= 2 * lanes) {

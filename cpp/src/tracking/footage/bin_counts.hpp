@@ -17,7 +17,7 @@ public:
   void remove(const BinCounts& part);
   /// Adds an earlier histogram, faded so that about 100 frames count.
   void remember(const BinCounts& earlier);
-  /// Shares each count with the bins `step` before and after it, which must exist if it is not 0.
+  /// Shares each count with the bins `step` before and after it. The outermost must be empty.
   void blur(std::size_t step);
 
   /// The share of each bin. All are zero if nothing was counted.
