@@ -38,7 +38,7 @@ def run(line, status=0):
     return result.output
 
 
-def expected(tracker, masks, ahead=4):
+def expected(tracker, masks, ahead=8):
     return np.array([x.mask for x in mg.look_ahead(map(tracker.update, masks, IMAGES), ahead)])
 
 
@@ -49,7 +49,7 @@ def folder(tmp_path, monkeypatch):
     save("found", FOUND)
 
 
-@pytest.mark.parametrize(("flag", "ahead"), [("", 4), ("--look-ahead 0", 0)])
+@pytest.mark.parametrize(("flag", "ahead"), [("", 8), ("--look-ahead 0", 0)])
 def test_the_filter_needs_only_the_frames(flag, ahead):
     run(f"filter found out --images images {flag}")
     np.testing.assert_array_equal(load("out"), 255 * expected(mg.ShapeFilter(), FOUND, ahead))
