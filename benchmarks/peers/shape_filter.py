@@ -1,7 +1,7 @@
 """The filters beside what any rival would need: optical flow, or a distance transform."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import cycle, product, starmap
 
 import cv2
 import numpy as np
@@ -25,6 +25,15 @@ def rows() -> Iterator[Race]:
             f"default filter with its flow, {size[1]}p, {method} masks",
             inputs,
             lambda *x, tracker=tracker: tracker.update(*x[:2]).mask,
+            peers,
+            1 / 1.5,
+            agree=None,
+        )
+        steps = mg.look_ahead(starmap(mg.ShapeFilter().update, cycle(pairs)))
+        yield Race(
+            f"default filter with its flow, looking ahead, {size[1]}p, {method} masks",
+            inputs,
+            lambda *_, steps=steps: next(steps).mask,
             peers,
             1 / 1.5,
             agree=None,
